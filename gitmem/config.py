@@ -1,0 +1,81 @@
+"""A vault's `.gitmem.toml`. It arrives from teammates, so it never names a command or a path outside the vault."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from gitmem.errors import GitmemError
+from gitmem.values import CONFIG_FILE
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Config:
+    stamp: str | None = None
+    require_concepts: bool = False
+    require_session: bool = False
+    protected: tuple[str, ...] = ()
+    recall_statuses: tuple[str, ...] = ("active",)
+    alias_first: bool = False
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> "Config":
+        """Read the file's bytes; None gives the defaults."""
+        if data is None:
+            return cls()
+        settings = _load(data)
+        version = _setting(settings, "format", int, FORMAT)
+        if version > FORMAT:
+            raise GitmemError(
+                "unsupported_repo",
+                f"This vault has format {version}, and this gitmem reads formats up to {FORMAT}.",
+                "Upgrade gitmem from the place you installed it from.",
+            )
+        _refuse_unknown_rules(settings)
+        return cls(
+            stamp=_setting(settings, "stamp", str, "") or None,
+            require_concepts=_setting(settings, "policy.require_concepts", bool, False),
+            require_session=_setting(settings, "policy.require_session", bool, False),
+            protected=_strings(settings, "policy.protected", []),
+            recall_statuses=_strings(settings, "recall.statuses", ["active"]),
+            alias_first=_setting(settings, "links.alias_first", bool, False),
+        )
+
+
+def _load(data: bytes) -> dict[str, Any]:
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    try:
+        return tomllib.loads(data.decode(encoding, "replace"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _invalid(f"it is not valid TOML: {error}") from None
+
+
+def _refuse_unknown_rules(settings: dict[str, Any]) -> None:
+    # A misspelt rule would be a guard that is silently off.
+    known = ("protected", "require_concepts", "require_session")
+    for key in _setting(settings, "policy", dict, {}):
+        if key not in known:
+            raise _invalid(f"`policy.{key}` is not a rule; the rules are {', '.join(known)}")
+
+
+def _setting(settings: dict[str, Any], name: str, kind: type, default: Any) -> Any:
+    table, _, key = name.rpartition(".")
+    value = (_setting(settings, table, dict, {}) if table else settings).get(key, default)
+    if type(value) is not kind:
+        kinds = {int: "a whole number", str: "text", bool: "true or false", list: "a list", dict: "a table"}
+        raise _invalid(f"`{name}` must be {kinds[kind]}")
+    return value
+
+
+def _strings(settings: dict[str, Any], name: str, default: list[str]) -> tuple[str, ...]:
+    values = _setting(settings, name, list, default)
+    if not all(isinstance(value, str) for value in values):
+        raise _invalid(f"`{name}` must be a list of text")
+    return tuple(values)
+
+
+def _invalid(reason: str) -> GitmemError:
+    return GitmemError(
+        "usage", f"{CONFIG_FILE} cannot be used: {reason}.", f"Correct {CONFIG_FILE} in an editor."
+    )

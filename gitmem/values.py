@@ -1,0 +1,66 @@
+"""Small values that every layer shares: limits, actors, changes, and how names compare."""
+
+import unicodedata
+from dataclasses import dataclass
+
+MAX_NOTE_BYTES = 16 * 2**20
+MAX_FRONTMATTER_BYTES = 2**20
+MAX_NESTING = 100
+MAX_BATCH = 10_000
+
+CONFIG_FILE = ".gitmem.toml"
+CONFLICTS_FOLDER = ".gitmem-conflicts"
+URI_SCHEME = "memory://"
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who writes: an agent by its self-declared name, or else the person at the keyboard."""
+
+    agent: str | None = None
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file before and after; None means that it does not exist."""
+
+    path: str
+    old: bytes | None
+    new: bytes | None
+    moved_from: str | None = None
+
+
+def is_note(path: str) -> bool:
+    """Whether a vault path has the shape of a note: Markdown, outside dot-folders."""
+    folder = "/" + path.rpartition("/")[0]
+    return path[-3:].lower() == ".md" and "/." not in folder
+
+
+def fold(name: str) -> str:
+    """The form in which names compare: letter case and Unicode normal form are ignored."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def slug(name: str) -> str:
+    """The form in which concepts and file names compare: as `fold`, with space, `_` and `-` alike."""
+    return "-".join(fold(name).replace("_", " ").replace("-", " ").split())
+
+
+def stem(path: str) -> str:
+    """A note's file name without its folder and `.md`."""
+    return without_suffix(path.rpartition("/")[2])
+
+
+def without_suffix(path: str) -> str:
+    return path[:-3] if path[-3:].lower() == ".md" else path
+
+
+def with_suffix(path: str) -> str:
+    return path if path[-3:].lower() == ".md" else path + ".md"
+
+
+def uri(path: str) -> str:
+    return URI_SCHEME + without_suffix(path)
