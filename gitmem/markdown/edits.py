@@ -1,0 +1,171 @@
+"""The edits to a note's body. Each returns a new document, in which all other characters are as they were."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from gitmem.errors import GitmemError
+from gitmem.markdown.blocks import parse_blocks
+from gitmem.markdown.document import Document
+from gitmem.markdown.encoding import check_text
+from gitmem.markdown.frontmatter import entries, set_metadata
+from gitmem.markdown.lines import count_line_ends, terminated, trim_end, trim_start, with_newline
+from gitmem.markdown.sections import Section, find_section, headings, same_heading
+from gitmem.markdown.spacing import insert, without_blank_edges
+
+_MAX_LINES_NAMED = 20
+
+
+def append(doc: Document, content: str, section: str | None = None) -> Document:
+    if section is None:
+        return _insert(doc, len(doc.text), _required(content))
+    found = find_section(doc, section)
+    return _insert(doc, found.own_end, _below_heading(_required(content), found))
+
+
+def prepend(doc: Document, content: str, section: str | None = None) -> Document:
+    if section is None:
+        return _insert(doc, len(doc.head), _required(content))
+    found = find_section(doc, section)
+    return _insert(doc, found.content_start, _below_heading(_required(content), found))
+
+
+def insert_before_section(doc: Document, section: str, content: str) -> Document:
+    return _insert(doc, find_section(doc, section).start, _required(content))
+
+
+def insert_after_section(doc: Document, section: str, content: str) -> Document:
+    return _insert(doc, find_section(doc, section).end, _required(content))
+
+
+def replace_section(
+    doc: Document, section: str, content: str, keep_subsections: bool = False
+) -> tuple[Document, list[str]]:
+    """The note with new text under a heading, and the headings of the subsections that went."""
+    found = find_section(doc, section)
+    content = without_blank_edges(_below_heading(_clean(content), found))
+    offset, body = len(doc.head), doc.body
+    top, bottom = found.content_start - offset, (found.own_end if keep_subsections else found.end) - offset
+    end = trim_end(body, top, bottom)
+    if _same_lines(body[trim_start(body, top, end) : end], content):
+        return doc, []
+    removed = [heading.text for heading in headings(body) if top <= heading.start < bottom]
+    rest = body[end:]
+    if body[:top].endswith("\r") and rest.startswith("\n"):
+        rest = "\r" + rest  # or the heading's CR and this LF would become one line ending
+    emptied = body[:top] + rest
+    return doc.with_body(insert(emptied, top, content, doc.newline) if content else emptied), removed
+
+
+def find_replace(
+    doc: Document, find: str, content: str, count: int | None = 1, section: str | None = None
+) -> Document:
+    """Replace exact text in the body or in one section, if it is there `count` times (None: at least once)."""
+    if not find:
+        raise GitmemError("usage", "The text to find is empty.", "Give it with --find TEXT.")
+    if count is not None and count < 1:
+        raise GitmemError("usage", f"A count of {count} can never match.", "Give --count 1 or more, or all.")
+    scope = None if section is None else find_section(doc, section)
+    start, end = (scope.start, scope.end) if scope else (len(doc.head), len(doc.text))
+    spans = [(start + first, start + last) for first, last in _matches(doc.text[start:end], find)]
+    if not spans or count not in (None, len(spans)):
+        raise _count_mismatch(doc, find, spans, count)
+    starts = [len(doc.head), *(last for _, last in spans)]
+    ends = [*(first for first, _ in spans), len(doc.text)]
+    kept = (doc.text[first:last] for first, last in zip(starts, ends, strict=True))
+    return doc.with_body(with_newline(_clean(content), doc.newline).join(kept))
+
+
+def overwrite(doc: Document | None, content: str) -> Document:
+    """A new note; or new text for an old one, which keeps its encoding, line endings and unnamed keys."""
+    new = Document(_clean(content))
+    if doc is not None and _same_lines(doc.text, new.text):
+        return doc
+    if new.problem:
+        raise new.problem
+    if doc is None:
+        return new.with_text(terminated(new.text, new.newline))
+    new = doc.with_text(terminated(with_newline(new.text, doc.newline), doc.newline))
+    body = doc.body if _same_lines(doc.body, new.body) else new.body
+    if not new.head:
+        return doc.with_body(body)
+    unnamed = {entry.key for entry in entries(doc)} - new.metadata.keys()
+    if not unnamed:
+        return new.with_body(body)
+    if doc.problem and unnamed <= doc.metadata.keys():  # the new head mends the old one
+        kept = {key: value for key, value in doc.metadata.items() if key in unnamed}
+        return set_metadata(new, kept).with_body(body)
+    return set_metadata(doc, new.metadata).with_body(body)
+
+
+def _clean(content: str) -> str:
+    check_text(content)
+    return content.lstrip("\ufeff")
+
+
+def _required(content: str) -> str:
+    content = _clean(content)
+    if not content.strip():
+        raise GitmemError(
+            "usage", "There is no content to add.", "Give --content TEXT, --file FILE or stdin."
+        )
+    return content
+
+
+def _same_lines(one: str, other: str) -> bool:
+    return terminated(with_newline(one, "\n"), "\n") == terminated(with_newline(other, "\n"), "\n")
+
+
+def _insert(doc: Document, at: int, content: str) -> Document:
+    if not content.strip():
+        return doc
+    return doc.with_body(insert(doc.body, at - len(doc.head), content, doc.newline))
+
+
+def _below_heading(content: str, section: Section) -> str:
+    """The content less a leading copy of the section's own heading. A deeper one is a subsection."""
+    content = without_blank_edges(content)
+    opening = parse_blocks(content[: 2 * len(section.heading) + 1000])
+    first = opening[0] if opening else None
+    if first and 0 < first.level <= section.level and same_heading(first.text, section.heading):
+        return content[first.end :]
+    return content
+
+
+def _matches(text: str, find: str) -> list[tuple[int, int]]:
+    """Where `find` is in the text, whichever line endings and Unicode normal form either has."""
+    plain, find = with_newline(text, "\n"), with_newline(find, "\n")
+    forms = dict.fromkeys([find, unicodedata.normalize("NFC", find), unicodedata.normalize("NFD", find)])
+    spans: list[tuple[int, int]] = []
+    for span in sorted(span for form in forms for span in _occurrences(plain, form)):
+        if not spans or span[0] >= spans[-1][1]:
+            spans.append(span)
+    # Each CRLF before a position has moved it back by one.
+    pairs = [pair.start() - before for before, pair in enumerate(re.finditer("\r\n", text))]
+    return [(start + bisect_left(pairs, start), end + bisect_left(pairs, end)) for start, end in spans]
+
+
+def _occurrences(text: str, find: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (start := text.find(find, end)) >= 0:
+        end = start + len(find)
+        if not "\u0300" <= text[end : end + 1] <= "\u036f":  # `e` is no match for half of a decomposed `é`
+            yield start, end
+
+
+def _count_mismatch(doc: Document, find: str, spans: list[tuple[int, int]], count: int | None) -> GitmemError:
+    lines = [1 + count_line_ends(doc.text, 0, start) for start, _ in spans[:_MAX_LINES_NAMED]]
+    shown = repr(find if len(find) <= 60 else find[:57] + "...")
+    if spans:
+        times = "once" if len(spans) == 1 else f"{len(spans):,} times"
+        where = ", ".join(map(str, dict.fromkeys(lines))) + (", ..." if len(spans) > len(lines) else "")
+        message = f"{shown} occurs {times} (line {where}), but the count is {count}."
+        hint = f"Pass --count {len(spans)} to replace each, or give a longer --find."
+    elif _matches(doc.head, find):
+        message = f"{shown} is only in the frontmatter, and find_replace changes only the body."
+        hint = "Use set_metadata with --meta KEY=VALUE."
+    else:
+        message = f"{shown} was not found."
+        hint = "Read the note again: the match is exact, letter case and spaces included."
+    return GitmemError("count_mismatch", message, hint, expected=count, found=len(spans), lines=lines)

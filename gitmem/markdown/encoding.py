@@ -1,0 +1,85 @@
+"""A note's bytes to text and back. Whatever decodes here encodes to the same bytes."""
+
+import codecs
+
+from gitmem.errors import GitmemError
+from gitmem.values import MAX_NOTE_BYTES
+
+WINDOWS_1252 = "cp1252"
+
+# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def decode(data: bytes) -> tuple[str, str, bytes]:
+    """The text, its encoding and its byte order mark."""
+    _check_size(data)
+    bom, encoding = next((mark for mark in _MARKS if data.startswith(mark[0])), (b"", "utf-8"))
+    data = data[len(bom) :]
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        if encoding != "utf-8":
+            raise _not_text(f"it is not valid {encoding.upper()}") from None
+        text, encoding = data.decode("latin-1").translate(_windows_letters()), WINDOWS_1252
+    if "\0" in text:
+        raise _not_text("it holds NUL bytes, as binary files and UTF-16 without a byte order mark do")
+    return text, encoding, bom
+
+
+def encode(text: str, encoding: str, bom: bytes) -> bytes:
+    check_text(text)
+    data = bom + (_encode_windows(text) if encoding == WINDOWS_1252 else text.encode(encoding))
+    _check_size(data)
+    return data
+
+
+def check_text(text: str) -> None:
+    """Refuse what no note can hold: NUL, and the lone surrogates that undecodable input turns into."""
+    if "\0" in text:
+        raise GitmemError(
+            "usage", "The text holds a NUL character, so it is binary data.", "Pass plain text."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        message = f"The text is not valid Unicode: it holds the lone surrogate U+{ord(text[error.start]):X}."
+        raise GitmemError("usage", message, "Pass the text as UTF-8.") from None
+
+
+def _windows_letters() -> dict[int, int]:
+    """Where Windows-1252 differs from Latin-1. Its five unassigned bytes stay controls, as on Windows."""
+    return {byte: ord(bytes([byte]).decode(WINDOWS_1252, "ignore") or chr(byte)) for byte in range(128, 160)}
+
+
+def _encode_windows(text: str) -> bytes:
+    letters = _windows_letters()
+    # Controls whose byte means a letter are sent out of range, so that they fail and are not misread.
+    table = dict.fromkeys(letters, 0xFFFD) | {letter: byte for byte, letter in letters.items()}
+    try:
+        return text.translate(table).encode("latin-1")
+    except UnicodeEncodeError as error:
+        raise GitmemError(
+            "usage",
+            f"The note is saved as Windows-1252, which cannot hold {text[error.start]!r}.",
+            "Save the note as UTF-8 in an editor, then try again.",
+        ) from None
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_NOTE_BYTES:
+        raise GitmemError(
+            "too_large",
+            f"The note is {len(data):,} bytes; the limit is {MAX_NOTE_BYTES >> 20} MiB.",
+            "Split it into smaller notes.",
+        )
+
+
+def _not_text(reason: str) -> GitmemError:
+    return GitmemError("usage", f"The file is not a text note: {reason}.", "Save it as UTF-8 text.")

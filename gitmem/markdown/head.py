@@ -1,0 +1,79 @@
+"""Where a note's frontmatter is, judged by the look of its lines.
+
+No YAML is parsed here, so a mistake in the YAML never moves the border between head and body.
+"""
+
+import re
+from dataclasses import dataclass
+
+from gitmem.markdown.lines import line_end, line_start, split_lines
+
+_OPENING = re.compile(r"---[ \t]*(?:\r\n?|\n)")
+_CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
+_KEY = re.compile(
+    r"""[ \t]*(?:"((?:[^"\\]|\\.)*+)"|'([^']*)'|(?![-*+>] |[\#\[{|])(\S.*?))(?<![ \t])[ \t]*:(?:\s|$)"""
+    r"|([a-z_][\w-]*):(?!//)"  # the space after the colon was forgotten
+)
+_YAML_ONLY = re.compile(r"""\s*(?:\{\s*(?:\}|\#|$|["'\w][^:]*:)|\? |&\w|!!map)""")
+_COMMENTED_KEY = re.compile(r"\s*# ?[a-z_][\w-]*:(?:\s|$)")
+_SAMPLE = 2**16  # characters, enough to tell YAML from prose
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A top-level key, and the span of its whole lines in the note's text."""
+
+    key: str
+    start: int
+    end: int
+
+
+def head_of(text: str) -> str:
+    """The frontmatter with its fences, or "" if there is none."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end() - 1)
+    if not opening or not closing:
+        return ""
+    sample = text[opening.end() : min(closing.start() + 1, opening.end() + _SAMPLE)]
+    return text[: closing.end()] if _looks_like_yaml(split_lines(sample)) else ""
+
+
+def yaml_span(head: str) -> tuple[int, int]:
+    """The span of the lines between the fences."""
+    return line_end(head, 0), line_start(head, len(head.rstrip("\r\n")))
+
+
+def apparent_entries(head: str) -> list[Entry]:
+    """The entries of frontmatter that cannot be parsed: each unindented key, with the lines under it."""
+    position, end = yaml_span(head)
+    found: list[Entry] = []
+    for line in split_lines(head[position:end]):
+        start, position = position, position + len(line)
+        key = None if line[0] in " \t" else _key_of(line)
+        if key is not None:
+            found.append(Entry(key, start, position))
+        elif found and line[0] in " \t-" and line.strip():
+            found[-1] = Entry(found[-1].key, found[-1].start, position)
+    return found
+
+
+def _key_of(line: str) -> str | None:
+    found = _KEY.match(line[:1100])  # YAML ends a key within 1,024 characters
+    return found[found.lastindex or 0] if found else None
+
+
+def _looks_like_yaml(lines: list[str]) -> bool:
+    """Whether the lines between two rows of dashes are frontmatter, or prose between two rules."""
+    filled = [line for line in lines if line.strip()]
+    data = [line for line in filled if not line.lstrip().startswith("#")]
+    if not data:
+        return not filled or any(_COMMENTED_KEY.match(line) for line in filled)
+    if _YAML_ONLY.match(data[0][:1100]):
+        return True
+    keys = [_key_of(line) for line in [data[0], *(line for line in data[1:] if line[0] not in " \t-]}")]]
+    words = [key for key in keys if key is not None and " " not in key]
+    if not lines[0].strip() and not lines[-1].strip() and not any(word[:1].islower() for word in words):
+        return False  # set off like a paragraph, as in "Note: mind the gap."
+    if keys[0] in words and (lines[0].strip() or (keys[0] or "")[:1].islower()):
+        return True
+    return 2 * keys.count(None) < len(keys)

@@ -1,0 +1,126 @@
+"""What a note says about itself: title, tags and the other labels, with their defaults filled in."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from gitmem.markdown.document import Document
+from gitmem.markdown.lines import line_end, trim_start
+from gitmem.markdown.links import WIKILINK
+from gitmem.markdown.prose import prose
+from gitmem.markdown.sections import headings
+from gitmem.values import fold, stem
+
+DEFAULTS = {
+    "type": "fact",
+    "status": "active",
+    "authority": "advisory",
+    "layer": "semantic",
+    "curation_origin": "deliberate_write",
+}
+ID_KEYS = ("id", "memory_id", "permalink")
+
+# A tag runs to the next space or punctuation; naming those, not letters, keeps accents and emoji in.
+_TAG = r"#(?<!\S#)([^\s\0-,.:-@\[-^`{-~«»–-…、。，：；！？（）「」]+)"
+_TAG_IN_PROSE = rf"{_TAG}|#{WIKILINK}|{WIKILINK}|<[a-zA-Z][^<>\r\n]*+>"
+_PLAIN_TITLE = re.compile(r"# +([^#\r\n]+)[\r\n]*")
+
+
+@dataclass(frozen=True)
+class Labels:
+    title: str
+    tags: tuple[str, ...]
+    aliases: tuple[str, ...]
+    ids: tuple[str, ...]
+    sources: tuple[str, ...]
+    type: str
+    status: str
+    authority: str
+    layer: str
+    locked: bool
+    valid_until: str | None
+    corrects: tuple[str, ...]
+
+    @classmethod
+    def of(cls, doc: Document, path: str) -> "Labels":
+        values = doc.metadata
+        return cls(
+            title=declared_title(doc) or _composed(stem(path)),
+            tags=tags(doc),
+            aliases=_distinct(text_list(values.get("aliases")) + text_list(values.get("alias"))),
+            ids=_distinct(text for key in ID_KEYS for text in text_list(values.get(key))),
+            sources=tuple(text_list(values.get("sources"))),
+            type=label(doc, "type"),
+            status=label(doc, "status"),
+            authority=label(doc, "authority"),
+            layer=label(doc, "layer"),
+            locked=is_locked(doc),
+            valid_until=label(doc, "valid_until") or None,
+            corrects=tuple(text_list(values.get("corrects"))),
+        )
+
+
+def text_list(value: Any) -> list[str]:
+    """A frontmatter value as a list of text, less empty items."""
+    if isinstance(value, list):
+        return [text for item in value for text in text_list(item)]
+    if value is None:
+        return []
+    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return [text] if text else []
+
+
+def label(doc: Document, key: str) -> str:
+    """One label as text: the first if it is a list, and its default (or "") if it is not given."""
+    given = text_list(doc.metadata.get(key))
+    text = _composed(given[0]) if given else DEFAULTS.get(key, "")
+    return text.lower() if key in ("authority", "layer") else text
+
+
+def is_locked(doc: Document) -> bool:
+    """A guard, so every usual way to say yes counts."""
+    return label(doc, "locked").lower() in ("true", "yes", "on", "1")
+
+
+def declared_title(doc: Document) -> str | None:
+    """The frontmatter's title, else the first H1."""
+    title = ", ".join(text_list(doc.metadata.get("title"))) or _first_h1(doc.body)
+    return " ".join(_composed(title).split()) or None
+
+
+def tags(doc: Document) -> tuple[str, ...]:
+    """The frontmatter's tags, then the body's inline ones, each once and without its `#`."""
+    value = doc.metadata.get("tags")
+    separator = r"(?<=\s)#" if isinstance(value, list) else r",|(?<=\s)#"
+    declared = [part.strip().lstrip("#") for text in text_list(value) for part in re.split(separator, text)]
+    return _distinct([*(tag.rstrip(",") for tag in declared), *_inline_tags(doc.body)])
+
+
+def _first_h1(body: str) -> str:
+    start = trim_start(body, 0, len(body))
+    if opening := _PLAIN_TITLE.fullmatch(body, start, line_end(body, start)):
+        return opening[1]
+    if "#" not in body and "=" not in body:
+        return ""
+    return next((heading.text for heading in headings(body) if heading.level == 1 and heading.text), "")
+
+
+def _inline_tags(body: str) -> list[str]:
+    if "#[[" not in body and not re.search(r"#(?<!\S#)[^\s#]", body):
+        return []
+    found = (match[1] or match[2] or "" for match in re.finditer(_TAG_IN_PROSE, prose(body)))
+    return [tag.rstrip("/-") for tag in found if tag.strip("0123456789/-_")]  # `#12` is an issue number
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    first: dict[str, str] = {}
+    for text in filter(None, texts):
+        first.setdefault(fold(text), _composed(text))
+    return tuple(first.values())

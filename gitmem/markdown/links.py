@@ -1,0 +1,195 @@
+"""Wikilinks and relative Markdown links outside code, each with the span of its target as written.
+
+Every pattern here stops at the next opening bracket or so, which keeps a scan linear.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from gitmem.markdown.document import Document
+from gitmem.markdown.head import yaml_span
+from gitmem.markdown.lines import count_line_ends
+from gitmem.markdown.prose import BLANK, is_escaped, prose
+from gitmem.values import slug
+
+WIKILINK = r"\[\[(?!\[)((?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\])++)\]\]"
+
+# Patterns are kept as text, and so compiled only for a note that needs them.
+_LABEL = r"(?:[^\[\]\\\r\n]++|\\.|(?>\r\n?|\n)(?![ \t]*[\r\n])|\[[^\[\]\r\n]*+\])*+"
+_TARGET = r"(?:<([^<>\r\n]*+)>|((?:[^\s()\\\0]++|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
+_TITLE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\))"""
+_INLINE = rf"\[(?=({_LABEL})\]\(\s*+{_TARGET}(?:\s++{_TITLE})?\s*+\))"
+_LINE_START = r"(?<![^\r\n])[ \t>]*+"
+_DEFINITION = (
+    rf"{_LINE_START}\[(?!\^)([^\[\]\r\n]++)\]:[ \t]*+{_TARGET}(?:[ \t]++{_TITLE})?[ \t]*+(?![^\r\n])"
+)
+_RELATION = (
+    rf"{_LINE_START}(?:(?:[-*+][ \t]++)?([\w-]++)::|[-*+][ \t]++([a-z][\w-]*+|[^\W_]++_\w*+):?)"
+    r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(\r\n]|\Z))"
+)
+_URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
+
+
+@dataclass(frozen=True)
+class Link:
+    kind: Literal["wiki", "markdown"]
+    target: str  # decoded, without anchor or alias
+    anchor: str | None
+    alias: str | None
+    embed: bool
+    relation: str | None  # the word before it in `- depends_on [[X]]`, or its frontmatter key
+    line: int
+    in_frontmatter: bool
+    start: int  # the span in doc.text of the target alone
+    end: int
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    kind: Literal["wiki", "markdown"]
+    target: str
+    anchor: str | None
+    alias: str | None
+    embed: bool
+
+
+def links(doc: Document, *, alias_first: bool = False) -> list[Link]:
+    """The links to other files, in order. `alias_first` reads `[[alias|target]]`, as Dendron writes it."""
+    result: list[Link] = []
+    line, position = 1, 0
+    for found, relation in [*_in_head(doc, alias_first), *_in_body(doc, alias_first)]:
+        start, end = found.start, found.end
+        line, position = line + count_line_ends(doc.text, position, start), start
+        result.append(Link(*found[2:], relation, line, start < len(doc.head), start, end))
+    return result
+
+
+def concepts(doc: Document, *, alias_first: bool = False) -> list[str]:
+    """Each wikilink's target once, as first written."""
+    first: dict[str, str] = {}
+    for link in links(doc, alias_first=alias_first) if "[[" in doc.text else []:
+        if link.kind == "wiki":
+            first.setdefault(slug(link.target), link.target)
+    return list(first.values())
+
+
+def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_Found, str | None]]:
+    if not _may_link(doc.body):
+        return
+    visible = BLANK * (len(doc.head) - 1) + doc.head[-1:] + prose(doc.body)
+    found = _scan(doc.text, visible, len(doc.head), len(visible), alias_first)
+    if not found:
+        return
+    relations = re.finditer(_RELATION, visible) if "[[" in doc.body else iter(())
+    relation = next(relations, None)
+    for link in found:
+        while relation and relation.end() <= link.start:
+            relation = next(relations, None)
+        yield link, relation[1] or relation[2] if relation and relation.start(3) <= link.start else None
+
+
+def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_Found, str | None]]:
+    if not _may_link(doc.head):
+        return
+    for key, start, end in _head_texts(doc):
+        for link in _scan(doc.head, doc.head, start, end, alias_first):
+            yield link._replace(target=_unquoted(link.target, doc.head[start])), key
+
+
+def _head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
+    """Each text value's top-level key and span, which leaves out comments."""
+    from gitmem.markdown.frontmatter import entries
+    from gitmem.markdown.yaml_reader import compose
+
+    if doc.problem:
+        yield from ((entry.key, entry.start, entry.end) for entry in entries(doc))
+        return
+    offset, end = yaml_span(doc.head)
+    for key, value in compose(doc.head[offset:end]).pairs:
+        waiting = [value]
+        while waiting:
+            node = waiting.pop()
+            waiting += reversed(node.children)
+            if node.kind == "scalar":
+                yield key.value, offset + node.start, offset + node.end
+
+
+def _unquoted(text: str, quote: str) -> str:
+    if quote == '"':
+        return re.sub(r'\\(["\\/])', r"\1", text)
+    return text.replace("''", "'") if quote == "'" else text
+
+
+def _may_link(text: str) -> bool:
+    return "[[" in text or "](" in text or "]:" in text
+
+
+def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_Found]:
+    """The links in a span, looked for in `visible` and read from `text`."""
+    found: list[_Found | None] = []
+    for sign, pattern in (("[[", WIKILINK), ("](", _INLINE), ("]:", _DEFINITION)):
+        if visible.find(sign, start, end) < 0:
+            continue
+        for match in re.compile(pattern).finditer(visible, start, end):
+            if not is_escaped(visible, match.start()):
+                found.append(_wikilink(text, match, alias_first) if sign == "[[" else _markdown(text, match))
+    return sorted(filter(None, found))
+
+
+def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _Found | None:
+    start, end = match.span(1)
+    alias = None
+    if (bar := text.find("|", start, end)) >= 0:
+        before = bar - (text[bar - 1] == "\\")  # a table needs the bar escaped
+        if alias_first:
+            alias, start = text[start:before], bar + 1
+        else:
+            alias, end = text[bar + 1 : end], before
+    written = text[start:end]
+    start += len(written) - len(written.lstrip())
+    written = written.strip()
+    if "://" in written:
+        if written.startswith(("http://", "https://")):
+            return None
+        if vault := re.match(r"dendron://[^/]*/", written):
+            start, written = start + vault.end(), written[vault.end() :]
+    # In `[[C#]]` and `[[C# tips]]` the mark is part of the name.
+    mark = re.search(r"#(?=\S)", written) if "#" in written else None
+    target, anchor = (written[: mark.start()].rstrip(), written[mark.end() :]) if mark else (written, None)
+    if not target:
+        return None
+    alias = alias.strip() or None if alias else None
+    return _Found(start, start + len(target), "wiki", target, anchor, alias, _is_embed(text, match))
+
+
+def _markdown(text: str, match: re.Match[str]) -> _Found | None:
+    start, end = match.span(2 if match[2] is not None else 3)
+    written, label = text[start:end], text[match.start(1) : match.end(1)]
+    # Logseq writes `[label]([[page]])` and `[label](((block)))`; `[[page]](aside)` is a wikilink and prose.
+    if re.match(_URL, written) or written.startswith(("[[", "((")) or re.fullmatch(WIKILINK, f"[{label}]"):
+        return None
+    path, _, anchor = written.partition("#")
+    path = path.partition("?")[0]
+    if not path:
+        return None
+    target, embed = _decoded(path), _is_embed(text, match)
+    return _Found(
+        start, start + len(path), "markdown", target, _decoded(anchor) or None, label or None, embed
+    )
+
+
+def _is_embed(text: str, match: re.Match[str]) -> bool:
+    return text[match.start() - 1 : match.start()] == "!"
+
+
+def _decoded(written: str) -> str:
+    if not any(mark in written for mark in "\\&%"):
+        return written
+    from urllib.parse import unquote
+
+    from markdown_it.common.utils import unescapeAll
+
+    return unquote(unescapeAll(written))

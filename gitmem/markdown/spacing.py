@@ -1,0 +1,134 @@
+"""Puts new blocks between old ones: a blank line apart, except that list items and table rows join up.
+
+Text is only added, and the blocks on either side stay what they were.
+"""
+
+import re
+from typing import NamedTuple
+
+from gitmem.markdown.blocks import Block, parse_blocks
+from gitmem.markdown.lines import line_end, line_start, terminated, trim_end, trim_start, with_newline
+
+_FENCE_OR_HTML = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<)", re.MULTILINE)
+_FRESH_START = re.compile(r"\n(?:\n(?=[^\s])|(?=- +\w))")
+_ITEM = re.compile(r"([ \t]*)(?:([-*+])|[0-9]{1,9}[.)])(?:[ \t]+(\S)|\s*$)")
+_RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*$")
+_HTML_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?": "?>", "<!": ">"} | {
+    f"<{tag}": f"</{tag}>" for tag in ("pre", "script", "style", "textarea")
+}
+
+
+class _Ending(NamedTuple):
+    """The last block of a text."""
+
+    block: Block
+    text: str
+
+
+def without_blank_edges(text: str) -> str:
+    start = trim_start(text, 0, len(text))
+    return text[start : trim_end(text, start, len(text))]
+
+
+def insert(body: str, at: int, content: str, newline: str) -> str:
+    """The body with `content` added in the gap between blocks that holds the offset `at`."""
+    gap_start, gap_end = trim_end(body, 0, at), trim_start(body, at, len(body))
+    before, gap, after = body[:gap_start], body[gap_start:gap_end], body[gap_end:]
+    newline = _safe_newline(newline, before + gap)
+    content = terminated(with_newline(without_blank_edges(content), newline), newline)
+    above, own = _ending(before), _ending(content)
+    joins_above = above is not None and _joins(above, content)
+    joins_below = own is not None and after != "" and _joins(own, after, rows=False)
+    if above and (closer := _closer(above)):
+        before, gap = terminated(before + gap, newline) + closer + newline, ""
+    if own and after and not joins_below:
+        content += with_newline(_fence_off(own, after), newline)
+
+    if joins_below and not (joins_above and gap):
+        lead, trail = gap or ("" if joins_above or _heads_list(above) else newline), ""
+    elif joins_above or not (before or joins_below):
+        lead, trail = "", gap
+    else:
+        split = line_end(gap, 0) if after else len(gap)
+        lead, trail = terminated(gap[:split], newline) or newline, gap[split:]
+    if after and not joins_below:
+        trail = trail or newline
+    return terminated(before, newline) + lead + content + trail + after
+
+
+def _heads_list(above: _Ending | None) -> bool:
+    """Whether a list that starts right below this block can take a new first item there."""
+    return above is None or above.block.kind == "heading"
+
+
+def _safe_newline(newline: str, before: str) -> str:
+    """The note's line ending, unless a mix of CR and LF could fuse two endings into one."""
+    if newline == "\r":
+        return "\r\n" if "\n" in before else newline
+    return "\r\n" if "\r" in before[len(before.rstrip()) :] else newline
+
+
+def _ending(text: str) -> _Ending | None:
+    text = with_newline(text, "\n")
+    tail = text[_tail_start(text) :]
+    found = parse_blocks(tail)
+    return _Ending(found[-1], tail[found[-1].start : found[-1].end]) if found else None
+
+
+def _tail_start(text: str) -> int:
+    """A late line where a top-level block is sure to start, so that a long note need not be parsed."""
+    floor, position, ceiling = 0, 0, len(text)
+    while mark := _FENCE_OR_HTML.search(text, position):
+        if mark[1] or mark[2] == "<":  # only the parser can tell what these open
+            ceiling = mark.start()
+            break
+        floor = mark.start()
+        closing = re.compile(rf"\n {{0,3}}{mark[2][0]}{{{len(mark[2])},}}[ \t]*$", re.MULTILINE)
+        if not (closed := closing.search(text, mark.end())):
+            return floor
+        position = closed.end()
+    for reach in (2**8, 2**12, 2**16, ceiling):
+        if starts := [
+            at.end() for at in _FRESH_START.finditer(text, max(position, ceiling - reach), ceiling)
+        ]:
+            return starts[-1]
+    return floor
+
+
+def _joins(above: _Ending, below: str, rows: bool = True) -> bool:
+    """Whether `below` starts with another item or row of the block above it."""
+    first = below[: line_end(below, 0)]
+    if above.block.kind == "list":
+        item = _ITEM.match(first)
+        if not item or _RULE.match(first):
+            return False
+        if item[1]:  # an indented dash with no text would underline the line above
+            return bool(item[3])
+        return bool(item[2]) == (above.block.markup in "-*+")
+    if not rows or "|" not in first:
+        return False
+    opening = parse_blocks(below[: line_end(below, len(first))])
+    if opening[0].kind != "paragraph":
+        return False
+    last = above.text[line_start(above.text, len(above.text.rstrip())) :]
+    if above.block.kind == "table":
+        return first.lstrip().startswith("|") or not last.lstrip().startswith("|")
+    return above.block.kind == "paragraph" and last.startswith("|") and first.startswith("|")
+
+
+def _closer(ending: _Ending) -> str:
+    """The line that ends a fence or an HTML block that was left open, and would swallow what follows."""
+    block = ending.block
+    if block.kind not in ("fence", "html") or len(parse_blocks(ending.text + "\n\n.")) > 1:
+        return ""
+    if block.kind == "fence":
+        return block.markup
+    opening = ending.text.lstrip().lower()
+    return next(closer for start, closer in _HTML_CLOSERS.items() if opening.startswith(start))
+
+
+def _fence_off(own: _Ending, after: str) -> str:
+    """The lines that keep the text after new content out of its last block."""
+    if closer := _closer(own):
+        return closer + "\n"
+    return "\n<!-- -->\n" if own.block.kind == "list" and after.startswith(("  ", "\t", " \t")) else ""

@@ -1,0 +1,204 @@
+"""Frontmatter as JSON values, and as a tree that knows where each value is written.
+
+A scalar is typed only where that loses nothing, so `NO`, `01234` and `1.10` stay text. The tree is built
+from the parser's events, which lets the limits apply before anything is nested or expanded.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import frontmatter
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from gitmem.errors import GitmemError
+from gitmem.markdown.head import apparent_entries, yaml_span
+from gitmem.markdown.lines import count_line_ends, line_end
+from gitmem.markdown.yaml_writer import float_text, is_unprintable, too_deep
+from gitmem.values import MAX_FRONTMATTER_BYTES, MAX_NESTING
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(?:e[-+][0-9]+)?")
+_WIKILINK = re.compile(r"\[\[[^\[\]\r\n\"'][^\[\]\r\n]*\]\]")
+_HASH_TEXT = re.compile(r"[ \t]+(#\w\S*(?:[ \t]+(?!#\s)\S+)*)")
+_SALVAGED_ENTRIES = 1000
+_SALVAGED_SIZE = 2**14
+
+
+@dataclass(slots=True)
+class Node:
+    """A value and its span in the YAML. A mapping's children are its keys and values in turn."""
+
+    kind: Literal["scalar", "alias", "list", "mapping"]
+    value: Any
+    start: int
+    end: int
+    flow: bool = False
+    children: list["Node"] = field(default_factory=list)
+    height: int = 0
+
+    @property
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        return list(zip(self.children[::2], self.children[1::2], strict=True))
+
+
+class _AsTypedHandler(YAMLHandler):
+    def split(self, text: str) -> tuple[str, str]:
+        start, end = yaml_span(text)
+        return text[start:end], ""
+
+    def load(self, fm: str, **kwargs: object) -> Any:
+        return compose(fm).value
+
+
+def read_metadata(head: str) -> dict[str, Any]:
+    """The values in a head; raises `invalid_frontmatter` or `too_large`."""
+    return frontmatter.parse(head, handler=_AsTypedHandler())[0]
+
+
+def salvage_metadata(head: str) -> dict[str, Any]:
+    """The entries of a broken head that can be read on their own."""
+    entries = apparent_entries(head)
+    del entries[_SALVAGED_ENTRIES:-_SALVAGED_ENTRIES]
+    values: dict[str, Any] = {}
+    for entry in entries:
+        # A stray line below `locked: true` must not unlock the note.
+        for end in dict.fromkeys([entry.end, line_end(head, entry.start)]):
+            with suppress(GitmemError):
+                source = head[entry.start : end]
+                found = compose(source, limit=min(2 * len(source), _SALVAGED_SIZE)).value
+                values |= {
+                    key: value for key, value in found.items() if value is not None or end == entry.end
+                }
+                break
+    return values
+
+
+def compose(source: str, limit: int = MAX_FRONTMATTER_BYTES) -> Node:
+    """The tree of the YAML between a head's fences; its root is a mapping."""
+    size = len(source.encode(errors="replace"))
+    if size > limit:
+        raise _too_large()
+    if unprintable := is_unprintable(source):
+        raise _invalid(source, unprintable.start(), "it holds a control character")
+    try:
+        return _Composer(source, limit - size).root()
+    except yaml.MarkedYAMLError as error:
+        # For something left open, the line to mend is the one where it was opened.
+        left_open = any(word in (error.context or "") for word in ("simple key", "quoted", "flow"))
+        mark = error.context_mark if left_open else error.problem_mark
+        raise _invalid(source, mark.index if mark else 0, error.problem or "it cannot be parsed") from None
+    except (yaml.YAMLError, ValueError):
+        raise _invalid(source, 0, "it cannot be parsed") from None
+
+
+class _Composer:
+    def __init__(self, source: str, allowance: int) -> None:
+        self.source = source
+        self.next_event: Any = _LOADER(source).get_event
+        self.allowance = allowance  # how much more aliases may add
+        self.anchors: dict[str, tuple[Node, int]] = {}
+
+    def root(self) -> Node:
+        self.next_event()
+        if isinstance(self.next_event(), yaml.StreamEndEvent):
+            return Node("mapping", {}, 0, 0)
+        node = self.node(self.next_event(), 0)
+        self.next_event()
+        if not isinstance(after := self.next_event(), yaml.StreamEndEvent):
+            raise _invalid(self.source, after.start_mark.index, "a second YAML document starts here")
+        if node.kind != "mapping":
+            raise _invalid(self.source, node.start, "expected `key: value`")
+        return node
+
+    def node(self, event: Any, depth: int, is_key: bool = False) -> Node:
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event, depth)
+        before = self.allowance
+        is_scalar = isinstance(event, yaml.ScalarEvent)
+        node = self.scalar(event, is_key) if is_scalar else self.collection(event, depth)
+        if event.anchor:
+            self.anchors[event.anchor] = node, node.end - node.start + before - self.allowance
+        return node
+
+    def alias(self, event: Any, depth: int) -> Node:
+        if event.anchor not in self.anchors:
+            raise _invalid(self.source, event.start_mark.index, f"*{event.anchor} names no anchor")
+        target, size = self.anchors[event.anchor]
+        self.allowance -= size
+        if self.allowance < 0:
+            raise _too_large()
+        if depth + target.height > MAX_NESTING + 1:
+            raise too_deep()
+        return Node("alias", target.value, event.start_mark.index, event.end_mark.index, height=target.height)
+
+    def scalar(self, event: Any, is_key: bool) -> Node:
+        start, end = event.start_mark.index, event.end_mark.index
+        if event.style in ("|", ">"):
+            end = start + len(self.source[start:end].rstrip(" \t\r\n"))
+        if is_key or event.style or event.tag in ("!", "tag:yaml.org,2002:str"):
+            return Node("scalar", event.value, start, end)
+        if start == end and (text := _HASH_TEXT.match(self.source, end)):
+            return Node("scalar", text[1], *text.span(1))  # `tags: #a` is a tag, though YAML sees a comment
+        return Node("scalar", _typed(event.value), start, end)
+
+    def collection(self, event: Any, depth: int) -> Node:
+        if depth > MAX_NESTING:
+            raise too_deep()
+        is_mapping = isinstance(event, yaml.MappingStartEvent)
+        start, flow = event.start_mark.index, bool(event.flow_style)
+        children: list[Node] = []
+        while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
+            children.append(self.node(event, depth + 1, is_key=is_mapping and len(children) % 2 == 0))
+        end = event.end_mark.index if flow else children[-1].end
+        if flow and _WIKILINK.fullmatch(self.source, start, end):
+            return Node("scalar", self.source[start:end], start, end)
+        height = 1 + max((child.height for child in children), default=0)
+        node = Node("mapping" if is_mapping else "list", None, start, end, flow, children, height)
+        node.value = self.mapping(node) if is_mapping else [child.value for child in children]
+        return node
+
+    def mapping(self, node: Node) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for key, value in node.pairs:
+            if not isinstance(key.value, str):
+                raise _invalid(self.source, key.start, "a key must be text; quote a value such as {{date}}")
+            merged = value.value if isinstance(value.value, list) else [value.value]
+            if self.source[key.start : key.end] == "<<" and all(isinstance(one, dict) for one in merged):
+                values |= {k: v for one in reversed(merged) for k, v in one.items() if k not in values}
+            else:
+                values[key.value] = value.value
+        return values
+
+
+def _typed(text: str) -> Any:
+    word = text.lower()
+    if word in _WORDS and text in (word, word.title(), word.upper()):
+        return _WORDS[word]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _DECIMAL.fullmatch(text) and float_text(float(text)) == text:
+        return float(text)
+    return text
+
+
+def _invalid(source: str, position: int, reason: str) -> GitmemError:
+    line = 2 + count_line_ends(source, 0, min(position, len(source.rstrip())))
+    return GitmemError(
+        "invalid_frontmatter",
+        f"The frontmatter is not valid YAML at line {line}: {reason}.",
+        f"Mend line {line} in an editor. A value that holds `: ` or starts with punctuation needs quotes.",
+        line=line,
+    )
+
+
+def _too_large() -> GitmemError:
+    return GitmemError(
+        "too_large",
+        f"The frontmatter is over {MAX_FRONTMATTER_BYTES >> 20} MiB, with its aliases expanded.",
+        "Move the long values into the body.",
+    )
