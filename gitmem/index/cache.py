@@ -1,0 +1,159 @@
+"""A SQLite file that holds nothing the repository does not. Missing, corrupt and old all mean empty.
+
+Where the file cannot be written (a read-only `.git`, a full disk), work goes on in a private copy.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+# Long enough for another process to finish a first index of a large vault.
+_WAIT_SECONDS = 300
+_UNWRITABLE = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+class CacheReset(Exception):
+    """The cache failed and has been replaced: catch up again, and repeat what was asked."""
+
+
+class Cache:
+    def __init__(self, path: Path, schema: str, version: int) -> None:
+        """`schema` is statements that end in `;` and a line break. Raise `version` whenever stored values change."""
+        self.path = path
+        self._schema = schema
+        self._version = version
+        self._private = False
+        self._db: sqlite3.Connection | None = None
+        self._inode: int | None = None
+
+    def rows(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
+        with self._guarded() as db:
+            return db.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. Other processes may have written since you last looked, so look again inside."""
+        with self._guarded() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def fork(self) -> "Cache":
+        """A private copy, to bring to another commit without disturbing anyone."""
+        twin = Cache(self.path, self._schema, self._version)
+        twin._private, twin._db = True, _connect("")
+        with self._guarded() as db:
+            db.backup(twin._db)
+        return twin
+
+    def reopen_if_replaced(self) -> None:
+        """For long-lived processes, before catching up: caches may be deleted at any time."""
+        if self._db is not None and not self._private and self._inode != _inode(self.path):
+            self.close()
+
+    def close(self) -> None:
+        if self._db is not None:
+            with suppress(sqlite3.Error):
+                self._db.close()
+        self._db = None
+
+    def __del__(self) -> None:
+        self.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if self._db is None:
+                self._db = self._open_private() if self._private else self._open_shared()
+            yield self._db
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            self._reset(error)
+            raise CacheReset(f"{self.path.name}: {error}") from error
+
+    def _open_shared(self) -> sqlite3.Connection:
+        with suppress(OSError):
+            self.path.parent.mkdir(exist_ok=True)
+        if not os.access(self.path.parent, os.W_OK):
+            self._private = True
+            return self._open_private()
+        db = _connect(str(self.path))
+        self._inode = _inode(self.path)
+        _use_write_ahead_log(db)
+        return self._with_schema(db)
+
+    def _open_private(self) -> sqlite3.Connection:
+        db = _connect("")
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as seed,
+        ):
+            if self._inode != -1 and _version(seed) == self._version:
+                seed.backup(db)
+        return self._with_schema(db)
+
+    def _with_schema(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        if _version(db) == self._version:
+            return db
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            if _version(db) != self._version:
+                if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    raise sqlite3.DatabaseError("written by another version")
+                for statement in self._schema.split(";\n"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {self._version:d}")
+        return db
+
+    def _reset(self, error: sqlite3.DatabaseError) -> None:
+        self.close()
+        if self._private:
+            self._inode = -1  # The file that it was copied from may be the broken one.
+        elif getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNWRITABLE:
+            self._private = True
+        elif self._inode == _inode(self.path):  # Otherwise another process has replaced it already.
+            try:
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            except OSError:
+                self._private = True
+
+
+def _connect(name: str) -> sqlite3.Connection:
+    return sqlite3.connect(name, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    # Two processes switching a new file at once get "locked" with no wait, whatever the timeout.
+    for attempts_left in reversed(range(50)):
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or not attempts_left:
+                raise
+            time.sleep(0.02)
+    db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None

@@ -1,0 +1,103 @@
+"""Reading and writing commits. Writing honours git's signing settings, which libgit2 ignores."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone
+
+import pygit2
+
+from gitmem.errors import GitmemError
+from gitmem.store import trailers
+from gitmem.store.repository import Repository
+from gitmem.store.settings import Identity
+from gitmem.store.trailers import Message
+
+_SIGNING_SECONDS = 60  # Time for a person to type a passphrase.
+_SIGNATURE = re.compile(r"(.*?) ?<([^>]*)> *(\d+)? *([+-]\d{4})?")
+_LAST_SECOND = 253_402_000_000  # Near the end of year 9999, where datetime stops.
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    tree: str
+    parents: tuple[str, ...]
+    author: Identity
+    committer: Identity
+    time: datetime
+    """When it was authored, in the author's zone."""
+    committed: datetime
+    message: Message
+
+    @property
+    def op(self) -> str | None:
+        return self.message.value(trailers.OP)
+
+    @property
+    def agent(self) -> str | None:
+        return self.message.value(trailers.AGENT)
+
+
+def read_commit(repo: Repository, commit_id: str) -> Commit:
+    """Parsed from the raw object, since pygit2 raises on the odd names and encodings of old histories."""
+    raw = bytes(repo.lib.odb.read(commit_id)[1])
+    header, _, text = raw.decode("utf-8", "replace").partition("\n\n")
+    fields: dict[str, list[str]] = {}
+    for line in header.split("\n"):
+        name, _, value = line.partition(" ")
+        fields.setdefault(name, []).append(value)
+    author, time = _signature(fields.get("author", [""])[0])
+    committer, committed = _signature(fields.get("committer", [""])[0])
+    parents = tuple(fields.get("parent", ()))
+    return Commit(
+        commit_id, fields["tree"][0], parents, author, committer, time, committed, Message.parse(text)
+    )
+
+
+def write_commit(
+    repo: Repository, tree: str, parents: Sequence[str], message: Message, author: Identity | None = None
+) -> str:
+    """Store a commit, by the git user unless an author is given. No ref moves."""
+    author = author or repo.settings.person("author")
+    committer = repo.settings.person("committer")
+    signed = repo.settings.is_on("commit.gpgsign")
+    if not (signed or "GIT_AUTHOR_DATE" in os.environ or "GIT_COMMITTER_DATE" in os.environ):
+        people = [pygit2.Signature(who.name, who.email) for who in (author, committer)]
+        return str(repo.lib.create_commit(None, people[0], people[1], message.render(), tree, list(parents)))
+    env = {
+        "GIT_AUTHOR_NAME": author.name,
+        "GIT_AUTHOR_EMAIL": author.email,
+        "GIT_COMMITTER_NAME": committer.name,
+        "GIT_COMMITTER_EMAIL": committer.email,
+    }
+    options = [*(["-S"] if signed else []), *(word for parent in parents for word in ("-p", parent))]
+    arguments = [
+        "-c",
+        "core.fsync=loose-object",
+        "-c",
+        "i18n.commitEncoding=UTF-8",
+        "commit-tree",
+        *options,
+        tree,
+    ]
+    try:
+        printed = repo.git(*arguments, stdin=message.render().encode(), env=env, timeout=_SIGNING_SECONDS)
+    except GitmemError as error:
+        if not signed:
+            raise
+        raise GitmemError(
+            "io",
+            f"Signing the commit failed (commit.gpgsign is on), so nothing was written. {error.message}",
+            "Set user.signingkey to a working key, or run: git config commit.gpgsign false",
+        ) from None
+    return printed.decode().strip()
+
+
+def _signature(line: str) -> tuple[Identity, datetime]:
+    match = _SIGNATURE.match(line)
+    name, email, seconds, zone = match.groups("") if match else (line, "", "", "")
+    minutes = int(zone[0] + "1") * (int(zone[1:3]) * 60 + int(zone[3:])) if zone else 0
+    offset = timezone(timedelta(minutes=minutes)) if abs(minutes) < 24 * 60 else UTC
+    return Identity(name, email), datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), offset)

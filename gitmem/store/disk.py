@@ -1,0 +1,71 @@
+"""File operations that survive a crash: a file is whole or absent, and on disk when the call returns."""
+
+import errno
+import os
+import shutil
+from pathlib import Path
+
+
+def write_synced(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Write a new file. An old one is unlinked first, since it may be a hard link to something live."""
+    path.unlink(missing_ok=True)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    with open(os.open(path, flags, mode), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        write_synced(scratch, data, mode)
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    sync(path.parent)
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """Rename a synced file over its target, also when a linked worktree is on another file system."""
+    try:
+        os.replace(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        beside = target.with_name(".gitmem.tmp")
+        shutil.copy2(source, beside, follow_symlinks=False)
+        sync(beside)
+        os.replace(beside, target)
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's list of names."""
+    if os.name == "nt" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def link_new(source: Path, target: Path) -> None:
+    """Make `target` appear with the content and times of `source`; FileExistsError if it is there."""
+    try:
+        os.link(source, target)
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError:  # FAT and some network shares have no hard links.
+        with open(target, "xb") as file:
+            file.write(source.read_bytes())
+        shutil.copystat(source, target)
+
+
+def stamp(path: Path | str) -> str:
+    """Changes whenever the file does."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return "absent"
+    return f"{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_size}:{found.st_ino}"

@@ -1,0 +1,90 @@
+"""The vault lock, and git's own lock files taken in a way that lets a dead writer's be recognised.
+
+The vault lock is the operating system's, so it dies with its process. A git lock file is made as a hard link to a
+claim in gitmem's folder: a lock whose content equals a leftover claim can only be a dead writer's.
+"""
+
+import os
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from gitmem.errors import GitmemError
+from gitmem.store.disk import link_new, write_synced
+from gitmem.store.repository import Repository
+
+VAULT_WAIT_SECONDS = 60.0
+_GIT_WAIT_SECONDS = 3.0
+
+
+@contextmanager
+def vault_lock(repo: Repository, wait: float = VAULT_WAIT_SECONDS) -> Iterator[None]:
+    """Exclude every other gitmem writer, in this process or another."""
+    from filelock import FileLock, Timeout
+
+    (repo.state_dir / "claims").mkdir(parents=True, exist_ok=True)
+    lock = FileLock(repo.state_dir / "lock")
+    try:
+        lock.acquire(timeout=wait, poll_interval=0.005)
+    except Timeout:
+        message = f"Another gitmem process has been writing to this vault for {wait:g} seconds."
+        raise GitmemError("busy", message, "Run the command again when it has finished.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def git_lock(repo: Repository, file: Path, content: bytes | None = None) -> Iterator[Path]:
+    """Hold git's lock on a file. With `content`, the lock is on disk and ready to be renamed over the file."""
+    lock = file.with_name(file.name + ".lock")
+    claim = repo.state_dir / "claims" / quote(os.path.relpath(lock, repo.common_dir), safe="")
+    try:
+        write_synced(claim, content or f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
+        _wait_for(claim, lock)
+        yield lock
+    finally:
+        _release(claim, lock)
+
+
+def has_claims(repo: Repository) -> bool:
+    try:
+        return bool(os.listdir(repo.state_dir / "claims"))
+    except OSError:
+        return False
+
+
+def release_dead_locks(repo: Repository) -> None:
+    """Call with the vault lock held: then no claim's writer is alive."""
+    for claim in (repo.state_dir / "claims").iterdir():
+        _release(claim, repo.common_dir / unquote(claim.name))
+
+
+def _wait_for(claim: Path, lock: Path) -> None:
+    deadline = time.monotonic() + _GIT_WAIT_SECONDS
+    while True:
+        try:
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            return link_new(claim, lock)
+        except (FileExistsError, FileNotFoundError):  # Git removes a refs folder once it is empty.
+            if time.monotonic() > deadline:
+                raise GitmemError(
+                    "busy",
+                    f"Git's lock file {lock} is held by another program, so nothing was written.",
+                    "Finish the git command that is running. If none is, delete that file and try again.",
+                ) from None
+            time.sleep(random.uniform(0.005, 0.03))
+
+
+def _release(claim: Path, lock: Path) -> None:
+    try:
+        token = claim.read_bytes()
+        if token and lock.stat().st_size == len(token) and lock.read_bytes() == token:
+            lock.unlink()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    claim.unlink(missing_ok=True)

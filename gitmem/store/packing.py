@@ -1,0 +1,40 @@
+"""Keeps the repository packed, which libgit2 never does, without making a write wait for it."""
+
+import os
+import subprocess
+import threading
+import time
+from contextlib import suppress
+
+from gitmem.store.program import git_environment
+from gitmem.store.repository import Repository
+
+# About 500 commits. Like git, we estimate from one of the 256 object folders.
+_LOOSE_OBJECTS = 2048
+_PAUSE_SECONDS = 30
+# Packing refs and expiring reflogs would take ref locks, and writers would wait for those.
+_OBJECTS_ONLY = ("gc.packRefs=false", "gc.reflogExpire=never", "gc.reflogExpireUnreachable=never")
+
+
+def pack_when_due(repo: Repository) -> None:
+    """Start `git gc` in the background. `gc.auto = 0` switches this off, as it does for git."""
+    with suppress(OSError):
+        if len(os.listdir(repo.common_dir / "objects" / "17")) * 256 <= _LOOSE_OBJECTS:
+            return
+        marker = repo.state_dir / "packed"
+        recently = marker.exists() and time.time() - marker.stat().st_mtime < _PAUSE_SECONDS
+        if recently or repo.settings.get("gc.auto") == "0":
+            return
+        marker.touch()
+        settings = [
+            word for setting in (f"gc.auto={_LOOSE_OBJECTS}", *_OBJECTS_ONLY) for word in ("-c", setting)
+        ]
+        process = subprocess.Popen(
+            ["git", "-C", str(repo.root), *settings, "gc", "--auto", "--quiet"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=git_environment(),
+            start_new_session=True,
+        )
+        threading.Thread(target=process.wait, daemon=True).start()

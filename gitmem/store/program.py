@@ -1,0 +1,56 @@
+"""Runs the git program, for what libgit2 skips: filters, signing, the network and packing."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+from gitmem.errors import GitmemError
+
+# A hook inherits these, and they would aim our commands at the repository that ran the hook.
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+)
+
+
+def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The user's environment, with messages in English and paths taken as text, not as patterns."""
+    kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return {**kept, "LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", **(extra or {})}
+
+
+def run_git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes | IO[bytes] = b"",
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> bytes:
+    """Run git in a folder and return what it printed. A failure is an `io` error, with git's words in `stderr`."""
+    name = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(folder), *arguments],
+            input=stdin if isinstance(stdin, bytes) else None,
+            stdin=None if isinstance(stdin, bytes) else stdin,
+            capture_output=True,
+            env=git_environment(env),
+            timeout=timeout,
+        )
+    except FileNotFoundError:
+        raise GitmemError("io", "The git program was not found.", "Install git and put it on PATH.") from None
+    except subprocess.TimeoutExpired:
+        said = f"no answer in {timeout:g} seconds"
+    else:
+        if done.returncode == 0:
+            return done.stdout
+        said = done.stderr.decode("utf-8", "replace").strip()
+    raise GitmemError("io", f"git {name} failed: {said}", "gitmem doctor", stderr=said)

@@ -1,0 +1,40 @@
+"""Moving a ref only if it has not moved, by git's lock-file protocol. Call with the vault lock held.
+
+libgit2 could do this, but its lock files cannot be told from git's after a crash.
+"""
+
+import os
+import time
+from contextlib import suppress
+
+from gitmem.store.disk import sync
+from gitmem.store.locks import git_lock
+from gitmem.store.repository import Repository
+
+
+class Raced(Exception):
+    """Someone using git or an editor got in between reading and publishing; start again from what is there now."""
+
+
+def move_ref(repo: Repository, ref: str, old: str | None, new: str, reason: str) -> None:
+    file = (repo.git_dir if ref == "HEAD" else repo.common_dir) / ref
+    with git_lock(repo, file, f"{new}\n".encode()) as lock:
+        if repo.tip(ref) != old:
+            raise Raced
+        os.replace(lock, file)
+        # The ref has moved, so from here on nothing may report the write as failed.
+        with suppress(OSError):
+            sync(file.parent)
+            _log(repo, ref, f"{old or '0' * len(new)} {new}", reason)
+
+
+def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
+    who = repo.settings.person("committer")
+    line = f"{ids} {who.name} <{who.email}> {int(time.time())} {time.strftime('%z')}\tgitmem: {' '.join(reason.split())}\n"
+    logs = [] if ref == "HEAD" else [repo.common_dir / "logs" / ref]
+    if ref == repo.head_ref():
+        logs.append(repo.git_dir / "logs" / "HEAD")
+    for log in logs:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with open(log, "ab") as file:
+            file.write(line.encode("utf-8", "replace"))

@@ -1,0 +1,180 @@
+"""An open git repository: its folders, refs and blobs. Ids are hex strings, so pygit2's types stay in this package."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+import pygit2
+from pygit2.enums import ObjectType, RepositoryOpenFlag
+
+from gitmem.errors import GitmemError
+from gitmem.store.program import run_git
+from gitmem.store.settings import Settings
+
+# Everything that pygit2 raises for a fault of the disk or the repository.
+GIT_FAULTS = (pygit2.GitError, OSError)
+
+# A loose blob costs two disk syncs, about 1 ms; starting git to write one pack costs about 20.
+_PACK_FROM = 100
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+pygit2.settings.enable_fsync_gitdir(True)
+# By default a folder of more than about 100 notes is inflated again for every look-up.
+pygit2.settings.cache_object_limit(ObjectType.TREE, 16 * 2**20)
+pygit2.settings.cache_max_size(24 * 2**20)
+
+
+def blob_id(data: bytes) -> str:
+    return str(pygit2.hash(data))
+
+
+class Repository:
+    """Use from one thread at a time."""
+
+    def __init__(self, root: Path, *, quarantine: Path | None = None) -> None:
+        """`root` is a work tree or a bare repository; `quarantine` holds the objects of a push being judged."""
+        self.root = root
+        try:
+            self.lib = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
+        except (pygit2.GitError, ValueError, KeyError) as error:
+            raise _unsupported(root, error) from None
+        self.git_dir = Path(self.lib.path)
+        pointer = self.git_dir / "commondir"
+        shared = os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "."
+        self.common_dir = (self.git_dir / shared).resolve()
+        self.state_dir = self.git_dir / "gitmem"
+        self.settings = Settings(self.git, root, self.common_dir / "config")
+        self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
+        if quarantine:
+            self.lib.odb.add_disk_alternate(str(quarantine))
+            self._env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = str(quarantine)
+
+    @classmethod
+    def create(cls, root: Path) -> "Repository":
+        """Make `root` a repository on `main`. Of several processes doing so at once, one wins and all go on."""
+        with tempfile.TemporaryDirectory(prefix=".gitmem-init-", dir=root) as scratch:
+            pygit2.init_repository(scratch, initial_head="main")
+            try:
+                os.rename(Path(scratch, ".git"), root / ".git")
+            except OSError:
+                if not (root / ".git").exists():
+                    raise
+        return cls(root)
+
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes | IO[bytes] = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> bytes:
+        return run_git(self.root, *arguments, stdin=stdin, env={**self._env, **(env or {})}, timeout=timeout)
+
+    def head_ref(self) -> str:
+        """The ref that a commit would move: a branch, or `HEAD` itself when it is detached."""
+        target = self.lib.lookup_reference("HEAD").target
+        return target if isinstance(target, str) else "HEAD"
+
+    def branch(self) -> str | None:
+        ref = self.head_ref()
+        return None if ref == "HEAD" else ref.removeprefix("refs/heads/")
+
+    def tip(self, ref: str = "HEAD") -> str | None:
+        try:
+            return str(self.lib.lookup_reference(ref).resolve().target)
+        except KeyError:
+            return None
+
+    def refs(self, prefix: str) -> dict[str, str]:
+        """The tips of the refs under a prefix, by the rest of their names."""
+        names = (name for name in self.lib.listall_references() if name.startswith(prefix))
+        return {name.removeprefix(prefix): tip for name in names if (tip := self.tip(name))}
+
+    @staticmethod
+    def is_ref_name(ref: str) -> bool:
+        return ref.isprintable() and pygit2.reference_is_valid_name(ref)
+
+    def find_commit(self, revision: str) -> str | None:
+        try:
+            return str(self.lib.revparse_single(revision).peel(pygit2.Commit).id)
+        except (KeyError, ValueError, pygit2.GitError):
+            return None
+
+    def find_blob(self, prefix: str) -> str | None:
+        try:
+            found = self.lib[prefix]
+        except (KeyError, ValueError, pygit2.GitError):
+            return None
+        return str(found.id) if isinstance(found, pygit2.Blob) else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        base = self.lib.merge_base(one, other)
+        return str(base) if base else None
+
+    def contains(self, tip: str, commit: str) -> bool:
+        return tip == commit or self.lib.descendant_of(tip, commit)
+
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits at which a shallow clone's history is cut."""
+        try:
+            return frozenset((self.common_dir / "shallow").read_text().split())
+        except FileNotFoundError:
+            return frozenset()
+
+    def unfinished(self) -> str | None:
+        """The git command that a person is in the middle of."""
+        return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), None)
+
+    def has(self, object_id: str) -> bool:
+        return self.lib.odb.exists(object_id)
+
+    def blob(self, object_id: str) -> bytes:
+        try:
+            return bytes(self.lib.odb.read(object_id)[1])
+        except KeyError:  # A partial clone: only git fetches on demand.
+            return self.git("cat-file", "blob", object_id, env={"GIT_TERMINAL_PROMPT": "0"}, timeout=60)
+
+    def write_blob(self, data: bytes) -> str:
+        return str(self.lib.create_blob(data))
+
+    def write_blobs(self, blobs: Iterable[bytes]) -> None:
+        """Store any number of blobs, without holding them all in memory."""
+        rest = iter(blobs)
+        first = list(islice(rest, _PACK_FROM))
+        if len(first) < _PACK_FROM:
+            for data in first:
+                self.write_blob(data)
+            return
+        with tempfile.TemporaryFile(dir=self.git_dir) as stream:
+            for data in chain(first, rest):
+                stream.writelines((b"blob\ndata %d\n" % len(data), data))
+            stream.seek(0)
+            self.git("-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0", stdin=stream)
+
+
+def _unsupported(root: Path, error: Exception) -> GitmemError:
+    def says(*words: str) -> bool:
+        return any(word in str(error).lower() for word in words)
+
+    if says("reftable", "refstorage"):
+        why, hint = "its refs are in the reftable format", "git refs migrate --ref-format=files"
+    elif says("sha256", "objectformat", "object format"):
+        why = "it uses SHA-256 object ids"
+        hint = (
+            "Convert it to SHA-1: git init --object-format=sha1 ../converted"
+            " && git fast-export --all | git -C ../converted fast-import && git -C ../converted reset --hard"
+        )
+    elif says("not owned"):
+        why, hint = "another user owns it", f"git config --global --add safe.directory '{root}'"
+    else:
+        why, hint = str(error), "See what `git status` says there; `gitmem init` makes a folder a repository."
+    return GitmemError("unsupported_repo", f"The git repository at {root} cannot be opened: {why}.", hint)

@@ -1,0 +1,95 @@
+"""A vault's files at one moment: on disk, or in a commit. Both give bytes in their on-disk form."""
+
+import os
+from typing import Protocol
+
+import pygit2
+
+from gitmem.store import filters
+from gitmem.store.repository import Repository
+from gitmem.store.trees import EMPTY_TREE, Entry, compare, tree_of
+
+
+class Snapshot(Protocol):
+    def read(self, path: str) -> bytes | None:
+        """A regular file's bytes; None for anything else. A note is read only to just past its size limit."""
+
+    def exists(self, path: str) -> bool:
+        """Whether `read` would give bytes."""
+
+    def checksum(self, path: str, data: bytes) -> str:
+        """The blob id of bytes that `read` gave."""
+
+    def children(self, folder: str) -> list[str]:
+        """The names in a folder; "" is the root."""
+
+    def scan(self) -> dict[str, str]:
+        """Every file outside dot-folders, with a stamp that changes when it does; "" is too fresh to trust."""
+
+    def is_ignored(self, path: str) -> bool: ...
+
+    def ignore_stamp(self) -> str:
+        """Changes when `is_ignored` may answer otherwise, for the files of the last `scan`."""
+
+
+class Tree:
+    """The files of a commit; None is the time before the first one."""
+
+    def __init__(self, repo: Repository, commit: str | None) -> None:
+        self.repo = repo
+        self.commit = commit
+        self.id = tree_of(repo, commit)
+        self._root = repo.lib[self.id].peel(pygit2.Tree) if commit else None
+
+    def entry(self, path: str) -> Entry | None:
+        found = self._find(path)
+        if found is None or isinstance(found, pygit2.Tree):
+            return None
+        return Entry(str(found.id), int(found.filemode or 0))
+
+    def blob(self, path: str) -> str | None:
+        entry = self.entry(path)
+        return entry.blob if entry and entry.is_file else None
+
+    def read(self, path: str) -> bytes | None:
+        blob = self.blob(path)
+        return filters.smudge(self.repo, path, blob) if blob else None
+
+    def exists(self, path: str) -> bool:
+        return self.blob(path) is not None
+
+    def checksum(self, path: str, data: bytes) -> str:
+        return self.blob(path) or filters.checksum(self.repo, path, data)
+
+    def children(self, folder: str) -> list[str]:
+        found = self._find(folder) if folder else self._root
+        return (
+            [os.fsdecode(child.raw_name or b"") for child in found] if isinstance(found, pygit2.Tree) else []
+        )
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        """Everything under a folder, dot-folders included."""
+        found = self._find(folder) if folder else self._root
+        if not isinstance(found, pygit2.Tree):
+            return {}
+        added = compare(self.repo, EMPTY_TREE, str(found.id), folder and folder + "/")
+        return {path: entry for path, _, entry in added if entry}
+
+    def scan(self) -> dict[str, str]:
+        return {
+            path: entry.blob
+            for path, entry in self.files().items()
+            if entry.is_file and "/." not in "/" + path.rpartition("/")[0]
+        }
+
+    def is_ignored(self, path: str) -> bool:
+        return False
+
+    def ignore_stamp(self) -> str:
+        return ""
+
+    def _find(self, path: str) -> pygit2.Object | None:
+        try:
+            return self._root[path] if self._root is not None else None
+        except (KeyError, ValueError):
+            return None

@@ -1,0 +1,97 @@
+"""Git's index, changed one entry at a time so that a person's staged work stays as it is.
+
+libgit2 locks the index only while it writes, so a `git add` between its read and its write would be lost. We hold
+`index.lock` throughout, and let libgit2 work on a hard link in a private git folder that shares the repository.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+import pygit2
+from pygit2.enums import FileMode, RepositoryOpenFlag
+
+from gitmem.errors import GitmemError
+from gitmem.store import filters
+from gitmem.store.disk import link_new, sync, write_atomic
+from gitmem.store.locks import git_lock
+from gitmem.store.repository import Repository
+from gitmem.store.trees import Entry
+
+
+class Staging:
+    """Keep one for the life of a process: libgit2 then reads the index again only when someone else changed it."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._real = repo.git_dir / "index"
+        self._folder = repo.state_dir / "stage"
+        self._copy = self._folder / "index"
+
+    @contextmanager
+    def locked(self) -> Iterator["Staging"]:
+        """Call with the vault lock held. The other methods work only inside."""
+        with git_lock(self._repo, self._real):
+            self._load()
+            try:
+                yield self
+            except BaseException:
+                self.__dict__.pop("_private", None)  # It may hold entries that were never published.
+                raise
+
+    def entry(self, path: str) -> Entry | None:
+        index = self._private.index
+        if index.conflicts is not None and path in index.conflicts:
+            raise GitmemError(
+                "busy",
+                f"{path} has a conflict that git is waiting on.",
+                "Settle it, then `git add` the file.",
+            )
+        try:
+            found = index[path]
+        except KeyError:
+            return None
+        return Entry(str(found.id), int(found.mode))
+
+    def update(self, entries: Mapping[str, Entry | None]) -> None:
+        index = self._private.index
+        for path in [path for path, entry in entries.items() if entry is None and path in index]:
+            index.remove(path)
+        for path, entry in entries.items():
+            if entry is None:
+                continue
+            # Adding by path records the file's times, which saves git from hashing it again.
+            if entry.is_file and not filters.needs_git(self._repo, path):
+                with suppress(OSError, KeyError, ValueError, pygit2.GitError):
+                    index.add(path)
+            if self.entry(path) != entry:
+                index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=entry.blob), FileMode(entry.mode)))
+        index.write()
+        sync(self._copy)
+        os.replace(self._copy, self._real)
+
+    @cached_property
+    def _private(self) -> pygit2.Repository:
+        private = pygit2.Repository(str(self._folder), RepositoryOpenFlag.NO_SEARCH)
+        private.workdir = str(self._repo.root)
+        return private
+
+    def _load(self) -> None:
+        if not (self._folder / "HEAD").exists():
+            self._folder.mkdir(exist_ok=True)
+            shared = os.path.relpath(self._repo.common_dir, self._folder)
+            write_atomic(self._folder / "commondir", os.fsencode(shared) + b"\n")
+            write_atomic(self._folder / "HEAD", b"ref: refs/heads/main\n")
+        for leftover in (self._copy, self._folder / "index.lock"):
+            leftover.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            link_new(self._real, self._copy)
+        try:
+            self._private.index.read(not self._copy.exists())
+        except (pygit2.GitError, ValueError):
+            # A split or sparse index: git writes it out in full, and packs it again when it next wants to.
+            plain = ("-c", "index.sparse=false", "-c", "core.splitIndex=false")
+            rewrite = ("update-index", "--no-split-index", "--force-write-index")
+            self._repo.git(*plain, *rewrite, env={"GIT_INDEX_FILE": str(self._copy)})
+            self._private.index.read()

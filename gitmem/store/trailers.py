@@ -1,0 +1,106 @@
+"""Commit messages. gitmem's trailers are always the last paragraph, and no value can leave its line."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gitmem.values import with_suffix
+
+OP = "Gitmem-Op"
+EDIT = "Gitmem-Edit"
+NOTE = "Gitmem-Note"
+AGENT = "Gitmem-Agent"
+SESSION = "Gitmem-Session"
+EXCHANGE = "Gitmem-Exchange"
+KEY = "Gitmem-Key"
+OVERRIDE = "Gitmem-Override"
+ACCEPTED_BY = "Gitmem-Accepted-By"
+UNDOES = "Gitmem-Undoes"
+MOVED_FROM = "Gitmem-Moved-From"
+MOVED_TO = "Gitmem-Moved-To"
+SUPERSEDES = "Supersedes"
+SUPERSEDED_BY = "Superseded-By"
+REINSTATES = "Reinstates"
+
+Trailer = tuple[str, str]
+
+_TRAILER = re.compile(r"([A-Za-z0-9-]+)[ \t]*:[ \t]*(.*)")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# Git stops looking for trailers at a divider or a scissors line.
+_DIVIDER = re.compile(r"^(?=---|\S+ -+ >8 -+)", re.MULTILINE)
+_BLOB_SUFFIX = re.compile(r" +\[?[0-9a-f]{7,64}\]?$")
+
+
+@dataclass(frozen=True)
+class Message:
+    subject: str
+    body: str = ""
+    trailers: tuple[Trailer, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "Message":
+        paragraphs = re.split(r"\n(?:[ \t]*\n)+", text.replace("\r\n", "\n").strip())
+        trailers = _parse_block(paragraphs[-1]) if len(paragraphs) > 1 else ()
+        body = paragraphs[1:-1] if trailers else paragraphs[1:]
+        return cls(" ".join(paragraphs[0].split("\n")), "\n\n".join(body), trailers)
+
+    def render(self) -> str:
+        subject = "".join(letter if letter.isprintable() else " " for letter in self.subject).strip()
+        prose = _CONTROL.sub("\ufffd", re.sub(r"\r\n?", "\n", self.body)).strip()
+        block = "\n".join(f"{key}: {_escape(value)}" for key, value in self.trailers)
+        parts = (_DIVIDER.sub(" ", subject or "Update"), _DIVIDER.sub(" ", prose), block)
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def values(self, key: str) -> list[str]:
+        return [value for name, value in self.trailers if name.lower() == key.lower()]
+
+    def value(self, key: str) -> str | None:
+        return next(iter(self.values(key)), None)
+
+    def claims(self) -> list[tuple[str, str]]:
+        """(old, new) paths: the nth `Supersedes` pairs with the nth `Superseded-By`."""
+        olds = (named_path(_BLOB_SUFFIX.sub("", value)) for value in self.values(SUPERSEDES))
+        return list(zip(olds, map(named_path, self.values(SUPERSEDED_BY)), strict=False))
+
+    def moves(self) -> list[tuple[str, str]]:
+        return list(zip(self.values(MOVED_FROM), self.values(MOVED_TO), strict=False))
+
+
+def claim_trailers(claims: Iterable[tuple[str, str | None, str]]) -> list[Trailer]:
+    """The trailers for (old path, its blob, new path) triples."""
+    return [
+        trailer
+        for old, blob, new in claims
+        for trailer in ((SUPERSEDES, f"{old} {blob}" if blob else old), (SUPERSEDED_BY, new))
+    ]
+
+
+def named_path(text: str) -> str:
+    """The path that a person means by `db`, `./db.md`, `[[db]]` or `memory://db`."""
+    text = text.strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        text = text[2:-2].partition("|")[0]
+    return with_suffix(text.removeprefix("memory://").removeprefix("./"))
+
+
+def _parse_block(paragraph: str) -> tuple[Trailer, ...]:
+    lines = [line for line in re.sub(r"\n[ \t]+", " ", paragraph).split("\n") if not line.startswith("#")]
+    found = [match for line in lines if (match := _TRAILER.fullmatch(line))]
+    # As in git, other lines spoil the block, unless git's own additions show that it is one.
+    vouched = any(line.startswith(("Signed-off-by: ", "(cherry picked from commit ")) for line in lines)
+    if len(found) < len(lines) and not (vouched and len(found) * 4 >= len(lines)):
+        return ()
+    return tuple((match[1], _unescape(match[2].strip(" \t"))) for match in found)
+
+
+def _escape(value: str) -> str:
+    plain = value.isprintable() and value == value.strip() and value[:1] not in ("", '"')
+    return value if plain else json.dumps(value)
+
+
+def _unescape(value: str) -> str:
+    try:
+        return str(json.loads(value)) if value.startswith('"') else value
+    except ValueError:
+        return value

@@ -1,0 +1,119 @@
+"""Building and comparing git trees, at a cost that follows the change and not the size of the vault."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import pygit2
+from pygit2.enums import FileMode
+
+from gitmem.store.repository import Repository
+
+FILE = 0o100644
+EXECUTABLE = 0o100755
+SYMLINK = 0o120000
+SUBMODULE = 0o160000
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+_FOLDER = 0o40000
+# Comparing two trees here takes about 0.3 ms; git is several times faster, once its 3 ms start is paid.
+_ASK_GIT_FROM = 20
+_RAW_ENTRY = re.compile(rb"\d+ [^\0]+\0.{20}", re.DOTALL)
+_DIFF_RECORD = re.compile(rb"(\w+ \w+\n)|:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0")
+
+
+class Entry(NamedTuple):
+    blob: str
+    mode: int = FILE
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode not in (SYMLINK, SUBMODULE)
+
+
+class Difference(NamedTuple):
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
+def tree_of(repo: Repository, commit: str | None) -> str:
+    return str(repo.lib[commit].peel(pygit2.Tree).id) if commit else EMPTY_TREE
+
+
+def build_tree(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
+    """Store `base` with these paths set, or removed where the entry is None."""
+    builder = repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(base)
+    folders: dict[str, dict[str, Entry | None]] = {}
+    for path, entry in entries.items():
+        name, nested, rest = path.partition("/")
+        if nested:
+            folders.setdefault(name, {})[rest] = entry
+        elif entry:
+            builder.insert(name, entry.blob, FileMode(entry.mode))
+        elif (found := builder.get(name)) is not None and found.filemode != _FOLDER:
+            builder.remove(name)
+    for name, inner in folders.items():
+        found = builder.get(name)
+        was = str(found.id) if found is not None and found.filemode == _FOLDER else EMPTY_TREE
+        built = build_tree(repo, was, inner)
+        if built != EMPTY_TREE:
+            builder.insert(name, built, FileMode.TREE)
+        elif was != EMPTY_TREE:
+            builder.remove(name)
+    return str(builder.write())
+
+
+def compare(repo: Repository, old: str, new: str, folder: str = "") -> list[Difference]:
+    """The files that differ between two trees. Unlike libgit2's diff, it skips the folders that are equal."""
+    if old == new:
+        return []
+    before, after = _raw_entries(repo, old), _raw_entries(repo, new)
+    gone, come = dict(map(_parse, before - after)), dict(map(_parse, after - before))
+    found = []
+    for name in sorted(gone.keys() | come.keys()):
+        sides = gone.get(name), come.get(name)
+        files = [entry if entry and entry.mode != _FOLDER else None for entry in sides]
+        trees = [entry.blob if entry and entry.mode == _FOLDER else EMPTY_TREE for entry in sides]
+        if any(files):
+            found.append(Difference(folder + name, files[0], files[1]))
+        found += compare(repo, trees[0], trees[1], f"{folder}{name}/")
+    return found
+
+
+def compare_commits(repo: Repository, old: str | None, new: str | None) -> list[Difference]:
+    return compare(repo, tree_of(repo, old), tree_of(repo, new))
+
+
+def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator[list[Difference]]:
+    """`compare` for each pair of trees, in order."""
+    if len(pairs) < _ASK_GIT_FROM:
+        yield from (compare(repo, old, new) for old, new in pairs)
+        return
+    asked = "".join(f"{old} {new}\n" for old, new in pairs).encode()
+    options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+    records = _DIFF_RECORD.finditer(repo.git("diff-tree", *options, stdin=asked))
+    next(records)
+    found: list[Difference] = []
+    for record in records:
+        header, old_mode, new_mode, old, new, path = record.groups()
+        if header:
+            yield found
+            found = []
+        else:
+            found.append(Difference(os.fsdecode(path), _entry(old, old_mode), _entry(new, new_mode)))
+    yield found
+
+
+def _entry(blob: bytes, mode: bytes) -> Entry | None:
+    return Entry(blob.decode(), int(mode, 8)) if int(mode) else None
+
+
+def _raw_entries(repo: Repository, tree: str) -> set[bytes]:
+    return set() if tree == EMPTY_TREE else set(_RAW_ENTRY.findall(repo.lib.odb.read(tree)[1]))
+
+
+def _parse(raw: bytes) -> tuple[str, Entry]:
+    mode, _, name = raw[:-21].partition(b" ")
+    return os.fsdecode(name), Entry(raw[-20:].hex(), int(mode, 8))
