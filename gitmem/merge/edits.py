@@ -1,0 +1,106 @@
+"""Apply both sides' changes to one passage. Changes to neighbouring lines merge; to one line, conflict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gitmem.merge.additions import unite
+from gitmem.merge.changes import changes, is_rewording
+from gitmem.merge.diff import Edit, Region, pick
+from gitmem.merge.lines import BLOCK, CONTINUATION, VERBATIM, Line, Piece, texts
+
+
+@dataclass
+class _Knot:
+    """Edits that cannot be applied apart, by side, and the base lines that they cover."""
+
+    start: int
+    end: int
+    edits: tuple[list[Edit], list[Edit]] = field(default_factory=lambda: ([], []))
+
+
+def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[Piece]:
+    sides = (ours, theirs)
+    pieces: list[Piece] = []
+    done, cursors = 0, [0, 0]
+    removed: Line | None = None
+    for knot in [*_knots(base, sides), _Knot(len(base), len(base))]:
+        for offset, line in enumerate(base[done : knot.start]):
+            pieces.append(pick(line, ours[cursors[0] + offset], theirs[cursors[1] + offset]))
+            removed = None
+        taken = []
+        for side, lines in enumerate(sides):
+            start = cursors[side] + knot.start - done
+            growth = sum((e.new_end - e.new_start) - (e.end - e.start) for e in knot.edits[side])
+            cursors[side] = start + knot.end - knot.start + growth
+            taken.append(lines[start : cursors[side]])
+        region = Region(base[knot.start : knot.end], *taken)
+        # An insertion that the next line continues must stay next to that line.
+        ours_runs_on, theirs_runs_on = (_runs_on(*pair) for pair in zip(sides, cursors, strict=True))
+        merged = _untie(knot, region, theirs_first=ours_runs_on and not theirs_runs_on)
+        if removed and merged and isinstance(merged[0], Line):
+            merged[0] = merged[0].in_place_of(removed)
+        removed = None if merged else removed or next(iter(region.base), None)
+        pieces += merged
+        done = knot.end
+    return pieces
+
+
+def _runs_on(lines: list[Line], at: int) -> bool:
+    return at < len(lines) and not lines[at].opens
+
+
+def _knots(base: list[Line], sides: tuple[list[Line], list[Line]]) -> Iterator[_Knot]:
+    edits = sorted((edit, side) for side, lines in enumerate(sides) for edit in changes(base, lines))
+    knot = None
+    for edit, side in edits:
+        if knot and not _ties(knot, edit, side, base, sides):
+            yield knot
+            knot = None
+        knot = knot or _Knot(edit.start, edit.end)
+        knot.end = max(knot.end, edit.end)
+        knot.edits[side].append(edit)
+    if knot:
+        yield knot
+
+
+def _ties(knot: _Knot, edit: Edit, side: int, base: list[Line], sides: tuple[list[Line], list[Line]]) -> bool:
+    if edit.start != knot.end:
+        return edit.start < knot.end
+    if knot.start == edit.end:
+        return True
+    others = knot.edits[1 - side]
+    if not others or others[-1].end != edit.start:
+        return False
+    other = others[-1]
+    if edit.start < len(base) and base[edit.start].rank == VERBATIM:
+        # In code, lines depend on their neighbours: as in git, changes that touch conflict.
+        return not (is_rewording(edit) and is_rewording(other))
+    if edit.inserts:
+        return _orphaned(sides[side][edit.new_start], other, base)
+    return False
+
+
+def _orphaned(added: Line, other: Edit, base: list[Line]) -> bool:
+    """Whether a line was added to a section, table, item or paragraph that the other side did away with."""
+    gone = base[other.start : other.end]
+    if is_rewording(other) or min(line.rank for line in gone) >= added.rank:
+        return False
+    # At the end of a note, new text is an append to the note, whatever happened to come last in it.
+    stands_alone = (added.opens and added.rank == BLOCK) or (
+        added.rank == CONTINUATION and not added.text[0].isspace()
+    )
+    return not (gone[-1].last and stands_alone)
+
+
+def _untie(knot: _Knot, region: Region[list[Line]], theirs_first: bool) -> list[Piece]:
+    base, ours, theirs = region
+    if not base:
+        return unite(ours, theirs, theirs_first=theirs_first)
+    if not all(knot.edits):
+        changed, unchanged = (ours, theirs) if knot.edits[0] else (theirs, ours)
+        if changed and changed[0].gap == base[0].gap != unchanged[0].gap:
+            return [changed[0].spaced_as(unchanged[0]), *changed[1:]]
+        return list(changed)
+    if all(edit.deletes for edits in knot.edits for edit in edits):
+        return []
+    return list(ours) if texts(ours) == texts(theirs) else [region]

@@ -1,0 +1,58 @@
+"""Judgements about wording: whether a line is an edit of another, and whether two new passages are rivals."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from gitmem.merge.lines import BLOCK, Line
+
+# Shares of words in common. A list is where near-identical entries are normal, so it needs more evidence.
+_RIVAL_LIMITS = {"paragraph": (12, 0.75), "list": (20, 0.85), "numbered": (20, 0.85)}
+_LONG_ENTRY = 30
+_STAMP_WORDS = 8
+# Scripts written without spaces count a word to each character.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:")
+
+
+def alike(old: str, new: str) -> bool:
+    """Whether two lines share half of their letter pairs."""
+    first, second = (set(pairwise(text.strip())) for text in (old, new))
+    return 4 * len(first & second) >= len(first) + len(second)
+
+
+def rivals(ours: list[Line], theirs: list[Line]) -> bool:
+    """Whether two new blocks are drafts of one passage, where keeping both would say it twice.
+
+    Drafts are long and nearly equal. So are a log's entries, but those carry a stamp that tells them apart.
+    """
+    first, second = ours[0], theirs[0]
+    if min(first.rank, second.rank) < BLOCK or first.kind != second.kind:
+        return False
+    labels = [_DEFINITION.match(line.text) for line in (first, second)]
+    if labels[0] and labels[1]:
+        return labels[0][1] == labels[1][1]
+    if first.kind not in _RIVAL_LIMITS:
+        return False
+    length, share = _RIVAL_LIMITS[first.kind]
+    left, right = _words(ours), _words(theirs)
+    if min(len(left), len(right)) < length or _stamp(left) != _stamp(right):
+        return False
+    return 2 * (Counter(left) & Counter(right)).total() >= share * (len(left) + len(right))
+
+
+def _words(lines: list[Line]) -> list[str]:
+    return _WORD.findall("".join(line.text for line in lines).lower())
+
+
+def _stamp(words: list[str]) -> list[str]:
+    """What says whose entry this is, and when: its first word, numbers and initials.
+
+    In a long passage only the opening counts: a figure further in is part of what the drafts dispute.
+    """
+    span = words if len(words) < _LONG_ENTRY else words[:_STAMP_WORDS]
+    return words[:1] + [word for word in span if _is_label(word)]
+
+
+def _is_label(word: str) -> bool:
+    return any(map(str.isdigit, word)) or (len(word) == 1 and word.isascii() and word not in "ai")

@@ -1,0 +1,111 @@
+"""Settle a recorded conflict in a note that may have been edited since. Only its passages change."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from gitmem.errors import GitmemError
+from gitmem.markdown.document import Document
+from gitmem.markdown.lines import split_lines, terminated, with_newline
+from gitmem.merge.diff import Edit, diff
+from gitmem.merge.head import is_valid
+from gitmem.merge.note import merge
+from gitmem.merge.result import Conflict, Form, Merged, joined
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """Text to put in place of the passages in conflict: one text for each, in order."""
+
+    texts: tuple[str, ...]
+
+
+def settle(
+    note: bytes,
+    base: bytes,
+    current: bytes,
+    other: bytes,
+    keep: Literal["current", "other", "both"] | Replacement,
+) -> bytes | None:
+    """Today's `note`, once stored as `merge(base, current, other).render("ours")`, with conflicts decided.
+
+    None if that cannot be done safely: a passage has changed since, or the file is not text.
+    """
+    merged = merge(base, current, other)
+    if keep == "current" or merged.clean:
+        return note
+    if merged.binary:
+        return other if keep == "other" and note in (current, other) else None
+    try:
+        document = Document.parse(note)
+    except GitmemError:
+        return None
+    wanted = [with_newline(text, document.newline) for text in _wanted(merged, keep)]
+    lines = split_lines(terminated(document.text, document.newline))
+    spans = list(_locate(merged, _bare(lines)))
+    if None in spans:
+        return None
+    for span, text in reversed(list(zip(filter(None, spans), wanted, strict=True))):
+        lines[span] = [text]
+    text = "".join(lines)
+    if is_valid(document.head) and not is_valid(Document(text).head):
+        return None
+    return Form(document.encoding, document.bom, document.newline, document.text[-1:] in "\r\n").encode(text)
+
+
+def _wanted(merged: Merged, keep: Literal["other", "both"] | Replacement) -> list[str]:
+    conflicts = merged.conflicts
+    if not isinstance(keep, Replacement):
+        return [conflict.theirs if keep == "other" else conflict.both for conflict in conflicts]
+    if len(keep.texts) != len(conflicts):
+        message = (
+            f"The note has {len(conflicts)} passages in conflict, but {len(keep.texts)} texts were given."
+        )
+        raise GitmemError("usage", message, "Give one text for each passage, or the whole note.")
+    return [
+        _spaced_as(conflict, terminated(text, "\n"))
+        for conflict, text in zip(conflicts, keep.texts, strict=True)
+    ]
+
+
+def _spaced_as(conflict: Conflict, text: str) -> str:
+    """A passage that one side deleted includes the blank line above it."""
+    first = split_lines(conflict.both)[0]
+    return first + text if text and first.isspace() else text
+
+
+def _bare(lines: list[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def _locate(merged: Merged, today: list[str]) -> Iterator[slice | None]:
+    """The lines that each passage has in today's note."""
+    stored = _bare(split_lines(joined(merged.parts)))
+    edits = diff(stored, today)
+    ends = accumulate(len(split_lines(joined([part]))) for part in merged.parts)
+    for part, end in zip(merged.parts, ends, strict=True):
+        if isinstance(part, Conflict):
+            start = end - len(split_lines(part.ours))
+            yield _follow(start, end, edits) or _search(start, end, stored, today)
+
+
+def _follow(start: int, end: int, edits: list[Edit]) -> slice | None:
+    """Where lines are after the edits, if none reaches into them. An empty passage precedes insertions."""
+    passed = bisect_right(edits, start, key=lambda edit: edit.end + (start == end and edit.inserts))
+    if passed < len(edits) and edits[passed].start < end:
+        return None
+    shift = edits[passed - 1].new_end - edits[passed - 1].end if passed else 0
+    return slice(start + shift, end + shift)
+
+
+def _search(start: int, end: int, stored: list[str], today: list[str]) -> slice | None:
+    """Where a passage was moved to, if it stood once in the note and still does."""
+    passage, then, now = ("\n" + "\n".join(lines) + "\n" for lines in (stored[start:end], stored, today))
+    if not passage.strip() or any(text.find(passage) != text.rfind(passage) for text in (then, now)):
+        return None
+    if (at := now.find(passage)) < 0:
+        return None
+    first = now.count("\n", 0, at)
+    return slice(first, first + end - start)

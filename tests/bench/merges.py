@@ -1,0 +1,108 @@
+"""Score the merge on real concurrent edits, and time it on large notes.
+
+    python tests/bench/merges.py PATH/merges.jsonl
+
+Each line of the file has `case`, `base`, `ours`, `theirs`, and the `result` that people committed.
+Exits 1 if a clean merge loses or revives text, or differs from a clean result of git's that was sound.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from gitmem.markdown.document import Document
+from gitmem.markdown.frontmatter import entries
+from gitmem.merge import merge
+
+
+def git_merge(base, ours, theirs):
+    """What `git merge-file` makes of the three, or None if it conflicts."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in (("base", base), ("ours", ours), ("theirs", theirs)):
+            Path(folder, name).write_bytes(data)
+        done = subprocess.run(
+            ["git", "merge-file", "-p", "ours", "base", "theirs"], cwd=folder, capture_output=True
+        )
+    return None if done.returncode else done.stdout
+
+
+def facts(data):
+    """A note's body lines and frontmatter values."""
+    document = Document.parse(data)
+    found = {line for line in document.body.splitlines() if line.strip()}
+    for key, value in document.metadata.items():
+        found |= {(key, repr(item)) for item in (value if isinstance(value, list) else [value])}
+    return found
+
+
+def faults(base, ours, theirs, result):
+    """What a clean result lacks that a side added, or keeps that a side deleted. Older timestamps may go."""
+    old, left, right, merged = map(facts, (base, ours, theirs, result))
+    lost, revived = (left | right) - old - merged, (old - (left & right)) & merged
+    updated = max((fact for fact in left | right if fact[0] == "updated"), default=None)
+    return {fact for fact in lost if fact[0] != "updated" or fact == updated} | revived
+
+
+def is_broken(data):
+    document = Document.parse(data)
+    keys = [entry.key for entry in entries(document)]
+    return bool(document.problem) or len(keys) != len(set(keys))
+
+
+def score(path):
+    tally = Counter()
+    for line in path.read_text(encoding="utf-8").split("\n")[:-1]:
+        case = json.loads(line)
+        *versions, committed = (case[name].encode() for name in ("base", "ours", "theirs", "result"))
+        merged, by_git = merge(*versions), git_merge(*versions)
+        result = merged.render()
+        group = "git conflicts" if by_git is None else "git is clean"
+        tally[group, "cases"] += 1
+        tally[group, "clean here"] += merged.clean
+        tally[group, "clean, and the same bytes as were committed"] += merged.clean and result == committed
+        if by_git is not None:
+            tally[group, "the same bytes as git's"] += merged.clean and result == by_git
+        wrong = merged.clean and faults(*versions, result)
+        if by_git is not None and (not merged.clean or result != by_git) and not is_broken(by_git):
+            wrong = "differs from git's"
+        tally[group, "wrong"] += bool(wrong)
+        if wrong:
+            print(case["case"], wrong)
+    for (group, name), count in sorted(tally.items()):
+        print(f"{group}: {name}: {count}")
+    return sum(count for (_, name), count in tally.items() if name == "wrong")
+
+
+SHAPES = {
+    "sections of prose": (20_000, lambda n: f"## Part {n}\n\n" + f"Text of part {n} goes on. " * 19 + "\n\n"),
+    "list items": (20_000, lambda n: f"- item {n}\n"),
+    "identical lines": (20_000, lambda n: "- same\n"),
+}
+
+
+def growth():
+    """Both sides prepend and append, at full size and at a quarter. Linear cost gives a ratio of 4."""
+    merge(b"", b"a\n", b"b\n")
+    for name, (count, unit) in SHAPES.items():
+        seconds = []
+        for size in (count // 4, count):
+            base = "".join(map(unit, range(size))).encode()
+            start = time.process_time()
+            merged = merge(base, b"- a\n" + base + b"- b\n", b"- c\n" + base + b"- d\n")
+            seconds.append(time.process_time() - start)
+            assert merged.clean
+        small, full = seconds
+        print(f"{count:,} {name}, {len(base) / 1e6:.1f} MB: {full:.1f} s, {full / small:.1f}x a quarter")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("merges", type=Path)
+    wrong = score(parser.parse_args().merges)
+    growth()
+    sys.exit(bool(wrong))
