@@ -1,0 +1,91 @@
+"""Links as they are written, and the names of files. Nothing here is resolved, so one file's change is local."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from gitmem.index.cache import Cache
+from gitmem.index.names import Name, key
+from gitmem.index.tables import listed, restored, stored
+from gitmem.values import slug
+
+_NAMES = "SELECT kind, name, path FROM names JOIN files ON id = file"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Mention(NamedTuple):
+    """A link, and the note that it is in."""
+
+    source: str
+    kind: Literal["wiki", "markdown"]
+    target: str
+    anchor: str | None
+    alias: str | None
+    embed: bool
+    relation: str | None
+    line: int
+
+
+class ConceptCount(NamedTuple):
+    name: str  # as it is most often written
+    notes: int
+    mentions: int
+
+
+class LinkTable:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def named(self, name: str) -> list[Name]:
+        """The names that share a name's key."""
+        return self._names(f"{_NAMES} WHERE key = ?", stored(key(name)))
+
+    def names(self, paths: Iterable[str] | None = None) -> list[Name]:
+        """The names of some files, or of all."""
+        return (
+            self._names(_NAMES)
+            if paths is None
+            else self._names(f"{_NAMES} WHERE path {_AMONG}", listed(paths))
+        )
+
+    def within(self, paths: Iterable[str] | None = None) -> list[Mention]:
+        """The links in some notes, or in all."""
+        return self._mentions("1") if paths is None else self._mentions(f"path {_AMONG}", listed(paths))
+
+    def towards(self, names: Iterable[str]) -> list[Mention]:
+        """The links that could lead to a file with one of these names."""
+        return self._mentions(f"key {_AMONG}", listed(set(map(key, names))))
+
+    def of_concept(self, concept: str) -> list[Mention]:
+        return self._mentions("key = ? AND concept = ?", stored(key(concept)), stored(slug(concept)))
+
+    def concepts(self, path: str | None = None) -> list[ConceptCount]:
+        """The concepts of the vault or of one note, the most widely used first."""
+        inside = "AND file = (SELECT id FROM notes WHERE path = ?1)" if path is not None else ""
+        query = f"""
+            WITH used AS (SELECT file, concept, target FROM links WHERE concept IS NOT NULL {inside})
+            SELECT concept, target, notes, mentions
+            FROM (SELECT concept, target, count(*) AS times FROM used GROUP BY 1, 2)
+            JOIN (SELECT concept, count(DISTINCT file) AS notes, count(*) AS mentions FROM used GROUP BY 1)
+            USING (concept) ORDER BY notes DESC, mentions DESC, concept, times DESC, target
+        """
+        found: dict[str, ConceptCount] = {}
+        for concept, *count in self._cache.rows(query, [] if path is None else [stored(path)]):
+            found.setdefault(concept, ConceptCount(*count))
+        return list(found.values())
+
+    def _names(self, query: str, *values: str) -> list[Name]:
+        rows = self._cache.rows(query, values)
+        return [Name(kind, restored(text), restored(path)) for kind, text, path in rows]
+
+    def _mentions(self, condition: str, *values: str) -> list[Mention]:
+        query = f"""
+            SELECT path, concept, target, anchor, alias, embed, relation, line FROM links JOIN notes ON id = file
+            WHERE {condition} ORDER BY path, place
+        """
+        return [_mention(*row) for row in self._cache.rows(query, values)]
+
+
+def _mention(path: str, concept: str | None, target: str, *rest: Any) -> Mention:
+    anchor, alias, embed, relation, line = rest
+    kind: Literal["wiki", "markdown"] = "markdown" if concept is None else "wiki"
+    return Mention(restored(path), kind, restored(target), anchor, alias, bool(embed), relation, line)

@@ -1,0 +1,129 @@
+"""What is in every note of a snapshot. After `catch_up` it answers as an index built just now would."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from gitmem.config import Config
+from gitmem.index.cache import Cache
+from gitmem.index.fulltext import FullText
+from gitmem.index.links import LinkTable
+from gitmem.index.refresh import Progress, Refresh
+from gitmem.index.selection import COLUMNS, Selection, Summary
+from gitmem.index.tables import SCHEMA, VERSION, listed, restored, stored
+from gitmem.store.snapshot import Snapshot
+from gitmem.store.worktree import WorkTree
+from gitmem.values import fold, slug
+
+if TYPE_CHECKING:
+    from gitmem.index.watch import Watch
+
+_WATCH_FROM = 500  # files; a scan of fewer takes no longer than asking the watcher
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    selector: str
+
+
+class NoteIndex:
+    def __init__(self, folder: Path, progress: Progress, *, _copy: Cache | None = None) -> None:
+        self.folder = folder
+        self.progress = progress
+        self._cache = _copy or Cache(folder / "notes.db", SCHEMA, VERSION)
+        self.text = FullText(self._cache)
+        self.links = LinkTable(self._cache)
+        self._touched: set[str] = set()
+        self._scanned: WorkTree | None = None  # the disk, while the index is known to have caught up with it
+        self._watch: Watch | None = None
+
+    def catch_up(self, snapshot: Snapshot, config: Config) -> None:
+        self._cache.reopen_if_replaced()
+        disk = snapshot if isinstance(snapshot, WorkTree) else None
+        scanned, self._scanned = self._scanned, None
+        touched, self._touched = self._touched, set()
+        refresh = Refresh(self._cache, snapshot, config, self.progress)
+        changes = self._changes(disk, touched) if disk and scanned else None
+        if scanned and changes is not None and refresh.is_complete(rules := scanned.ignore_stamp()):
+            refresh.only(changes, rules)
+            self._scanned = scanned
+        else:
+            refresh.everything(touched if disk else ())
+            self._scanned = disk
+
+    def touch(self, paths: Iterable[str]) -> None:
+        """Look at these files next time, whatever their stamps say."""
+        self._touched.update(paths)
+
+    def fork(self) -> "NoteIndex":
+        """A private copy, to bring to another snapshot."""
+        return NoteIndex(self.folder, self.progress, _copy=self._cache.fork())
+
+    def close(self) -> None:
+        if self._watch:
+            self._watch.close()
+        self._scanned = None
+        self._cache.close()
+
+    def named(self, name: str) -> dict[Literal["id", "title", "stem"], list[str]]:
+        """The notes that have a name as their id, their title or an alias, or their file name."""
+        names = self.links.named(name)
+        same = [found for found in names if fold(found.text) == fold(name)]
+        return {
+            "id": sorted({found.path for found in same if found.kind == "id"}),
+            "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
+            "stem": sorted(
+                found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)
+            ),
+        }
+
+    def paths(self) -> list[str]:
+        """Every note, unreadable ones too."""
+        return [restored(path) for (path,) in self._cache.rows("SELECT path FROM notes ORDER BY path")]
+
+    def checksums(self, selection: Selection) -> dict[str, str]:
+        condition, values = selection.condition()
+        rows = self._cache.rows(f"SELECT path, checksum FROM notes WHERE {condition} ORDER BY path", values)
+        return {restored(path): checksum for path, checksum in rows}
+
+    def select(self, selection: Selection) -> list[Summary]:
+        """The notes of a selection, by path."""
+        condition, values = selection.condition()
+        rows = self._cache.rows(f"SELECT {COLUMNS} FROM notes WHERE {condition} ORDER BY path", values)
+        return list(map(Summary.of, rows))
+
+    def summaries(self, paths: Iterable[str]) -> dict[str, Summary]:
+        return {note.path: note for note in self.select(Selection(only=list(paths)))}
+
+    def folders(self) -> dict[str, int]:
+        """How many notes each folder holds itself; "" is the root."""
+        query = "SELECT rtrim(path, replace(path, '/', '')), count(*) FROM notes GROUP BY 1"
+        return {restored(folder).rstrip("/"): count for folder, count in self._cache.rows(query)}
+
+    def tags(self, limit: int) -> dict[str, int]:
+        """The commonest tags, with how many notes have each."""
+        query = "SELECT value, count(*) FROM labels WHERE key = 'tags' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+        return dict(self._cache.rows(query, (limit,)))
+
+    def labelled(self, key: str) -> list[tuple[str, str]]:
+        """Each value of a frontmatter key, folded, after the path of the note that has it."""
+        query = "SELECT path, value FROM labels JOIN notes ON id = file WHERE key = ? ORDER BY 1, 2"
+        return [(restored(path), restored(value)) for path, value in self._cache.rows(query, (stored(key),))]
+
+    def outlines(self, paths: Iterable[str]) -> dict[str, list[Heading]]:
+        query = "SELECT path, sections FROM notes JOIN outlines ON file = id"
+        rows = self._cache.rows(f"{query} WHERE path IN (SELECT value FROM json_each(?))", (listed(paths),))
+        return {restored(path): [Heading(*item) for item in json.loads(text)] for path, text in rows}
+
+    def _changes(self, disk: WorkTree, touched: set[str]) -> dict[str, str | None] | None:
+        """What changed on disk since the last catching up, if that can be known without a scan."""
+        if self._watch is None:
+            if self._cache.rows("SELECT count(*) FROM files")[0][0] < _WATCH_FROM:
+                return None
+            from gitmem.index.watch import Watch
+
+            self._watch = Watch(disk, self.folder / "watch")
+        changes = self._watch.changes()
+        return None if changes is None else {path: self._watch.stamp(path) for path in touched} | changes

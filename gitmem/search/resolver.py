@@ -1,0 +1,162 @@
+"""Where a link leads. The answer depends only on the link, the note it is in, and the names of the vault's files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
+
+from gitmem.index.links import LinkTable, Mention
+from gitmem.index.names import Kind, Name, key, path_names
+from gitmem.values import URI_SCHEME, fold, slug, without_suffix
+
+_DECLARED: tuple[Kind, ...] = ("title", "alias", "id")
+
+
+class Written(Protocol):
+    """A link from a parsed note or from the index."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+
+
+class Resolver:
+    """For one state of the vault: it remembers what it has looked up."""
+
+    def __init__(
+        self, named: Callable[[str], list[Name]], is_superseded: Callable[[str], object] = lambda path: False
+    ) -> None:
+        """`named` gives the names that share a text's key, as `index.links.named` does."""
+        self._named = named
+        self._is_superseded = is_superseded
+        self._names: dict[str, list[Name]] = {}
+        self._answers: dict[tuple[str, str, str], str | None] = {}
+
+    @classmethod
+    def of(
+        cls, names: Iterable[Name], is_superseded: Callable[[str], object] = lambda path: False
+    ) -> "Resolver":
+        """For any set of files: see `path_names` and `declared_names`."""
+        by_key = _by_key(names)
+        return cls(lambda text: by_key.get(key(text), []), is_superseded)
+
+    def after(self, moves: Mapping[str, str | None], added: Iterable[Name] = ()) -> "Resolver":
+        """The resolver of the vault as it would be with some files moved, removed (None) or added."""
+        fresh = _by_key([*added, *(name for path in moves.values() if path for name in path_names(path))])
+        origins = {new: old for old, new in moves.items() if new}
+
+        def named(text: str) -> list[Name]:
+            kept = [
+                name._replace(path=path)
+                for name in self._named(text)
+                if (path := moves.get(name.path, name.path))
+                and (name.path not in moves or name not in path_names(name.path))
+            ]
+            return kept + fresh.get(key(text), [])
+
+        return Resolver(named, lambda path: self._is_superseded(origins.get(path, path)))
+
+    def resolve(self, link: Written, from_path: str) -> str | None:
+        """The note or attachment that a link leads to."""
+        question = (link.kind, link.target, posixpath.dirname(from_path))
+        if question not in self._answers:
+            self._answers[question] = self._resolve(*question)
+        return self._answers[question]
+
+    def find(self, name: str) -> str | None:
+        """Where `[[name]]` leads from the vault's root."""
+        return self._resolve("wiki", name, "")
+
+    def _resolve(self, kind: str, target: str, folder: str) -> str | None:
+        if (wanted := key(target)) not in self._names:
+            self._names[wanted] = self._named(target)
+        names = self._names[wanted]
+        if target.startswith(URI_SCHEME):
+            target, folder = target.removeprefix(URI_SCHEME), ""
+        files = [name.path for name in names if name.kind in ("stem", "file")]
+        places = _places(kind, target, folder)
+        for place in places:
+            if found := _nearest(_spelt(files, place, whole=True, loosely=False), folder, place):
+                return found
+        if kind == "markdown" and (found := _folder_note(names, places)):
+            return found
+        if not target.startswith(("./", "../", "/")):
+            for loosely in (False, True) if kind == "wiki" else (False,):
+                if found := _nearest(_spelt(files, target, whole=False, loosely=loosely), folder, target):
+                    return found
+        return self._by_declared_name(names, target, folder) if kind == "wiki" else None
+
+    def _by_declared_name(self, names: list[Name], target: str, folder: str) -> str | None:
+        for normal in (fold, slug):
+            for kind in _DECLARED:
+                paths = [
+                    name.path for name in names if name.kind == kind and normal(name.text) == normal(target)
+                ]
+                if len(paths) > 1:  # A title that is shared along a chain means its live note.
+                    paths = [path for path in paths if not self._is_superseded(path)] or paths
+                if paths:
+                    return _nearest(paths, folder, target)
+        return None
+
+
+def backlinks(table: LinkTable, resolver: Resolver, path: str) -> list[Mention]:
+    """The links that lead to a file, its own included."""
+    candidates = table.towards(name.text for name in table.names([path]))
+    return [link for link in candidates if resolver.resolve(link, link.source) == path]
+
+
+def broken_links(table: LinkTable, resolver: Resolver, paths: Iterable[str] | None = None) -> list[Mention]:
+    """The links that lead nowhere, in some notes or in all. A wikilink among them is still a concept."""
+    return [link for link in table.within(paths) if resolver.resolve(link, link.source) is None]
+
+
+def _by_key(names: Iterable[Name]) -> dict[str, list[Name]]:
+    found = defaultdict(list)
+    for name in names:
+        found[key(name.text)].append(name)
+    return found
+
+
+def _places(kind: str, target: str, folder: str) -> list[str]:
+    """The paths that a target may spell out, the likelier first."""
+    relative, rooted = (
+        posixpath.normpath(posixpath.join(folder, target)),
+        posixpath.normpath(target).lstrip("/"),
+    )
+    if target.startswith("/"):
+        return [rooted]
+    if target.startswith(("./", "../")):
+        return [relative]
+    if kind == "markdown":
+        return [relative, rooted]
+    return [rooted, relative] if "/" in target else []
+
+
+def _spelt(files: list[str], target: str, whole: bool, loosely: bool) -> list[str]:
+    """The files whose path is the target, or ends in it, with or without `.md`."""
+
+    def normal(path: str) -> str:
+        return "/" + ("/".join(map(slug, path.split("/"))) if loosely else fold(path))
+
+    wanted = normal(target)
+    test = wanted.__eq__ if whole else lambda path: path.endswith(wanted)
+    return [path for path in files if test(normal(path)) or test(normal(without_suffix(path)))]
+
+
+def _folder_note(names: list[Name], places: list[str]) -> str | None:
+    found = (name.path for place in places for name in sorted(names) if name[:2] == ("folder", place))
+    return next(found, None)
+
+
+def _nearest(paths: list[str], folder: str, target: str) -> str | None:
+    """The fewest steps up from a folder, then the fewest down; then the exact spelling, and a note before a file."""
+    here = folder.split("/") if folder else []
+
+    def distance(path: str) -> tuple[int, int, bool, bool, str]:
+        there = path.split("/")[:-1]
+        shared = len(posixpath.commonprefix([here, there]))
+        exact = path.endswith(target) or without_suffix(path).endswith(target)
+        return -shared, len(there), not exact, without_suffix(path) == path, path
+
+    return min(paths, key=distance, default=None)
