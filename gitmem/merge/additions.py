@@ -17,9 +17,11 @@ Group = list[Line]
 _RIVAL_REACH = 8
 
 
-def unite(ours: list[Line], theirs: list[Line], *, theirs_first: bool = False) -> list[Piece]:
+def unite(ours: list[Line], theirs: list[Line]) -> list[Piece]:
     if not ours or not theirs or _extends(ours, theirs) or _extends(theirs, ours):
         return [*(ours if len(ours) >= len(theirs) else theirs)]
+    if ours[0].rank == theirs[0].rank == VERBATIM and ours[-1].runs_on:
+        return [Region([], ours, theirs)]  # in the middle of code, where order matters
     rank = min(line.rank for line in ours + theirs)
     if rank == VERBATIM:
         return [*ours, *theirs]
@@ -27,10 +29,22 @@ def unite(ours: list[Line], theirs: list[Line], *, theirs_first: bool = False) -
     # Lines before the first heading or block belong to the text above, so they stay next to it.
     pieces = unite(ours_lead, theirs_lead)
     for only_ours, only_theirs, shared in _weave(left, right):
-        pieces += _side_by_side(only_ours, only_theirs, theirs_first)
+        pieces += _side_by_side(only_ours, only_theirs)
         if shared:
-            pieces += [shared[0][0], *unite(shared[0][1:], shared[1][1:])]
+            pieces += _as_one(*shared)
     return pieces
+
+
+def _as_one(ours: Group, theirs: Group) -> list[Piece]:
+    if not _is_container(ours[0]):
+        return [*ours, *theirs[len(ours) :]]
+    # A table's second line, like a heading's underline, is part of its top.
+    a, b = (1 + len(list(takewhile(lambda line: line.rank == VERBATIM, side[1:]))) for side in (ours, theirs))
+    return [*ours[:a], *unite(ours[a:], theirs[b:])]
+
+
+def _is_container(first: Line) -> bool:
+    return first.rank < BLOCK or (first.kind == "table" and first.opens)
 
 
 def _extends(longer: list[Line], shorter: list[Line]) -> bool:
@@ -76,24 +90,24 @@ def _twins(ours: list[Group], theirs: list[Group]) -> dict[int, int]:
 def _keys(found: list[Group]) -> Iterator[Hashable]:
     seen: Counter[tuple[str, ...]] = Counter()
     for group in found:
-        first = group[0]
-        opens_container = first.rank < BLOCK or (first.kind == "table" and first.rank == BLOCK)
-        name = tuple(line.text.rstrip() for line in (group[:1] if opens_container else group))
+        name = tuple(line.text.rstrip() for line in (group[:1] if _is_container(group[0]) else group))
         seen[name] += 1
         yield name, seen[name]
 
 
-def _side_by_side(ours: list[Group], theirs: list[Group], theirs_first: bool) -> list[Piece]:
+def _side_by_side(ours: list[Group], theirs: list[Group]) -> list[Piece]:
     if spans := _rival_spans(ours, theirs):
         left, right = spans
         dispute = Region([], _flat(ours[left]), _flat(theirs[right]))
-        before = _in_turn(ours[: left.start], theirs[: right.start], theirs_first)
-        return [*before, dispute, *_in_turn(ours[left.stop :], theirs[right.stop :], theirs_first)]
-    return list(_in_turn(ours, theirs, theirs_first))
+        before = _in_turn(ours[: left.start], theirs[: right.start])
+        return [*before, dispute, *_in_turn(ours[left.stop :], theirs[right.stop :])]
+    return list(_in_turn(ours, theirs))
 
 
-def _in_turn(ours: list[Group], theirs: list[Group], theirs_first: bool) -> list[Line]:
+def _in_turn(ours: list[Group], theirs: list[Group]) -> list[Line]:
     """One side's groups, then the other's; but items that continue the list above come before new blocks."""
+    # Text that the line below continues must stay next to that line.
+    theirs_first = ours and theirs and ours[-1][-1].runs_on and not theirs[-1][-1].runs_on
     first, second = (theirs, ours) if theirs_first else (ours, theirs)
     a, b = (len(list(takewhile(lambda group: not group[0].opens, side))) for side in (first, second))
     return _flat(first[:a] + second[:b] + first[a:] + second[b:])

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from gitmem.merge.diff import Region, disputed, pick
 from gitmem.merge.edits import merge_edits
 from gitmem.merge.layout import lay_out
-from gitmem.merge.lines import VERBATIM, Line, Piece, groups, read_lines, texts
+from gitmem.merge.lines import BLOCK, VERBATIM, Line, Piece, groups, read_lines, texts
 from gitmem.merge.result import Part
+from gitmem.merge.window import narrow
 
 
 @dataclass
@@ -28,12 +29,13 @@ class _Group:
 def merge_body(bodies: Region[str], newline: str) -> list[Part]:
     if not disputed(*bodies):
         return [pick(*bodies)]
-    read = [read_lines(body) for body in bodies]
+    before, stretches, after = narrow(bodies)
+    read = [read_lines(text) for text in stretches]
     versions = Region(*(lines for lines, _ in read))
     # The blank lines at either end belong to the note, whichever line ends up next to them.
     top = pick(*(lines[0].gap if lines else blank for lines, blank in read))
     bottom = pick(*(blank if lines else "" for lines, blank in read))
-    return [*lay_out(_merge(versions, 0), top, newline), bottom]
+    return [before, *lay_out(_merge(versions, 0), top, newline), bottom, after]
 
 
 def _merge(versions: Region[list[Line]], outer_rank: int) -> Sequence[Piece]:
@@ -57,16 +59,19 @@ def _merge(versions: Region[list[Line]], outer_rank: int) -> Sequence[Piece]:
 
 
 def _cut(versions: Region[list[Line]], rank: int) -> Region[list[_Group]]:
-    """Each version's groups, named by their first line, and by its parent too if that line is not enough."""
+    """Each version's groups, named by their first line and, where that is not enough, by more."""
     cut = [groups(lines, rank) for lines in versions]
     counts = [Counter(lines[0].text for lines in found[1:]) for found in cut]
 
-    def name(line: Line) -> Hashable:
-        known = all(count[line.text] == 1 for count in counts)
-        return line.text if known else (line.parent, line.text)
+    def name(lines: list[Line]) -> Hashable:
+        first = lines[0]
+        seen = [count[first.text] for count in counts]
+        if first.kind == "fence" or (first.rank >= BLOCK and max(seen) > 1):
+            return first.parent, *texts(lines)
+        return first.text if seen == [1, 1, 1] else (first.parent, first.text)
 
     return Region(
-        *([_Group(None, lead), *(_Group(name(lines[0]), lines) for lines in rest)] for lead, *rest in cut)
+        *([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gitmem.merge.additions import unite
 from gitmem.merge.changes import changes, is_rewording
-from gitmem.merge.diff import Edit, Region, pick
+from gitmem.merge.diff import Edit, Region, common_start, pick
 from gitmem.merge.lines import BLOCK, CONTINUATION, VERBATIM, Line, Piece, texts
 
 
@@ -34,9 +34,7 @@ def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[
             cursors[side] = start + knot.end - knot.start + growth
             taken.append(lines[start : cursors[side]])
         region = Region(base[knot.start : knot.end], *taken)
-        # An insertion that the next line continues must stay next to that line.
-        ours_runs_on, theirs_runs_on = (_runs_on(*pair) for pair in zip(sides, cursors, strict=True))
-        merged = _untie(knot, region, theirs_first=ours_runs_on and not theirs_runs_on)
+        merged = _untie(knot, region)
         if removed and merged and isinstance(merged[0], Line):
             merged[0] = merged[0].in_place_of(removed)
         removed = None if merged else removed or next(iter(region.base), None)
@@ -45,14 +43,16 @@ def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[
     return pieces
 
 
-def _runs_on(lines: list[Line], at: int) -> bool:
-    return at < len(lines) and not lines[at].opens
-
-
 def _knots(base: list[Line], sides: tuple[list[Line], list[Line]]) -> Iterator[_Knot]:
-    edits = sorted((edit, side) for side, lines in enumerate(sides) for edit in changes(base, lines))
+    edits = [(edit, side) for side, lines in enumerate(sides) for edit in changes(base, lines)]
+
+    def position(item: tuple[Edit, int]) -> tuple[int, int, int]:
+        # Of two insertions at one spot the deeper comes first, as it may belong to the edit above.
+        edit, side = item
+        return edit.start, edit.end, -sides[side][edit.new_start].rank if edit.inserts else 0
+
     knot = None
-    for edit, side in edits:
+    for edit, side in sorted(edits, key=position):
         if knot and not _ties(knot, edit, side, base, sides):
             yield knot
             knot = None
@@ -75,9 +75,13 @@ def _ties(knot: _Knot, edit: Edit, side: int, base: list[Line], sides: tuple[lis
     if edit.start < len(base) and base[edit.start].rank == VERBATIM:
         # In code, lines depend on their neighbours: as in git, changes that touch conflict.
         return not (is_rewording(edit) and is_rewording(other))
+    added, other_added = (
+        sides[side][edit.new_start : edit.new_end],
+        sides[1 - side][other.new_start : other.new_end],
+    )
     if edit.inserts:
-        return _orphaned(sides[side][edit.new_start], other, base)
-    return False
+        return other.inserts or added[0].text in texts(other_added) or _orphaned(added[0], other, base)
+    return other.inserts and other_added[0].text in texts(added)
 
 
 def _orphaned(added: Line, other: Edit, base: list[Line]) -> bool:
@@ -86,16 +90,16 @@ def _orphaned(added: Line, other: Edit, base: list[Line]) -> bool:
     if is_rewording(other) or min(line.rank for line in gone) >= added.rank:
         return False
     # At the end of a note, new text is an append to the note, whatever happened to come last in it.
-    stands_alone = (added.opens and added.rank == BLOCK) or (
+    stands_alone = (added.opens and added.rank <= BLOCK) or (
         added.rank == CONTINUATION and not added.text[0].isspace()
     )
     return not (gone[-1].last and stands_alone)
 
 
-def _untie(knot: _Knot, region: Region[list[Line]], theirs_first: bool) -> list[Piece]:
+def _untie(knot: _Knot, region: Region[list[Line]]) -> list[Piece]:
     base, ours, theirs = region
     if not base:
-        return unite(ours, theirs, theirs_first=theirs_first)
+        return unite(ours, theirs)
     if not all(knot.edits):
         changed, unchanged = (ours, theirs) if knot.edits[0] else (theirs, ours)
         if changed and changed[0].gap == base[0].gap != unchanged[0].gap:
@@ -103,4 +107,18 @@ def _untie(knot: _Knot, region: Region[list[Line]], theirs_first: bool) -> list[
         return list(changed)
     if all(edit.deletes for edits in knot.edits for edit in edits):
         return []
-    return list(ours) if texts(ours) == texts(theirs) else [region]
+    return _narrowed(region)
+
+
+def _narrowed(region: Region[list[Line]]) -> list[Piece]:
+    """A conflict over just the lines where the sides differ, if there are any."""
+    base, ours, theirs = region
+    start = common_start(texts(ours), texts(theirs))
+    if start == len(ours) == len(theirs):
+        return list(ours)
+    end = common_start(texts(ours[start:])[::-1], texts(theirs[start:])[::-1])
+    left, right = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
+    middle: list[Piece] = [Region(base, left, right)]
+    if texts(base) in (texts(left), texts(right)):
+        middle = [*(right if texts(left) == texts(base) else left)]
+    return [*ours[:start], *middle, *ours[len(ours) - end :]]

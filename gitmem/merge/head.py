@@ -1,7 +1,7 @@
 """Merge frontmatter by key. A key's text is taken from a side as written, comments and quoting too."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -55,12 +55,14 @@ def _merge_mapping(texts: Region[str], newline: str, prefix: str = "") -> list[P
     if len(read) < len(texts):
         return None
     mappings = Region(*(mapping.fields for mapping in read))
+    # A comment goes with the key below it, and each side may have put a different key there.
+    unspent = Counter(split_lines(texts.ours)) | Counter(split_lines(texts.theirs))
     parts: list[Part] = []
     for key in _key_order(mappings):
         fields = Region(*(mapping.get(key) for mapping in mappings))
-        parts.append(_merge_comments(Region(*(field.above if field else "" for field in fields))))
+        parts.append(_merge_comments(Region(*(field.above if field else "" for field in fields)), unspent))
         parts += _merge_field(fields, prefix + key, newline)
-    return [*parts, _merge_comments(Region(*(mapping.tail for mapping in read)))]
+    return [*parts, _merge_comments(Region(*(mapping.tail for mapping in read)), unspent)]
 
 
 def _key_order(mappings: Region[dict[str, Field]]) -> Iterator[str]:
@@ -80,11 +82,15 @@ def _key_order(mappings: Region[dict[str, Field]]) -> Iterator[str]:
     yield from waiting
 
 
-def _merge_comments(texts: Region[str]) -> str:
-    if not disputed(*texts):
-        return pick(*texts)
-    base, ours, theirs = (dict.fromkeys(split_lines(text)) for text in texts)
-    return "".join(line for line in ours | theirs if line not in base or (line in ours and line in theirs))
+def _merge_comments(texts: Region[str], unspent: Counter[str]) -> str:
+    base, ours, theirs = map(split_lines, texts)
+    lines = pick(base, ours, theirs)
+    if disputed(*texts):
+        removed = set(base) - (set(ours) & set(theirs))
+        lines = [line for line in dict.fromkeys(ours + theirs) if line not in removed]
+    kept = [line for line in lines if unspent[line] > 0]
+    unspent.subtract(kept)
+    return "".join(kept)
 
 
 def _merge_field(fields: Region[Field | None], key: str, newline: str) -> list[Part]:

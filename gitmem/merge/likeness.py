@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from gitmem.merge.lines import BLOCK, Line
+from gitmem.merge.lines import BLOCK, Line, texts
 
 # Shares of words in common. A list is where near-identical entries are normal, so it needs more evidence.
 _RIVAL_LIMITS = {"paragraph": (12, 0.75), "list": (20, 0.85), "numbered": (20, 0.85)}
@@ -35,23 +35,25 @@ def rivals(ours: list[Line], theirs: list[Line]) -> bool:
     if first.kind not in _RIVAL_LIMITS:
         return False
     length, share = _RIVAL_LIMITS[first.kind]
-    left, right = _words(ours), _words(theirs)
-    if min(len(left), len(right)) < length or _stamp(left) != _stamp(right):
+    drafts = ["".join(texts(lines)).lower() for lines in (ours, theirs)]
+    left, right = map(_WORD.findall, drafts)
+    if min(len(left), len(right)) < length:
+        return False
+    is_long = min(len(left), len(right)) >= _LONG_ENTRY
+    if _stamp(drafts[0], is_long) != _stamp(drafts[1], is_long):
         return False
     return 2 * (Counter(left) & Counter(right)).total() >= share * (len(left) + len(right))
 
 
-def _words(lines: list[Line]) -> list[str]:
-    return _WORD.findall("".join(line.text for line in lines).lower())
-
-
-def _stamp(words: list[str]) -> list[str]:
-    """What says whose entry this is, and when: its first word, numbers and initials.
+def _stamp(text: str, is_long: bool) -> list[str]:
+    """What says whose entry this is, and when: a lead-in before a colon, the first word, numbers, initials.
 
     In a long passage only the opening counts: a figure further in is part of what the drafts dispute.
     """
-    span = words if len(words) < _LONG_ENTRY else words[:_STAMP_WORDS]
-    return words[:1] + [word for word in span if _is_label(word)]
+    words = _WORD.findall(text)
+    lead_in = _WORD.findall(text.partition(": ")[0])
+    stamp = lead_in if len(lead_in) <= _STAMP_WORDS else [] if is_long else words[:1]
+    return stamp + [word for word in (words[:_STAMP_WORDS] if is_long else words) if _is_label(word)]
 
 
 def _is_label(word: str) -> bool:

@@ -23,6 +23,7 @@ class Line:
     rank: int = field(default=CONTINUATION, compare=False)
     kind: str = field(default="", compare=False)  # of the top-level block that it is in
     opens: bool = field(default=False, compare=False)  # whether that block starts here
+    runs_on: bool = field(default=False, compare=False)  # whether it goes on after this line
     follows: str = field(default="", compare=False)  # the kind of the line above, which `gap` was written for
     parent: str = field(default="", compare=False)  # the text of the line that it belongs to
     last: bool = field(default=False, compare=False)
@@ -47,7 +48,8 @@ def read_lines(body: str) -> tuple[list[Line], str]:
         _rank(every, block, BLOCK)
         kind = "numbered" if block.kind == "list" and block.markup in ".)" else block.kind
         for line in every[block.line : block.end_line]:
-            line.kind = kind
+            line.kind, line.runs_on = kind, True
+        every[block.end_line - 1].runs_on = False
         every[block.line].opens = True
         every[block.line].rank = block.level or BLOCK
     return _link(every)

@@ -85,19 +85,26 @@ SHAPES = {
 }
 
 
+def timed(*versions):
+    start = time.process_time()
+    assert merge(*versions).clean
+    return time.process_time() - start
+
+
 def growth():
-    """Both sides prepend and append, at full size and at a quarter. Linear cost gives a ratio of 4."""
+    """Time changes at both ends of a note, at full size and at a quarter, and then two appends."""
     merge(b"", b"a\n", b"b\n")
     for name, (count, unit) in SHAPES.items():
         seconds = []
         for size in (count // 4, count):
             base = "".join(map(unit, range(size))).encode()
-            start = time.process_time()
-            merged = merge(base, b"- a\n" + base + b"- b\n", b"- c\n" + base + b"- d\n")
-            seconds.append(time.process_time() - start)
-            assert merged.clean
+            seconds.append(timed(base, b"- a\n" + base + b"- b\n", b"- c\n" + base + b"- d\n"))
         small, full = seconds
-        print(f"{count:,} {name}, {len(base) / 1e6:.1f} MB: {full:.1f} s, {full / small:.1f}x a quarter")
+        appends = timed(base, base + b"- b\n", base + b"- d\n")
+        print(
+            f"{count:,} {name}, {len(base) / 1e6:.1f} MB: both ends {full:.1f} s "
+            f"({full / small:.1f} times a quarter of it), appends {appends:.2f} s"
+        )
 
 
 if __name__ == "__main__":
