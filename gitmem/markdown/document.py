@@ -1,4 +1,4 @@
-"""A note's text, split into head and body. `Document.parse(data).encode() == data` for every readable file."""
+"""A note's text, split into head and body. Whatever is parsed encodes to the same bytes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

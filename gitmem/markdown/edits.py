@@ -61,7 +61,7 @@ def replace_section(
 def find_replace(
     doc: Document, find: str, content: str, count: int | None = 1, section: str | None = None
 ) -> Document:
-    """Replace exact text in the body or in one section, if it is there `count` times (None: at least once)."""
+    """Replace exact text in the body or in one section, if it is there `count` times (None: any)."""
     if not find:
         raise GitmemError("usage", "The text to find is empty.", "Give it with --find TEXT.")
     if count is not None and count < 1:
@@ -80,23 +80,29 @@ def find_replace(
 def overwrite(doc: Document | None, content: str) -> Document:
     """A new note; or new text for an old one, which keeps its encoding, line endings and unnamed keys."""
     new = Document(_clean(content))
-    if doc is not None and _same_lines(doc.text, new.text):
-        return doc
+    if doc is not None and _same_lines(doc.head, new.head):  # as read, even if its YAML is invalid
+        return _with_new_body(doc, new.body)
     if new.problem:
         raise new.problem
     if doc is None:
         return new.with_text(terminated(new.text, new.newline))
-    new = doc.with_text(terminated(with_newline(new.text, doc.newline), doc.newline))
-    body = doc.body if _same_lines(doc.body, new.body) else new.body
-    if not new.head:
-        return doc.with_body(body)
+    return _with_new_body(_with_new_head(doc, new) if new.head else doc, new.body)
+
+
+def _with_new_head(doc: Document, new: Document) -> Document:
+    written = doc.with_text(terminated(with_newline(new.head, doc.newline), doc.newline) + doc.body)
     unnamed = {entry.key for entry in entries(doc)} - new.metadata.keys()
     if not unnamed:
-        return new.with_body(body)
+        return written
     if doc.problem and unnamed <= doc.metadata.keys():  # the new head mends the old one
-        kept = {key: value for key, value in doc.metadata.items() if key in unnamed}
-        return set_metadata(new, kept).with_body(body)
-    return set_metadata(doc, new.metadata).with_body(body)
+        return set_metadata(written, {key: value for key, value in doc.metadata.items() if key in unnamed})
+    return set_metadata(doc, new.metadata)
+
+
+def _with_new_body(doc: Document, body: str) -> Document:
+    if _same_lines(doc.body, body):
+        return doc
+    return doc.with_body(terminated(with_newline(body, doc.newline), doc.newline))
 
 
 def _clean(content: str) -> str:

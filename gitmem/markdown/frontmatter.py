@@ -13,7 +13,7 @@ __all__ = ["Entry", "entries", "set_metadata"]
 
 
 def entries(doc: Document) -> list[Entry]:
-    """The top-level keys in order, repeats included. Keys of a `{flow: mapping}` may share their lines."""
+    """The top-level keys in order, repeats included. Keys of a `{flow: mapping}` share all its lines."""
     if not doc.head:
         return []
     if doc.problem:
@@ -23,7 +23,10 @@ def entries(doc: Document) -> list[Entry]:
 
     offset, end = yaml_span(doc.head)
     source = doc.head[offset:end]
-    spans = ((key.value, *entry_span(source, key, value)) for key, value in compose(source).pairs)
+    root = compose(source)
+    if root.flow:
+        return [Entry(key.value, offset, end) for key, _ in root.pairs]
+    spans = ((key.value, *entry_span(source, key, value)) for key, value in root.pairs)
     return [Entry(key, offset + start, offset + end) for key, start, end in spans]
 
 

@@ -27,7 +27,7 @@ _DEFINITION = (
 )
 _RELATION = (
     rf"{_LINE_START}(?:(?:[-*+][ \t]++)?([\w-]++)::|[-*+][ \t]++([a-z][\w-]*+|[^\W_]++_\w*+):?)"
-    r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(\r\n]|\Z))"
+    r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(#\r\n]|\Z))"
 )
 _URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
 
@@ -157,7 +157,7 @@ def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _Found | No
         if vault := re.match(r"dendron://[^/]*/", written):
             start, written = start + vault.end(), written[vault.end() :]
     # In `[[C#]]` and `[[C# tips]]` the mark is part of the name.
-    mark = re.search(r"#(?=\S)", written) if "#" in written else None
+    mark = re.search(r"#(?=\S)|(?=\^[\w-]{4,}$)", written) if "#" in written or "^" in written else None
     target, anchor = (written[: mark.start()].rstrip(), written[mark.end() :]) if mark else (written, None)
     if not target:
         return None

@@ -10,7 +10,7 @@ from gitmem.markdown.blocks import Block, parse_blocks
 from gitmem.markdown.lines import line_end, line_start, terminated, trim_end, trim_start, with_newline
 
 _FENCE_OR_HTML = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<)", re.MULTILINE)
-_FRESH_START = re.compile(r"\n(?:\n(?=[^\s])|(?=- +\w))")
+_FRESH_START = re.compile(r"\n(?:\n(?=[^\s])|(?=(?:-|#{1,6}) +\w))")
 _ITEM = re.compile(r"([ \t]*)(?:([-*+])|[0-9]{1,9}[.)])(?:[ \t]+(\S)|\s*$)")
 _RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*$")
 _HTML_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?": "?>", "<!": ">"} | {
@@ -36,12 +36,15 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     before, gap, after = body[:gap_start], body[gap_start:gap_end], body[gap_end:]
     newline = _safe_newline(newline, before + gap)
     content = terminated(with_newline(without_blank_edges(content), newline), newline)
-    above, own = _ending(before), _ending(content)
+    above = _ending(before)
     joins_above = above is not None and _joins(above, content)
-    joins_below = own is not None and after != "" and _joins(own, after, rows=False)
+    # Indented content continues a list above it, which changes how the rest of it is read.
+    context = above.text + "\n" if above and above.block.kind == "list" and content[0] in " \t" else ""
+    own = _ending(context + content) if after else None
+    joins_below = own is not None and _joins(own, after, rows=False)
     if above and (closer := _closer(above)):
         before, gap = terminated(before + gap, newline) + closer + newline, ""
-    if own and after and not joins_below:
+    if own and not joins_below:
         content += with_newline(_fence_off(own, after), newline)
 
     if joins_below and not (joins_above and gap):

@@ -16,7 +16,7 @@ from frontmatter.default_handlers import YAMLHandler
 from gitmem.errors import GitmemError
 from gitmem.markdown.head import apparent_entries, yaml_span
 from gitmem.markdown.lines import count_line_ends, line_end
-from gitmem.markdown.yaml_writer import float_text, is_unprintable, too_deep
+from gitmem.markdown.yaml_writer import float_text, too_deep
 from gitmem.values import MAX_FRONTMATTER_BYTES, MAX_NESTING
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -25,6 +25,8 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(?:e[-+][0-9]+)?")
 _WIKILINK = re.compile(r"\[\[[^\[\]\r\n\"'][^\[\]\r\n]*\]\]")
 _HASH_TEXT = re.compile(r"[ \t]+(#\w\S*(?:[ \t]+(?!#\s)\S+)*)")
+# A leading byte order mark would shift all of libyaml's positions.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]|\A\ufeff")
 _SALVAGED_ENTRIES = 1000
 _SALVAGED_SIZE = 2**14
 
@@ -83,11 +85,13 @@ def compose(source: str, limit: int = MAX_FRONTMATTER_BYTES) -> Node:
     size = len(source.encode(errors="replace"))
     if size > limit:
         raise _too_large()
-    if unprintable := is_unprintable(source):
-        raise _invalid(source, unprintable.start(), "it holds a control character")
+    if control := _CONTROL.search(source):
+        raise _invalid(source, control.start(), f"it holds the invisible character U+{ord(control[0]):04X}")
     try:
         return _Composer(source, limit - size).root()
     except yaml.MarkedYAMLError as error:
+        if "nesting" in (error.problem or ""):  # libyaml's own limit, met while it looks ahead
+            raise too_deep() from None
         # For something left open, the line to mend is the one where it was opened.
         left_open = any(word in (error.context or "") for word in ("simple key", "quoted", "flow"))
         mark = error.context_mark if left_open else error.problem_mark
@@ -109,7 +113,8 @@ class _Composer:
             return Node("mapping", {}, 0, 0)
         node = self.node(self.next_event(), 0)
         self.next_event()
-        if not isinstance(after := self.next_event(), yaml.StreamEndEvent):
+        after = self.next_event()
+        if not isinstance(after, yaml.StreamEndEvent):
             raise _invalid(self.source, after.start_mark.index, "a second YAML document starts here")
         if node.kind != "mapping":
             raise _invalid(self.source, node.start, "expected `key: value`")
@@ -152,9 +157,9 @@ class _Composer:
         is_mapping = isinstance(event, yaml.MappingStartEvent)
         start, flow = event.start_mark.index, bool(event.flow_style)
         children: list[Node] = []
-        while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
-            children.append(self.node(event, depth + 1, is_key=is_mapping and len(children) % 2 == 0))
-        end = event.end_mark.index if flow else children[-1].end
+        while not isinstance(inner := self.next_event(), yaml.CollectionEndEvent):
+            children.append(self.node(inner, depth + 1, is_key=is_mapping and len(children) % 2 == 0))
+        end = inner.end_mark.index if flow and inner.end_mark else children[-1].end
         if flow and _WIKILINK.fullmatch(self.source, start, end):
             return Node("scalar", self.source[start:end], start, end)
         height = 1 + max((child.height for child in children), default=0)

@@ -10,16 +10,10 @@ from gitmem.errors import GitmemError
 from gitmem.markdown.encoding import check_text
 from gitmem.values import MAX_NESTING
 
-_CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
 _RESERVED = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])
 _NUMBER_LIKE = re.compile(r"[0-9][-+0-9a-fA-FoOxXtTzZ_.,: ]*")
 _MAX_KEY = 1000  # YAML looks no further than 1,024 characters for a key's colon
 _MAX_FLOW = 80  # a longer list reads better with one item a line
-
-
-def is_unprintable(source: str) -> re.Match[str] | None:
-    return _CONTROL.search(source)
 
 
 def too_deep() -> GitmemError:
