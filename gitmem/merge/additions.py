@@ -36,15 +36,16 @@ def unite(ours: list[Line], theirs: list[Line]) -> list[Piece]:
 
 
 def _as_one(ours: Group, theirs: Group) -> list[Piece]:
-    if not _is_container(ours[0]):
-        return [*ours, *theirs[len(ours) :]]
-    # A table's second line, like a heading's underline, is part of its top.
-    a, b = (1 + len(list(takewhile(lambda line: line.rank == VERBATIM, side[1:]))) for side in (ours, theirs))
-    return [*ours[:a], *unite(ours[a:], theirs[b:])]
+    top = len(_identity(ours))
+    return [*ours[:top], *unite(ours[top:], theirs[top:])]
 
 
-def _is_container(first: Line) -> bool:
-    return first.rank < BLOCK or (first.kind == "table" and first.opens)
+def _identity(group: Group) -> Group:
+    """The lines that make a group the same as another: all of them, or the top of a section or table."""
+    first = group[0]
+    if first.rank < BLOCK or (first.kind == "table" and first.opens):
+        return [first, *takewhile(lambda line: line.rank == VERBATIM, group[1:])]
+    return group
 
 
 def _extends(longer: list[Line], shorter: list[Line]) -> bool:
@@ -90,7 +91,7 @@ def _twins(ours: list[Group], theirs: list[Group]) -> dict[int, int]:
 def _keys(found: list[Group]) -> Iterator[Hashable]:
     seen: Counter[tuple[str, ...]] = Counter()
     for group in found:
-        name = tuple(line.text.rstrip() for line in (group[:1] if _is_container(group[0]) else group))
+        name = tuple(line.text.rstrip() for line in _identity(group))
         seen[name] += 1
         yield name, seen[name]
 

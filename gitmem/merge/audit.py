@@ -1,9 +1,14 @@
 """Count lines to check a clean merge, by means that owe nothing to how it was made."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 
 from gitmem.markdown.lines import split_lines
 from gitmem.merge.diff import Region
+
+_HEADING = re.compile(r"#{1,6} ")
+_WORD = re.compile(r"\w")
 
 
 class Audit:
@@ -12,10 +17,27 @@ class Audit:
     def __init__(self, versions: Region[str]) -> None:
         self._base, self._ours, self._theirs = map(_count, versions)
 
-    def doubled(self, result: str) -> int:
-        """How many lines each side has once and the result has twice."""
-        ours, theirs = self._ours, self._theirs
-        return sum(count > 1 and ours[line] == theirs[line] == 1 for line, count in _count(result).items())
+    def flaws(self, result: str) -> int:
+        """How many signs there are of the two mistakes that a line merge makes without a conflict."""
+        return self._doubled(result) + self._strays(result)
+
+    def _doubled(self, result: str) -> int:
+        """Lines of words that each side has once and the result has twice."""
+        repeated = (line for line, count in _count(result).items() if count > 1 and _WORD.search(line))
+        return sum(self._ours[line] == self._theirs[line] == 1 for line in repeated)
+
+    def _strays(self, result: str) -> int:
+        """Lines of one side that landed in a section which is otherwise all the other side's."""
+        owner: Counter[str] | None = None
+        strays = 0
+        for line in _lines(result):
+            if _HEADING.match(line):
+                owner = None if line in self._base else self._ours if line in self._ours else self._theirs
+            elif owner is not None and line not in owner:
+                strays += 1
+            elif line in self._base and _WORD.search(line) and self._ours[line] == self._theirs[line]:
+                owner = None
+        return strays
 
     def faithful(self, result: str) -> bool:
         """Whether the result has every added line and no deleted one, and a moved line once."""
@@ -27,4 +49,8 @@ class Audit:
 
 
 def _count(text: str) -> Counter[str]:
-    return Counter(line for line in split_lines(text) if not line.isspace())
+    return Counter(_lines(text))
+
+
+def _lines(text: str) -> Iterator[str]:
+    return filter(None, map(str.rstrip, split_lines(text)))

@@ -1,6 +1,7 @@
 """Merge three versions of a file: trivial cases first, then git's line merge, then by Markdown structure.
 
-Where git merges cleanly the result is git's, unless git broke the frontmatter or kept an addition twice.
+Where git merges cleanly the result is git's, unless git broke the frontmatter, kept an addition twice, or put
+one side's text under the other's new heading.
 """
 
 from gitmem.errors import GitmemError
@@ -68,9 +69,9 @@ def _merge_text(texts: Region[str], newline: str) -> list[Part]:
     if not is_clean(by_line) or _breaks_head(Document(joined(by_line)).head, heads):
         return merge_head(heads, newline) + _merge_body(bodies, newline)
     audit = Audit(texts)
-    if doubled := audit.doubled(joined(by_line)):
+    if flaws := audit.flaws(joined(by_line)):
         parts = merge_head(heads, newline) + _merge_body(bodies, newline)
-        if is_clean(parts) and audit.doubled(joined(parts)) < doubled:
+        if is_clean(parts) and audit.flaws(joined(parts)) < flaws:
             return parts
     return by_line
 

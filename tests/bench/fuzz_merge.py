@@ -6,14 +6,16 @@ python tests/bench/fuzz_merge.py [--seconds 60] [--first-seed 0] [CHECK ...]
 import argparse
 import itertools
 import random
+import re
 import sys
 import time
-from collections import Counter
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.edits import append
 from gitmem.markdown.sections import outline
 from gitmem.merge import merge, settle
+from gitmem.merge.audit import Audit
+from gitmem.merge.diff import Region
 from tests.bench.merges import faults, git_merge
 
 ADDITIONS = {
@@ -39,15 +41,15 @@ def merged_text(base, ours, theirs):
 
 def heading_over(text, passage):
     at = text.index(passage)
-    return [section.heading for section in outline(Document(text)) if section.start <= at][-1]
+    return [section.heading for section in outline(Document(text)) if section.start <= at][-1:]
 
 
 class History:
     """Commits as (text, ancestors). With several merge bases it merges them as git does, or takes any one."""
 
-    def __init__(self, text, rng):
+    def __init__(self, text, rng, recursive):
         self.commits = [(text, frozenset({0}))]
-        self.rng, self.recursive = rng, rng.random() < 0.5
+        self.rng, self.recursive = rng, recursive
 
     def commit(self, text, *parents):
         ancestors = frozenset({len(self.commits)}).union(*(self.commits[parent][1] for parent in parents))
@@ -68,7 +70,7 @@ class History:
 def check_appends_among_clones(rng):
     """Five clones append and merge at random: no conflict, and each addition once, whole, in its section."""
     kinds = rng.sample([*ADDITIONS, "row", "shared heading"], rng.randint(1, 5))
-    history = History(START, rng)
+    history = History(START, rng, recursive=rng.random() < 0.5)
     heads, added = [0] * 5, {}
     for n in range(100, 130):
         who = rng.randrange(5)
@@ -100,6 +102,33 @@ def _appended(text, kind, n, who, rng):
     return append(Document(text), passage, section).text, passage.partition("\n\n")[
         0
     ] if "section" in kind else passage
+
+
+def check_plain_lines_and_removals_among_clones(rng):
+    """Lines appended as by `echo`, some later removed: a clean merge loses none and doubles none."""
+    shapes = rng.sample(["line {}\n", "- item {}\n", "\nEntry {}\n"], rng.randint(1, 3))
+    history, heads = History(rng.choice(["", "# Log\n", "Text.\n"]), rng, recursive=True), [0] * 5
+    added, removed, removing = {}, {}, rng.random() < 0.3
+    for n in range(100, 130):
+        who = rng.randrange(5)
+        text = history.commits[heads[who]][0]
+        if rng.random() < 0.5:
+            try:
+                heads[who] = history.merge(heads[who], rng.choice(heads))
+            except AssertionError:
+                if removed:  # a removal beside an append can pass for an edit, and conflict
+                    return
+                raise
+            text, ancestors = history.commits[heads[who]]
+            kept = {added.get(commit) for commit in ancestors} - {removed.get(commit) for commit in ancestors}
+            assert sorted(re.findall(r"\d+", text)) == sorted(kept - {None}), (*history.last, text)
+        elif removing and rng.random() < 0.2 and (numbers := re.findall(r"\d+", text)):
+            gone = rng.choice(numbers)
+            heads[who] = history.commit(re.sub(f".* {gone}\n", "", text), heads[who])
+            removed[heads[who]] = gone
+        else:
+            heads[who] = history.commit(text + rng.choice(shapes).format(n), heads[who])
+            added[heads[who]] = str(n)
 
 
 def check_undo_of_an_append(rng):
@@ -153,14 +182,18 @@ def _text_facts(found):
 
 
 def check_edits_against_git(rng):
-    """Git's clean result stands unless it doubles a line. No clean result loses or revives one."""
+    """Git's clean result stands unless it is flawed. No clean result loses or revives one."""
     versions = _three_versions(rng)
     merged, by_git = merge(*versions), git_merge(*versions)
     result = merged.render()
     if by_git is None:
         assert not merged.clean or not _text_facts(faults(*versions, result)), (*versions, result)
-    elif all(count == 1 for line, count in Counter(by_git.splitlines()).items() if len(line) > 5):
-        assert merged.clean and result == by_git, (*versions, result, by_git)
+    elif result != by_git:
+        audit = Audit(Region(*(version.decode() for version in versions)))
+        assert merged.clean and not _text_facts(faults(*versions, result)), (*versions, result)
+        assert audit.flaws(result.decode()) < audit.flaws(by_git.decode()), (*versions, result, by_git)
+    else:
+        assert merged.clean, versions
 
 
 def check_conflicts_settle(rng):

@@ -52,7 +52,8 @@ def test_two_appended_bullets_are_kept_and_one_line_changed_two_ways_conflicts()
         ("## A\n", "\n## B\n", "\n### A1\n", "\n### A1\n\n## B\n"),
         ("Text.\n", "\n## New\n\n- a\n", "\n## New\n\n- b\n", "\n## New\n\n- a\n- b\n"),
         ("Text.\n", "\n| n |\n|---|\n| 1 |\n", "\n| n |\n|---|\n| 2 |\n", "\n| n |\n|---|\n| 1 |\n| 2 |\n"),
-        ("x\n", "\n|n|\n|-|\n|1|\n", "\n|n|\n|---|\n|2|\n", "\n|n|\n|-|\n|1|\n|2|\n"),
+        ("x\n", "\n|n|\n|-|\n|1|\n", "\n|n|\n|---|\n|2|\n", None),
+        ("x\n", "\n## N\n- a\n", "\n## N \n- b\n", "\n## N\n- a\n- b\n"),
         ("", "# Day\n\n- a\n", "# Day\n\n- b\n", "# Day\n\n- a\n- b\n"),
     ],
 )
@@ -79,6 +80,14 @@ def test_appends_never_conflict(base, ours, theirs, added):
         ("## A\n- x\n", "## A\n- rewritten\n## B\n", "## A\n- x\n- y\n", "## A\n- rewritten\n- y\n## B\n"),
         ("- a\n", "- new\n", "- a\n- new\n", "- new\n"),
         ("# T\n\n- x\n", "# T\n\n- a\n- x\n", "# T\n\nProse.\n\n- x\n", "# T\n\nProse.\n\n- a\n- x\n"),
+        # Git aligns the blank lines here, and puts the prose under the new heading without a conflict.
+        (
+            "- x\n\n# Z\n",
+            "- x\n\nProse.\n\n# Z\n",
+            "- x\n- y\n\n# B\n\n# Z\n",
+            "- x\n- y\n\nProse.\n\n# B\n\n# Z\n",
+        ),
+        ("- x\n\n# Z\n", "- x\n\nProse.\n\n# Z\n", "- x\n# B\n\n# Z\n", "- x\n\nProse.\n\n# B\n\n# Z\n"),
         # Earlier merges ordered the same additions differently. Git keeps `- b` twice in the first.
         ("- a\n", "- a\n- b\n", "- b\n- a\n", "- a\n- b\n"),
         ("- a\n- b\n", "- b\n- a\n- c\n", "- a\n- b\n- d\n", "- b\n- a\n- c\n- d\n"),
@@ -151,8 +160,16 @@ def test_markers_are_gits(end):
     assert merged.with_markers("here", "there", 3).decode() == expected.replace("\n", end)
 
 
-def test_a_clean_result_is_gits_to_the_byte():
-    versions = b"a\n\n\nb  \r\nc\nd", b"A\n\n\nb  \r\nc\nd", b"a\n\n\nb  \r\nc\nD\n \n"
+@pytest.mark.parametrize(
+    "versions",
+    [
+        (b"a\n\n\nb  \r\nc\nd", b"A\n\n\nb  \r\nc\nd", b"a\n\n\nb  \r\nc\nD\n \n"),
+        (b"\n", b"\n```\n# a\n\n", b"- b\n```\n\n"),
+        (b"# A\n\n# B\n", b"# A\n- done\n\n# B\n", b"# A\n\n# B\n- done\n"),
+        (b"a\nb\nc\n", b"# New\na\nb\nc\n", b"a\nb\nc\nd\n"),
+    ],
+)
+def test_a_sound_clean_result_is_gits_to_the_byte(versions):
     assert merge(*versions).render() == git_merge(*versions)
 
 

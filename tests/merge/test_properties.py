@@ -7,5 +7,5 @@ from tests.bench.fuzz_merge import CHECKS
 
 @pytest.mark.parametrize("name", CHECKS)
 def test_seeded_cases(name):
-    for seed in range(40 if name == "appends_among_clones" else 200):
+    for seed in range(40 if name.endswith("among_clones") else 200):
         CHECKS[name](random.Random(seed))
