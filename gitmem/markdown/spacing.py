@@ -12,6 +12,7 @@ from gitmem.markdown.lines import line_end, line_start, terminated, trim_end, tr
 _FENCE_OR_HTML = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<)", re.MULTILINE)
 _FRESH_START = re.compile(r"\n(?:\n(?=[^\s])|(?=(?:-|#{1,6}) +\w))")
 _ITEM = re.compile(r"([ \t]*)(?:([-*+])|[0-9]{1,9}[.)])(?:[ \t]+(\S)|\s*$)")
+_INDENTED_BULLET = re.compile(r"( {2,3}|\t+(?=-))([-*+]) +[^-*\s]")
 _RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*$")
 _HTML_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?": "?>", "<!": ">"} | {
     f"<{tag}": f"</{tag}>" for tag in ("pre", "script", "style", "textarea")
@@ -35,28 +36,42 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     gap_start, gap_end = trim_end(body, 0, at), trim_start(body, at, len(body))
     before, gap, after = body[:gap_start], body[gap_start:gap_end], body[gap_end:]
     newline = _safe_newline(newline, before + gap)
-    content = terminated(with_newline(without_blank_edges(content), newline), newline)
+    content = terminated(with_newline(without_blank_edges(content), "\n"), "\n")
     above = _ending(before)
     joins_above = above is not None and _joins(above, content)
-    # Indented content continues a list above it, which changes how the rest of it is read.
-    context = above.text + "\n" if above and above.block.kind == "list" and content[0] in " \t" else ""
-    own = _ending(context + content) if after else None
-    joins_below = own is not None and _joins(own, after, rows=False)
+    content, joins_below = _fitted(content, above, after) if after else (content, False)
     if above and (closer := _closer(above)):
         before, gap = terminated(before + gap, newline) + closer + newline, ""
-    if own and not joins_below:
-        content += with_newline(_fence_off(own, after), newline)
 
-    if joins_below and not (joins_above and gap):
+    if joins_below:
         lead, trail = gap or ("" if joins_above or _heads_list(above) else newline), ""
-    elif joins_above or not (before or joins_below):
+    elif joins_above or not before:
         lead, trail = "", gap
     else:
         split = line_end(gap, 0) if after else len(gap)
         lead, trail = terminated(gap[:split], newline) or newline, gap[split:]
     if after and not joins_below:
         trail = trail or newline
-    return terminated(before, newline) + lead + content + trail + after
+    return terminated(before, newline) + lead + with_newline(content, newline) + trail + after
+
+
+def _fitted(content: str, above: _Ending | None, after: str) -> tuple[str, bool]:
+    """The content made safe to stand above `after`, and whether it joins a list there."""
+    # Indented content continues a list above it, which changes how the rest of it is read.
+    context = above.text + "\n" if above and above.block.kind == "list" and content[0] in " \t" else ""
+    own = _ending(context + content)
+    if own and (closer := _closer(own)):
+        return f"{content}{closer}\n", False
+    if not own or own.block.kind != "list":
+        return content, False
+    first = after[: line_end(after, 0)]
+    if not first.startswith(("  ", "\t", " \t")):
+        return content, _joins(own, first)
+    # What is indented below would become part of the last new item, unless the two lists line up.
+    new, old = _ITEM.match(own.text), _INDENTED_BULLET.match(first)
+    if own.text == content and new and old and new[2] == old[2] and new[1] in ("", old[1]):
+        return content if new[1] else re.sub(r"(?m)^(?=.)", old[1], content), True
+    return content + "\n<!-- -->\n", False
 
 
 def _heads_list(above: _Ending | None) -> bool:
@@ -98,7 +113,7 @@ def _tail_start(text: str) -> int:
     return floor
 
 
-def _joins(above: _Ending, below: str, rows: bool = True) -> bool:
+def _joins(above: _Ending, below: str) -> bool:
     """Whether `below` starts with another item or row of the block above it."""
     first = below[: line_end(below, 0)]
     if above.block.kind == "list":
@@ -108,10 +123,9 @@ def _joins(above: _Ending, below: str, rows: bool = True) -> bool:
         if item[1]:  # an indented dash with no text would underline the line above
             return bool(item[3])
         return bool(item[2]) == (above.block.markup in "-*+")
-    if not rows or "|" not in first:
+    if "|" not in first:
         return False
-    opening = parse_blocks(below[: line_end(below, len(first))])
-    if opening[0].kind != "paragraph":
+    if parse_blocks(below)[0].kind != "paragraph":
         return False
     last = above.text[line_start(above.text, len(above.text.rstrip())) :]
     if above.block.kind == "table":
@@ -128,10 +142,3 @@ def _closer(ending: _Ending) -> str:
         return block.markup
     opening = ending.text.lstrip().lower()
     return next(closer for start, closer in _HTML_CLOSERS.items() if opening.startswith(start))
-
-
-def _fence_off(own: _Ending, after: str) -> str:
-    """The lines that keep the text after new content out of its last block."""
-    if closer := _closer(own):
-        return closer + "\n"
-    return "\n<!-- -->\n" if own.block.kind == "list" and after.startswith(("  ", "\t", " \t")) else ""

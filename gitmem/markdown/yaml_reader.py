@@ -25,8 +25,8 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(?:e[-+][0-9]+)?")
 _WIKILINK = re.compile(r"\[\[[^\[\]\r\n\"'][^\[\]\r\n]*\]\]")
 _HASH_TEXT = re.compile(r"[ \t]+(#\w\S*(?:[ \t]+(?!#\s)\S+)*)")
-# A leading byte order mark would shift all of libyaml's positions.
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]|\A\ufeff")
+# libyaml takes U+0085 for a line ending, and a byte order mark that starts a line shifts its positions.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\ufeff(?<![^\r\n]\ufeff)")
 _SALVAGED_ENTRIES = 1000
 _SALVAGED_SIZE = 2**14
 

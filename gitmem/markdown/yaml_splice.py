@@ -21,8 +21,8 @@ _COMMENT_LINES = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n))*")
 def entry_span(source: str, key: Node, value: Node) -> tuple[int, int]:
     """The whole lines of one entry."""
     # A key with no colon has its empty value wherever the next token is.
-    end = value.end if source[key.end : value.end].strip() else key.end
-    return line_start(source, key.start), line_end(source, end)
+    bare = value.start == value.end and not source.endswith(":", key.end, value.end)
+    return line_start(source, key.start), line_end(source, key.end if bare else value.end)
 
 
 @dataclass(frozen=True)

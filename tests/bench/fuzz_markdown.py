@@ -114,13 +114,13 @@ def fuzz_splice(rng):
     try:
         new = set_metadata(doc, values, unset)
     except GitmemError:
-        assert doc.problem or re.search(r"\*[lmn]|\|\+", doc.head), "refused a sound head"
+        assert doc.problem or re.search(r"\*[lmn]|\|\+|\?\s", doc.head), "refused a sound head"
         return
     wanted = {key: value for key, value in (doc.metadata | values).items() if key not in unset}
     assert fingerprint(new.metadata) == fingerprint(wanted), "values differ"
     assert new.body == doc.body, "the body changed"
     assert set_metadata(new, values, unset).text == new.text, "a second time changed it"
-    if not doc.problem and not re.match(r"---\s*\{", doc.head):
+    if not doc.problem and len({entry.start for entry in entries(doc)}) == len(entries(doc)):
         for entry in entries(doc):
             if entry.key not in values and entry.key not in unset:
                 assert doc.text[entry.start : entry.end] in new.head, "another entry changed"

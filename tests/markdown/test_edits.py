@@ -32,6 +32,7 @@ PLAN = "# Plan\n\n## Tasks\n\n- a\n\n### Later\n\nb\n\n## End\n"
         ("- a\n", "  -", "\n  -\n"),
         ("# Outline\n\t- a\n\t\t- b", "\t- c", "\n\t- c\n"),
         (TABLE, "| 2 |", "| 2 |\n"),
+        ("| a |\n", "| b |\nc\n===", "\n| b |\nc\n===\n"),
         (TABLE, TABLE, "\n" + TABLE),
         (TABLE, "a | b in prose", "\na | b in prose\n"),
         ("```\n- a\n```\n", "- b", "\n- b\n"),
@@ -51,6 +52,9 @@ def test_append_spacing(old, content, added):
     [
         ("---\na: 1\n---\n# T\n", "b", "---\na: 1\n---\nb\n\n# T\n"),
         ("---\na: 1\n---\n\n- b\n", "- a", "---\na: 1\n---\n\n- a\n- b\n"),
+        ("  - b\n", "- a\n  more", "  - a\n    more\n  - b\n"),
+        ("\t- b\n", "- a", "\t- a\n\t- b\n"),
+        ("\t- b\n-\n", "x\n- a", "x\n- a\n\n<!-- -->\n\n\t- b\n-\n"),
         ("===\n", "a", "a\n\n===\n"),
         ("# T", "```\nopen", "```\nopen\n```\n\n# T"),
         ("  # T\n", "- a", "- a\n\n<!-- -->\n\n  # T\n"),

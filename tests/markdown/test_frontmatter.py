@@ -92,6 +92,7 @@ def test_aliases_and_merge_keys_are_expanded():
         ("é: 🌱\nb: \x07", 3),
         ("a: &x [*x]", 2),
         ("title:Plan", 2),
+        ("a: 1\n\x85b: 2", 3),
         ("\ufeffa: 1\nb: 2", 2),
     ],
 )
@@ -176,6 +177,7 @@ def test_a_change_keeps_comments_and_style(either_parser, before, value, after):
     [
         ("a:\n  - x\n# kept\nb: 2\na: 3", "# kept\nb: 2"),
         ("{a: 1, b: 2}", "{b: 2}"),
+        ("? a # no value\nb: 2", "b: 2"),
         ("# Would be a heading\na: 1", "# Would be a heading\n{}"),
     ],
 )
