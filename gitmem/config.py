@@ -76,6 +76,4 @@ def _strings(settings: dict[str, Any], name: str, default: list[str]) -> tuple[s
 
 
 def _invalid(reason: str) -> GitmemError:
-    return GitmemError(
-        "usage", f"{CONFIG_FILE} cannot be used: {reason}.", f"Correct {CONFIG_FILE} in an editor."
-    )
+    return GitmemError("usage", f"{CONFIG_FILE} cannot be used: {reason}.", f"Correct {CONFIG_FILE} in an editor.")

@@ -1,6 +1,7 @@
 """Small values that every layer shares: limits, actors, changes, and how names compare."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 MAX_NOTE_BYTES = 16 * 2**20
@@ -11,6 +12,9 @@ MAX_BATCH = 10_000
 CONFIG_FILE = ".gitmem.toml"
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
+
+Progress = Callable[[str, int, int], None]
+"""Told a long task's name, how much is done, and how much there is."""
 
 
 @dataclass(frozen=True)
@@ -64,3 +68,12 @@ def with_suffix(path: str) -> str:
 
 def uri(path: str) -> str:
     return URI_SCHEME + without_suffix(path)
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+def conflict_folder(path: str) -> str:
+    """Where the records of a file's open conflicts are kept; it has none if the folder is missing."""
+    return f"{CONFLICTS_FOLDER}/{path}"

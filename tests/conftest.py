@@ -8,6 +8,9 @@ import pygit2
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gitmem import Vault
+
+pytest.register_assert_rewrite("tests.running")
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -35,3 +38,9 @@ def home(tmp_path_factory, monkeypatch):
     for level in (levels.SYSTEM, levels.XDG, levels.GLOBAL):
         pygit2.settings.search_path[level] = str(folder)
     return folder
+
+
+@pytest.fixture
+def vault(tmp_path):
+    with Vault.init(tmp_path / "vault") as opened:
+        yield opened

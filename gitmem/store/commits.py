@@ -51,9 +51,7 @@ def read_commit(repo: Repository, commit_id: str) -> Commit:
     author, time = _signature(fields.get("author", [""])[0])
     committer, committed = _signature(fields.get("committer", [""])[0])
     parents = tuple(fields.get("parent", ()))
-    return Commit(
-        commit_id, fields["tree"][0], parents, author, committer, time, committed, Message.parse(text)
-    )
+    return Commit(commit_id, fields["tree"][0], parents, author, committer, time, committed, Message.parse(text))
 
 
 def write_commit(

@@ -20,9 +20,7 @@ def clean(repo: Repository, path: str, data: bytes, previous: str | None = None)
     """The bytes that `git add` would store, where `previous` is the blob that the path holds now."""
     if needs_git(repo, path, data):
         # Git has no command that only prints the cleaned text.
-        stored = repo.git(
-            "-c", "core.fsync=loose-object", "hash-object", "-w", "--stdin", f"--path={path}", stdin=data
-        )
+        stored = repo.git("-c", "core.fsync=loose-object", "hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
         return repo.blob(stored.decode().strip())
     if b"\r\n" not in data:
         return data

@@ -26,9 +26,7 @@ def pack_when_due(repo: Repository) -> None:
         if recently or repo.settings.get("gc.auto") == "0":
             return
         marker.touch()
-        settings = [
-            word for setting in (f"gc.auto={_LOOSE_OBJECTS}", *_OBJECTS_ONLY) for word in ("-c", setting)
-        ]
+        settings = [word for setting in (f"gc.auto={_LOOSE_OBJECTS}", *_OBJECTS_ONLY) for word in ("-c", setting)]
         process = subprocess.Popen(
             ["git", "-C", str(repo.root), *settings, "gc", "--auto", "--quiet"],
             stdin=subprocess.DEVNULL,

@@ -30,7 +30,8 @@ def move_ref(repo: Repository, ref: str, old: str | None, new: str, reason: str)
 
 def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
     who = repo.settings.person("committer")
-    line = f"{ids} {who.name} <{who.email}> {int(time.time())} {time.strftime('%z')}\tgitmem: {' '.join(reason.split())}\n"
+    now = f"{int(time.time())} {time.strftime('%z')}"
+    line = f"{ids} {who.name} <{who.email}> {now}\tgitmem: {' '.join(reason.split())}\n"
     logs = [] if ref == "HEAD" else [repo.common_dir / "logs" / ref]
     if ref == repo.head_ref():
         logs.append(repo.git_dir / "logs" / "HEAD")

@@ -80,7 +80,10 @@ class Settings:
 
     def _sources(self) -> list[object]:
         names = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
-        files = [os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"), *self._files]
+        files: list[Path | str] = [
+            os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+            *self._files,
+        ]
         return [*map(os.environ.get, names), *map(stamp, files)]
 
 

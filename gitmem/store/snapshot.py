@@ -63,9 +63,7 @@ class Tree:
 
     def children(self, folder: str) -> list[str]:
         found = self._find(folder) if folder else self._root
-        return (
-            [os.fsdecode(child.raw_name or b"") for child in found] if isinstance(found, pygit2.Tree) else []
-        )
+        return [os.fsdecode(child.raw_name or b"") for child in found] if isinstance(found, pygit2.Tree) else []
 
     def files(self, folder: str = "") -> dict[str, Entry]:
         """Everything under a folder, dot-folders included."""

@@ -60,9 +60,7 @@ def publish(
     try:
         warnings = checkout.finish(staging)
     except (*GIT_FAULTS, GitmemError) as error:
-        return [
-            f"The commit is safe, but its files are not all in place ({error}). The next command finishes it."
-        ]
+        return [f"The commit is safe, but its files are not all in place ({error}). The next command finishes it."]
     _forget(repo)
     pack_when_due(repo)
     return warnings
@@ -179,14 +177,10 @@ class _Checkout:
 
     def _check_writable(self, path: str) -> None:
         if any(name.lower() in ("", ".", "..", ".git") for name in path.replace("\\", "/").split("/")):
-            raise GitmemError(
-                "invalid_path", f"{path} is no place for a file of the vault.", "git log --stat"
-            )
+            raise GitmemError("invalid_path", f"{path} is no place for a file of the vault.", "git log --stat")
         folder = next(parent for parent in (self.repo.root / path).parents if parent.is_dir())
         if not os.access(folder, os.W_OK):
-            raise GitmemError(
-                "io", f"{folder} is not writable, so nothing was written.", "Check its permissions."
-            )
+            raise GitmemError("io", f"{folder} is not writable, so nothing was written.", "Check its permissions.")
 
 
 def _is_submodule(update: Difference) -> bool:

@@ -101,7 +101,7 @@ class WorkTree:
         return ignored and not Tree(self.repo, self.repo.tip()).exists(path)
 
     def ignore_stamp(self) -> str:
-        files = [*sorted(self._ignore_files), self.repo.common_dir / "info" / "exclude"]
+        files = [*sorted(self._ignore_files), str(self.repo.common_dir / "info" / "exclude")]
         return " ".join(map(stamp, files))
 
     def uncommitted(self) -> dict[str, str]:

@@ -1,0 +1,24 @@
+"""The `gitmem` command. Calls from git and from agent hosts are routed before typer is imported."""
+
+import gc
+import sys
+from importlib import import_module
+
+_CALLED_BY_PROGRAMS = {
+    "git-hook": "gitmem.hooks.git",
+    "merge-driver": "gitmem.hooks.driver",
+    "agent-hook": "gitmem.hooks.agent",
+}
+
+
+def main() -> None:
+    # Start-up makes many objects and no garbage; looking for some costs about 15 ms.
+    gc.set_threshold(50_000)
+    arguments = sys.argv[1:]
+    if arguments and arguments[0] in _CALLED_BY_PROGRAMS:
+        sys.exit(import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:]))
+    sys.exit(import_module("gitmem.cli.app").main(arguments))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""From the words on the command line to an exit code. Only the command that was asked for is built."""
+
+import os
+import sys
+from typing import Any
+
+import typer
+
+from gitmem import __version__
+from gitmem.cli import output
+from gitmem.cli.commands import TOPICS, add_command, names
+from gitmem.errors import GitmemError, command
+
+_HELP = "One memory that people and AI agents share: Markdown notes in a git repository, one commit for each change."
+_EPILOG = "Every command takes --json, --vault/-C DIR and --scope, before or after its name; its --help has an example."
+_GROUPS = {
+    "hooks": "Install or remove the git hooks and merge driver.",
+    "session": "Keep a record of a conversation.",
+}
+# The options that may come before the command's name, and how many words each takes.
+_LEADING = {"--json": 1, "--vault": 2, "-C": 2, "--scope": 2, "--agent": 2}
+
+
+def main(arguments: list[str]) -> int:
+    output.use_utf8()
+    name, rest = _split(arguments)
+    try:
+        if name is None:
+            return _run(whole_app(), "gitmem", rest or ["--help"])
+        app = _new_app(add_completion=False)
+        add_command(app, name)
+        return _run(app, f"gitmem {name}", rest)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except Exception as failure:
+        error = _as_error(failure, name)
+        output.print_error(error, as_json="--json" in arguments)
+        return error.exit_code
+
+
+def whole_app() -> typer.Typer:
+    """Every command, for the help and for shell completion."""
+    app = _new_app(help=_HELP, epilog=_EPILOG)
+    groups: dict[str, typer.Typer] = {}
+
+    @app.callback()
+    def version(
+        shown: bool = typer.Option(False, "--version", help="Show the version.", is_eager=True, callback=_version),
+    ) -> None:
+        pass
+
+    for topic, commands in TOPICS.items():
+        for name in commands:
+            group, nested, _ = name.partition(" ")
+            if nested and group not in groups:
+                groups[group] = _new_app(help=_GROUPS[group])
+                app.add_typer(groups[group], name=group, rich_help_panel=topic)
+            add_command(groups[group] if nested else app, name, topic)
+    return app
+
+
+def _new_app(**settings: Any) -> typer.Typer:
+    return typer.Typer(
+        context_settings={"help_option_names": ["--help", "-h"]},
+        rich_markup_mode="rich" if sys.stdout.isatty() else None,
+        **settings,
+    )
+
+
+def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The command's name, and the other words."""
+    at = 0
+    while at < len(arguments) and (size := _leading_words(arguments[at])):
+        at += size
+    for size in (1, 2):
+        if (name := " ".join(arguments[at : at + size])) in names():
+            return name, arguments[:at] + arguments[at + size :]
+    return None, arguments[at:]
+
+
+def _leading_words(word: str) -> int:
+    joined = word.partition("=")[0] in _LEADING or word.startswith("-C")
+    return _LEADING.get(word, int(joined))
+
+
+def _run(app: typer.Typer, program: str, arguments: list[str]) -> int:
+    built = typer.main.get_command(app)
+    if program != "gitmem":
+        # Operations check their own arguments, and typer's check would load pydantic: 130 ms.
+        for parameter in built.params:
+            if parameter.expose_value:
+                parameter.process_value = lambda ctx, value: value  # type: ignore[method-assign]
+    return int(built.main(arguments, prog_name=program, standalone_mode=False) or 0)
+
+
+def _version(shown: bool) -> None:
+    if shown:
+        print(f"gitmem {__version__}")
+        raise typer.Exit
+
+
+def _as_error(failure: Exception, name: str | None) -> GitmemError:
+    if isinstance(failure, GitmemError):
+        return failure
+    if isinstance(failure, typer.TyperException):
+        return GitmemError("usage", failure.format_message(), command(*(name or "").split(), "--help"))
+    if os.environ.get("GITMEM_DEBUG"):
+        raise failure
+    hint = "Run `gitmem doctor`. If that finds nothing, report what the command prints with GITMEM_DEBUG=1."
+    return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)

@@ -1,0 +1,138 @@
+"""Derives a typer command from an operation's signature, and runs it."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, get_origin
+
+import typer
+
+from gitmem.cli import output
+from gitmem.cli.inputs import parse_pairs, with_piped_input
+from gitmem.errors import GitmemError
+from gitmem.ops import catalog
+from gitmem.ops.operation import Definition, Operation, Place, Standalone, faults_as_errors
+from gitmem.ops.parameters import REQUIRED, Argument, Option, Parameter
+from gitmem.ops.results import Result
+from gitmem.values import is_note
+from gitmem.workspace.locate import open_vault
+
+# Commands that belong to the terminal alone, by topic, each with its module in this package.
+_OWN = {
+    "Teams": {"merge-file": "merge_file"},
+    "Agents": {"mcp": "mcp", "setup": "setup"},
+    "History": {"web": "web"},
+}
+TOPICS = {topic: [*commands, *_OWN.get(topic, ())] for topic, commands in catalog.TOPICS.items()}
+
+COMMON = (
+    Parameter("json", (bool,), False, Option("Print one JSON object.")),
+    Parameter("vault", (str,), None, Option("The vault's folder or name.", short="-C", metavar="DIR")),
+    Parameter("scope", (str,), None, Option("The global vault, or the project's.", metavar="global|project")),
+)
+
+
+def names() -> list[str]:
+    return [name for commands in TOPICS.values() for name in commands]
+
+
+def definition_of(name: str) -> Definition[..., Any]:
+    if name in catalog.MODULES:
+        return catalog.load(name)
+    module = next(commands[name] for commands in _OWN.values() if name in commands)
+    return catalog.definition_in(f"gitmem.cli.{module}", name)
+
+
+def add_command(app: typer.Typer, name: str, topic: str | None = None) -> None:
+    definition = definition_of(name)
+
+    def run(**given: Any) -> int:
+        return _run(name, definition, given)
+
+    parameters = [*definition.parameters.values(), *COMMON]
+    run.__signature__ = inspect.Signature(list(map(_for_typer, parameters)))  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: _cli_type(parameter) for parameter in parameters}
+    examples = "\n".join(f"  {line}" for line in definition.examples)
+    text = f"{definition.help}\n\n\b\nExample:\n{examples}"
+    app.command(name.rpartition(" ")[2], help=_literal(text), short_help=definition.summary, rich_help_panel=topic)(run)
+
+
+def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> int:
+    as_json, vault, scope = (given.pop(parameter.name) for parameter in COMMON)
+    arguments = {key: value for key, value in given.items() if value not in (None, (), [])}
+    for key in arguments:
+        if get_origin(definition.parameters[key].types[0]) is dict:
+            arguments[key] = parse_pairs(arguments[key])
+    with faults_as_errors(), output.progress_bar() as progress:
+        arguments = with_piped_input(definition, arguments)
+        if isinstance(definition, Standalone):
+            result: Result = definition(Place(vault, scope, progress), **arguments)
+        else:
+            assert isinstance(definition, Operation)
+            creates = definition.is_write and not arguments.get("dry_run")
+            workspace = open_vault(vault, scope=scope, create=creates)
+            workspace.progress = progress
+            try:
+                result = definition(workspace, **arguments)
+            except GitmemError:
+                output.print_warnings(workspace.take_notices())
+                raise
+    output.print_result(name, result, as_json=bool(as_json))
+    return result.exit_code
+
+
+def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    spec, kind = parameter.spec, _cli_type(parameter)
+    default = ... if parameter.default is REQUIRED else parameter.default
+    settings: dict[str, Any] = {
+        "help": _literal(help_of(parameter)),
+        "metavar": metavar_of(parameter),
+        "show_default": kind is not bool and default not in (None, ...),
+        "autocompletion": _completer(parameter),
+    }
+    if isinstance(spec, Argument):
+        info = typer.Argument(default, **settings)
+    else:
+        flag = f"{parameter.flag}/--no-{parameter.flag[2:]}" if default is True else parameter.flag
+        info = typer.Option(default, flag, *filter(None, [spec.short]), **settings)
+    return inspect.Parameter(parameter.name, inspect.Parameter.KEYWORD_ONLY, default=info, annotation=kind)
+
+
+def help_of(parameter: Parameter) -> str:
+    if get_origin(parameter.types[0]) is dict:
+        return f"{parameter.spec.help} Give KEY=text or KEY:=json; repeat for more."
+    choices = parameter.choices
+    return parameter.spec.help + (f" One of: {', '.join(choices)}." if len(choices) > 1 else "")
+
+
+def metavar_of(parameter: Parameter) -> str | None:
+    if parameter.types == (bool,):
+        return None
+    pairs = get_origin(parameter.types[0]) is dict
+    return parameter.spec.metavar or ("KEY=VALUE" if pairs else parameter.name.rstrip("_").upper())
+
+
+def _cli_type(parameter: Parameter) -> Any:
+    if parameter.types == (bool,):
+        return bool
+    return list[str] | None if get_origin(parameter.types[0]) in (list, dict) else str | None
+
+
+def _literal(text: str) -> str:
+    """At a terminal the help is rich markup, in which `[[concept]]` would be a style."""
+    if "[" not in text or not output.is_terminal():
+        return text
+    from rich.markup import escape
+
+    return escape(text)
+
+
+def _completer(parameter: Parameter) -> Any:
+    def notes(ctx: typer.Context, incomplete: str) -> Iterator[str]:
+        with suppress(GitmemError, OSError):
+            paths = open_vault(ctx.params.get("vault"), scope=ctx.params.get("scope")).disk.scan()
+            yield from sorted(path for path in paths if is_note(path) and path.startswith(incomplete))
+
+    if parameter.name in ("note", "old", "new"):
+        return notes
+    return (lambda: list(parameter.choices)) if parameter.choices else None

@@ -1,0 +1,100 @@
+"""Everything that the command prints goes through here, so no control character from a note reaches a terminal."""
+
+import io
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TextIO
+
+from gitmem.cli.show import lines_for
+from gitmem.cli.text import Line, Styled, diff_lines, styled
+from gitmem.errors import GitmemError
+from gitmem.ops.results import Result
+from gitmem.values import Progress, no_progress
+
+# Controls, a CR that ends no line, and the marks that reorder text on screen.
+_UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+_QUIET_SECONDS = 0.5
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def print_result(name: str, result: Result, *, as_json: bool) -> None:
+    raw = getattr(result, "raw", None)
+    if as_json:
+        print_json(result.to_json())
+    elif raw is not None and not is_terminal():
+        sys.stdout.buffer.write(raw)
+    else:
+        print_lines(lines_for(name, result), sys.stdout)
+    sys.stdout.flush()
+    print_warnings(result.warnings)
+
+
+def print_warnings(warnings: list[str]) -> None:
+    print_lines(((styled("warning: ", "yellow"), warning) for warning in warnings), sys.stderr)
+
+
+def print_error(error: GitmemError, *, as_json: bool) -> None:
+    if as_json:
+        print_json(error.to_json())
+        return
+    lines: list[Line] = [(styled(f"error ({error.code}): ", "bold", "red"), error.message)]
+    lines += diff_lines(error.details.get("diff") or "")
+    if error.code in ("stale", "conflict") and error.details.get("checksum"):
+        lines.append(f"Its checksum is now {error.checksum}.")
+    print_lines([*lines, *([(styled("hint: ", "cyan"), error.hint)] if error.hint else [])], sys.stderr)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2 if is_terminal() else None)
+    print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    text = "".join(
+        "".join(_shown(piece, colour) for piece in ([line] if isinstance(line, str | Styled) else line)) + "\n"
+        for line in lines
+    )
+    stream.write(text)
+
+
+def _shown(piece: str | Styled, colour: bool) -> str:
+    text = _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(piece))
+    return f"\x1b[{piece.codes}m{text}\x1b[0m" if colour and isinstance(piece, Styled) and piece.codes else text
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Draws on a terminal's stderr, once a task has proved slow."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    started = time.monotonic()
+    bars: list[Any] = []
+
+    def report(task: str, done: int, total: int) -> None:
+        if not bars and time.monotonic() - started > _QUIET_SECONDS and done < total:
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bars.append(stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)))
+            bars.append(bars[0].add_task(task))
+        if bars:
+            bars[0].update(bars[1], description=task, completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield report

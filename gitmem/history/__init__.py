@@ -1,0 +1,1 @@
+"""What history says: timelines, differences and supersession."""

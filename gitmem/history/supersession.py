@@ -1,0 +1,74 @@
+"""Which note supersedes which: history's claims, amended by whatever the files say that is not yet committed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gitmem.history.claims import Claim
+from gitmem.index.events import Copies, Pair
+from gitmem.store.repository import blob_id
+from gitmem.store.snapshot import Snapshot, Tree
+
+
+class Supersession:
+    """Looks only at the notes that it is asked about and their partners, so its cost ignores the vault's size."""
+
+    def __init__(self, recorded: Iterable[Claim], committed: Tree, files: Snapshot) -> None:
+        self.recorded = list(recorded)
+        """What history says, including claims whose notes are missing."""
+        self.candidates = {claim.old for claim in self.recorded}
+        """The notes that history says are superseded. Any other can be so only by its own `superseded_by`."""
+        self.reinstated: set[str] = set()
+        """The notes whose supersession a draft is ending."""
+        self._committed = committed
+        self._files = files
+        self._near: defaultdict[str, list[Claim]] = defaultdict(list)
+        for claim in self.recorded:
+            self._near[claim.old].append(claim)
+            self._near[claim.new].append(claim)
+
+    def around(self, path: str) -> list[Claim]:
+        """The claims that hold and name this note on either side, oldest first."""
+        added, removed = self._uncommitted(path)
+        claims = {
+            (claim.old, claim.new): claim
+            for claim in self._near.get(path, [])
+            if claim.old not in self.reinstated
+            and (claim.old, claim.new) not in removed | self._uncommitted(_partner(claim, path))[1]
+        }
+        for old, new in sorted(added - claims.keys()):
+            claims[old, new] = Claim(old, new, None)
+        exists = self._files.exists
+        return [claim for (old, new), claim in claims.items() if old != new and exists(old) and exists(new)]
+
+    def successors(self, path: str) -> list[str]:
+        """More than one is a fork, which only a merge can make."""
+        return [claim.new for claim in self.around(path) if claim.old == path]
+
+    def successor(self, path: str) -> str | None:
+        return next(reversed(self.successors(path)), None)
+
+    def predecessors(self, path: str) -> list[str]:
+        return [claim.old for claim in self.around(path) if claim.new == path]
+
+    def onward(self, path: str) -> list[str]:
+        """The note, then each successor in turn. A cycle, which only a merge can make, is followed once."""
+        chain = {path: None}
+        while (following := self.successor(path)) and following not in chain:
+            chain[path := following] = None
+        return list(chain)
+
+    def current(self, path: str) -> str:
+        """The live end of a note's chain."""
+        return self.onward(path)[-1]
+
+    def _uncommitted(self, path: str) -> tuple[set[Pair], set[Pair]]:
+        """The copies that a note has gained and lost since it was committed."""
+        data = self._files.read(path)
+        if data is None or blob_id(data) == self._committed.blob(path):
+            return set(), set()
+        before, after = (Copies.of(version).pairs(path) for version in (self._committed.read(path), data))
+        return after - before, before - after
+
+
+def _partner(claim: Claim, path: str) -> str:
+    return claim.new if claim.old == path else claim.old

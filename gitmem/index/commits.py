@@ -1,0 +1,196 @@
+"""Questions about history, answered from a cache of what each commit changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from gitmem.index.cache import Cache
+from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, storable
+from gitmem.index.events import Event
+from gitmem.store.repository import Repository
+from gitmem.values import Progress, fold, is_note
+
+_REVISIONS = """
+    SELECT sha, time, author, agent, op, path, old, new, moved_from, rank
+    FROM changes JOIN commits ON commits.id = commit_id
+"""
+_NEWEST_FIRST = "ORDER BY rank DESC, sha DESC"
+
+
+class Revision(NamedTuple):
+    """One commit's change to one file; `old` and `new` are blob ids."""
+
+    commit: str
+    time: str
+    author: str
+    agent: str | None
+    op: str | None
+    path: str
+    old: str | None
+    new: str | None
+    moved_from: str | None
+    rank: int
+
+
+@dataclass(frozen=True)
+class CommitFilter:
+    author: str | None = None
+    """Part of the name or address of the author, or of the name of the person for whom an agent wrote."""
+    agent: str | None = None
+    op: str | None = None
+    session: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    folder: str | None = None
+
+
+class CommitIndex:
+    def __init__(self, repo: Repository, progress: Progress, cache: Cache | None = None) -> None:
+        self._repo = repo
+        self._progress = progress
+        self._cache = cache or Cache(repo.state_dir / "history.db", SCHEMA, VERSION)
+
+    def catch_up(self, ref: str = "HEAD") -> None:
+        """Hold the history of a ref, or of a commit given by its id."""
+        self._cache.reopen_if_replaced()
+        cut = " ".join(sorted(self._repo.shallow_commits()))
+        if self._cache.rows("SELECT tip, cut FROM state") != [(self._repo.find_commit(ref), cut)]:
+            with self._cache.writing() as db:
+                # Looked up again under the cache's lock, so that a slow reader cannot set it back.
+                Loader(self._repo, db, self._progress).load(self._repo.find_commit(ref))
+
+    def fork(self) -> "CommitIndex":
+        return CommitIndex(self._repo, self._progress, self._cache.fork())
+
+    def close(self) -> None:
+        self._cache.close()
+
+    def commits(self, wanted: CommitFilter, limit: int = -1, offset: int = 0) -> list[str]:
+        """Newest first."""
+        where, values = self._where(wanted)
+        sql = f"SELECT sha FROM commits WHERE {where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
+        return [sha for (sha,) in self._cache.rows(sql, [*values, limit, offset])]
+
+    def changes(self, commit: str) -> list[Revision]:
+        return self._revisions("WHERE sha = ? ORDER BY path", commit)
+
+    def lineage(self, path: str) -> list[Revision]:
+        """Every change to a note, newest first, under each name that it has had."""
+        found: dict[str, Revision] = {}
+        name: str | None = path
+        left: Revision | None = None
+        while name:
+            rows = self._revisions(f"WHERE path = ? {_NEWEST_FIRST}", name)
+            name = None
+            for row in _until_reused(rows, left):
+                found.setdefault(row.commit, row)
+                if row.moved_from and (left is None or row.rank < left.rank):
+                    name, left = row.moved_from, row
+                    break
+        return sorted(found.values(), key=lambda row: (row.rank, row.commit), reverse=True)
+
+    def last_change(self, path: str, blob: str | None = None) -> Revision | None:
+        """The newest change to a path; with `blob`, the newest that made that version, if one did."""
+        order = "ORDER BY new IS ? DESC, rank DESC, sha DESC LIMIT 1"
+        return next(iter(self._revisions(f"WHERE path = ? {order}", path, blob or "")), None)
+
+    def creation(self, path: str) -> Revision | None:
+        """The commit that began this note; bringing back a deleted one is no beginning."""
+        rows = self.lineage(path)
+        begins = (row for row in rows if not (row.old or row.moved_from or row.op in ("restore", "undo")))
+        return next(begins, rows[-1] if rows else None)
+
+    def touched(self, wanted: CommitFilter) -> set[str]:
+        """The present names of the files that the matching commits changed."""
+        where, values = self._where(wanted)
+        sql = f"SELECT path, max(rank) FROM changes JOIN commits ON commits.id = commit_id WHERE {where} GROUP BY path"
+        ranks = dict(self._cache.rows(sql, values))
+        for move in self._revisions("WHERE moved_from IS NOT NULL ORDER BY rank"):
+            if ranks.get(move.moved_from, move.rank + 1) <= move.rank:
+                del ranks[move.moved_from]
+                ranks[move.path] = max(move.rank, ranks.get(move.path, 0))
+        return set(ranks)
+
+    def deleted(self) -> list[Revision]:
+        """The deletions of notes that have not come back, newest first."""
+        rows = self._revisions(f"WHERE new IS NULL {_NEWEST_FIRST}")
+        latest = (row for row in rows if is_note(row.path) and row == self.last_change(row.path))
+        return [row for row in latest if not self._moved_in(row)]
+
+    def moved_to(self, path: str) -> str | None:
+        """Where a file that was moved away from this path went in the end."""
+        target, rank = None, -1
+        while (last := self.last_change(target or path)) and not last.new and last.rank > rank:
+            target, rank = self._moved_in(last), last.rank
+            if target is None:
+                return None
+        return target
+
+    def with_key(self, key: str, author: str, email: str) -> str | None:
+        sql = "SELECT sha FROM commits WHERE key = ? AND author = ? AND email = ? ORDER BY rank LIMIT 1"
+        return next((sha for (sha,) in self._cache.rows(sql, (storable(key), author, email))), None)
+
+    def commit_at(self, moment: datetime) -> str | None:
+        """The commit that was current then, along first parents."""
+        sql = """
+            WITH RECURSIVE line (sha, parents, committed) AS (
+                SELECT sha, parents, committed FROM commits WHERE sha = (SELECT tip FROM state)
+                UNION ALL
+                SELECT c.sha, c.parents, c.committed FROM line
+                JOIN commits c ON c.sha = substr(line.parents, 1, length(line.sha)) WHERE line.committed > :moment
+            ) SELECT sha FROM line WHERE committed <= :moment
+        """
+        return next((sha for (sha,) in self._cache.rows(sql, {"moment": moment.timestamp()})), None)
+
+    def events(self) -> list[tuple[str, Event]]:
+        """Oldest first, each with its commit. None matters before the first claim."""
+        sql = """
+            SELECT sha, kind, old, new FROM events CROSS JOIN commits ON commits.id = commit_id
+            ORDER BY rank, sha, place
+        """
+        if not self._cache.rows("SELECT 1 FROM events WHERE kind IN ('claim', 'copy') LIMIT 1"):
+            return []
+        return [(sha, Event(*event)) for sha, *event in self._cache.rows(sql)]
+
+    def _moved_in(self, removal: Revision) -> str | None:
+        rows = self._revisions("WHERE moved_from = ? AND sha = ?", removal.path, removal.commit)
+        return rows[0].path if rows else None
+
+    def _revisions(self, clauses: str, *values: str) -> list[Revision]:
+        return [Revision(*row) for row in self._cache.rows(_REVISIONS + clauses, [*map(storable, values)])]
+
+    def _where(self, wanted: CommitFilter) -> tuple[str, list[Any]]:
+        tests: list[tuple[str, list[Any]]] = [("1", [])]
+        if wanted.author is not None:
+            person = "author || ' <' || email || '> ' || iif(agent IS NULL, '', committer)"
+            tests.append(self._one_of(person, wanted.author, whole=False))
+        if wanted.agent is not None:
+            tests.append(self._one_of("agent", wanted.agent, whole=True))
+        if wanted.op is not None:
+            tests.append(("? IN (op, edit)", [storable(wanted.op).replace("-", "_").replace(" ", "_")]))
+        if wanted.session is not None:
+            tests.append(("session = ?", [storable(wanted.session)]))
+        if wanted.since:
+            tests.append(("authored >= ?", [int(wanted.since.timestamp())]))
+        if wanted.until:
+            tests.append(("authored <= ?", [wanted.until.timestamp()]))
+        if folder := storable(wanted.folder or "").strip("/"):
+            inside = "commits.id IN (SELECT commit_id FROM changes WHERE path > ? AND path < ?)"
+            tests.append((inside, [folder + "/", folder + "0"]))  # "0" follows "/".
+        return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
+
+    def _one_of(self, column: str, text: str, *, whole: bool) -> tuple[str, list[Any]]:
+        # SQLite folds only ASCII, and there are few names.
+        names = [name for (name,) in self._cache.rows(f"SELECT DISTINCT {column} FROM commits") if name]
+        found = [name for name in names if (fold(text) == fold(name) if whole else fold(text) in fold(name))]
+        return f"{column} IN ({', '.join('?' * len(found))})", found
+
+
+def _until_reused(rows: list[Revision], left: Revision | None) -> Iterator[Revision]:
+    """A former name's changes: those before the move, and those that other clones made unaware of it."""
+    if left is None:
+        yield from rows
+        return
+    reused = min((row.rank for row in rows if row.rank > left.rank and not row.old), default=None)
+    yield from (row for row in rows if reused is None or row.rank < reused)

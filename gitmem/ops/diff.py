@@ -1,0 +1,125 @@
+"""`diff`: what changed, by hand since the last commit or between any two moments."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from gitmem.errors import GitmemError
+from gitmem.history.changes import changes_between, parent_of
+from gitmem.history.patch import patch, section_text
+from gitmem.markdown.document import Document
+from gitmem.markdown.sections import find_section
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Result
+from gitmem.store.snapshot import Tree
+from gitmem.values import Change
+from gitmem.workspace.capture import hand_edits
+from gitmem.workspace.resolver import find_in_history
+from gitmem.workspace.view import View
+from gitmem.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    path: str
+    status: str
+    """`added`, `modified`, `moved` or `deleted`."""
+    moved_from: str | None
+    sections: list[str]
+    """The selectors of the sections in which its hunks start."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff(Result):
+    from_: str | None
+    to: str | None
+    """None for the files on disk."""
+    files: list[FileDiff]
+    diff: str
+
+
+@operation
+def diff(
+    workspace: Workspace,
+    note: Annotated[str | None, Argument("Only this note; or a commit, for what it changed.")] = None,
+    *,
+    commit: Annotated[str | None, Option("What this commit changed.", metavar="COMMIT")] = None,
+    from_: Annotated[str | None, Option("Compare from this revision or time.", metavar="REVISION|DATE")] = None,
+    to: Annotated[str | None, Option("Compare to this one; by default, the files.", metavar="REVISION|DATE")] = None,
+    section: Annotated[str | None, Option("Only this section of the note.", metavar="SELECTOR")] = None,
+) -> Diff:
+    """Show uncommitted hand edits or, if there are none, the latest change.
+
+    Example:
+        gitmem diff plans/q3
+        gitmem diff plans/q3 --from HEAD~2 --section Tasks
+    """
+    view = workspace.view()
+    if note and not commit and not view.files.exists(f"{note}.md") and view.repo.find_commit(note):
+        note, commit = None, note
+    if (commit and (from_ or to)) or (section is not None and note is None):
+        message = "--commit goes without --from and --to, and --section needs a note."
+        raise GitmemError("usage", message, "gitmem diff --help")
+    path = None if note is None else find_in_history(view, note)
+    end = workspace.commit_at(given) if (given := commit or to) else None
+    start = workspace.commit_at(from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit
+    changes = _changes(view, start, end, path)
+    if not (changes or from_ or end) and (end := _latest(view, path)):
+        start = parent_of(view.repo, end)
+        changes = _changes(view, start, end, path)
+    files, text = described(changes if section is None else [_narrowed(change, section) for change in changes])
+    return Diff(from_=start, to=end, files=files, diff=text)
+
+
+def described(changes: Iterable[Change]) -> tuple[list[FileDiff], str]:
+    """The list of files, and the unified diff."""
+    patches = [
+        (change, patch([change], headings=True)) for change in changes if change.moved_from or change.old != change.new
+    ]
+    files = [
+        FileDiff(
+            change.path,
+            _status(change),
+            change.moved_from,
+            [*dict.fromkeys(re.findall(r"(?m)^@@ \S+ \S+ @@ (.+)", text))],
+        )
+        for change, text in patches
+    ]
+    return files, "".join(text for _, text in patches)
+
+
+def _changes(view: View, start: str | None, end: str | None, path: str | None) -> list[Change]:
+    before, after = Tree(view.repo, start), Tree(view.repo, end) if end else view.files
+    if path is not None:
+        names = list(dict.fromkeys([path, *(row.path for row in view.history.lineage(path))]))
+        old, new = (next(filter(files.exists, names), path) for files in (before, after))
+        found = [Change(new, before.read(old), after.read(new), old if old != new and before.exists(old) else None)]
+    else:
+        committed = {change.path: change for change in changes_between(view.repo, start, end or view.committed.commit)}
+        for edited in [] if end else hand_edits(view.workspace):
+            was = committed.get(edited) or Change(edited, before.read(edited), None)
+            committed[edited] = replace(was, new=after.read(edited))
+        found = sorted(committed.values(), key=lambda change: change.path)
+    return [change for change in found if change.moved_from or change.old != change.new]
+
+
+def _latest(view: View, path: str | None) -> str | None:
+    if path is None:
+        return view.committed.commit
+    last = view.history.last_change(path)
+    return last and last.commit
+
+
+def _narrowed(change: Change, selector: str) -> Change:
+    old, new = section_text(change.old, selector), section_text(change.new, selector)
+    if old is None and new is None:
+        find_section(Document.parse(change.new or change.old or b""), selector)  # For its list of candidates.
+    return Change(change.path, old or b"", new or b"")
+
+
+def _status(change: Change) -> str:
+    if change.moved_from:
+        return "moved"
+    return "added" if change.old is None else "deleted" if change.new is None else "modified"

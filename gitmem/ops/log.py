@@ -1,0 +1,135 @@
+"""`log`: who changed what, when and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated
+
+from gitmem.errors import GitmemError
+from gitmem.history.patch import section_text
+from gitmem.history.times import parse_time
+from gitmem.index.commits import CommitFilter, Revision
+from gitmem.markdown.sections import find_section
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Result
+from gitmem.store import filters, trailers
+from gitmem.store.commits import read_commit
+from gitmem.workspace.resolver import find_in_history
+from gitmem.workspace.view import View
+from gitmem.workspace.workspace import Workspace
+
+CUT_HISTORY = "The history is cut short, since this is a shallow clone. For all of it: git fetch --unshallow"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    commit: str
+    op: str | None
+    """None for a commit made with plain git."""
+    author: str
+    committer: str
+    agent: str | None
+    time: str
+    paths: list[str]
+    subject: str
+    message: str
+    """The reason given, or else the subject."""
+    session: str | None
+    exchange: int | None
+    undoes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Log(Result):
+    entries: list[LogEntry]
+    more: bool
+    """Whether older entries match too."""
+    shallow: bool
+
+
+@operation
+def log(
+    workspace: Workspace,
+    note: Annotated[str | None, Argument("Only this note, followed through its moves.")] = None,
+    *,
+    section: Annotated[str | None, Option("Only changes to this section of the note.", metavar="SELECTOR")] = None,
+    folder: Annotated[str | None, Option("Only changes under this folder.", metavar="FOLDER")] = None,
+    author: Annotated[str | None, Option("Only this person's, or their agents'.", metavar="NAME")] = None,
+    agent: Annotated[str | None, Option("Only this agent's.", metavar="NAME")] = None,
+    op: Annotated[str | None, Option("Only this operation, such as `revise` or `append`.", metavar="OP")] = None,
+    session: Annotated[str | None, Option("Only this conversation's.", metavar="SESSION")] = None,
+    since: Annotated[str | None, Option("From this time on: 2026-03-01, 2h, yesterday.", metavar="TIME")] = None,
+    until: Annotated[str | None, Option("Up to this time.", metavar="TIME")] = None,
+    limit: Annotated[int, Option("At most this many; 0 for all.", short="-n", metavar="N")] = 50,
+    offset: Annotated[int, Option("Skip this many.", metavar="N")] = 0,
+) -> Log:
+    """Show the history of the vault or of a note, newest first.
+
+    Example:
+        gitmem log plans/q3
+        gitmem log --agent claude --since 2d
+    """
+    if limit < 0 or offset < 0 or (section is not None and note is None):
+        raise GitmemError("usage", "--limit and --offset start at 0, and --section needs a note.", "gitmem log --help")
+    view = workspace.view()
+    start, end = (
+        None if since is None else parse_time(since),
+        None if until is None else parse_time(until, end=True),
+    )
+    wanted = CommitFilter(author, agent, op, session, start, end, folder)
+    if note is None:
+        commits = view.history.commits(wanted, limit + 1 if limit else -1, offset)
+    else:
+        found = _of_note(view, find_in_history(view, note), section, wanted)
+        commits = list(islice(found, offset, offset + limit + 1 if limit else None))
+    shallow = bool(view.repo.shallow_commits())
+    return Log(
+        entries=[entry_of(view, commit) for commit in commits[: limit or None]],
+        more=0 < limit < len(commits),
+        shallow=shallow,
+        warnings=[CUT_HISTORY] if shallow else [],
+    )
+
+
+def entry_of(view: View, commit_id: str) -> LogEntry:
+    commit = read_commit(view.repo, commit_id)
+    message = commit.message
+    exchange = message.value(trailers.EXCHANGE) or ""
+    return LogEntry(
+        commit=commit.id,
+        op=commit.op,
+        author=commit.author.name,
+        committer=commit.committer.name,
+        agent=commit.agent,
+        time=commit.time.isoformat(),
+        paths=[change.path for change in view.history.changes(commit.id)],
+        subject=message.subject,
+        message=message.body or message.subject,
+        session=message.value(trailers.SESSION),
+        exchange=int(exchange) if exchange.isdecimal() and len(exchange) < 16 else None,
+        undoes=message.values(trailers.UNDOES),
+    )
+
+
+def _of_note(view: View, path: str, section: str | None, wanted: CommitFilter) -> Iterator[str]:
+    revisions = view.history.lineage(path)
+    if section is not None and not any(_section(view, row, row.new, section) for row in revisions):
+        find_section(view.load(path).doc, section)  # For its list of candidates.
+    matching = None if wanted == CommitFilter() else set(view.history.commits(wanted))
+    for row in revisions:
+        if matching is not None and row.commit not in matching:
+            continue
+        if section is None or _section(view, row, row.old or _moved_blob(view, row), section) != _section(
+            view, row, row.new, section
+        ):
+            yield row.commit
+
+
+def _moved_blob(view: View, row: Revision) -> str | None:
+    sources = (other for other in view.history.changes(row.commit) if other.path == row.moved_from)
+    return next((source.old for source in sources), None) if row.moved_from else None
+
+
+def _section(view: View, row: Revision, blob: str | None, selector: str) -> bytes | None:
+    return section_text(filters.smudge(view.repo, row.path, blob), selector) if blob else None

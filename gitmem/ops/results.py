@@ -1,0 +1,54 @@
+"""What operations return. A result's fields are its JSON."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+NOT_IN_JSON = {"json": False}
+"""The `metadata` of a field that only Python callers get."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        return 0
+
+    def to_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = as_json(self)
+        found["warnings"] = found.pop("warnings")
+        return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(Result):
+    """An operation gives `path` and whatever it adds to this class; the write path fills in the rest."""
+
+    path: str | None = None
+    uri: str | None = None
+    checksum: str | None = None
+    commit: str | None = None
+    """None if nothing changed, and in a dry run."""
+    paths: list[str] = field(default_factory=list)
+    subject: str = ""
+    scope: str = "vault"
+    dry_run: bool = False
+    diff: str | None = None
+    """What a dry run would change."""
+    replayed: bool = False
+    proposal: str | None = None
+    next: dict[str, Any] | None = None
+    """In a session, the call that should follow."""
+
+
+def as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        shown = (found.name for found in fields(value) if found.metadata.get("json", True))
+        return {name.rstrip("_"): as_json(getattr(value, name)) for name in shown}
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return str(value) if isinstance(value, Path) else value

@@ -1,0 +1,106 @@
+"""`revise`, `supersede` and `reinstate`: a newer note takes an older one's place, and both stay readable."""
+
+import re
+from dataclasses import dataclass
+from itertools import count
+from typing import Annotated, Unpack
+
+from gitmem.errors import GitmemError, command
+from gitmem.markdown.edits import overwrite
+from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Written
+from gitmem.ops.writes import Content, ContentFile, Expect, NoteName, WriteOptions, required, writes
+from gitmem.policy.rules import untouchable
+from gitmem.values import without_suffix
+from gitmem.workspace import guard, paths
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.superseding import honour_copies, link, require_linkable, require_live, unlink
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revised(Written):
+    supersedes: list[str]
+
+
+@writes
+def revise(
+    draft: Draft,
+    note: NoteName,
+    content: Content = None,
+    *,
+    file: ContentFile = None,
+    to: Annotated[str | None, Option("The new note's path; by default `db-v2` follows `db`.", metavar="PATH")] = None,
+    expect: Expect = None,
+    **labels: Unpack[LabelOptions],
+) -> Revised:
+    """Write a new note that supersedes an old one, which stays readable.
+
+    The new note inherits the labels, but not ids, aliases or expiry. With labels and no content, it keeps the text.
+
+    Example:
+        gitmem revise db --content "We use [[Postgres]] 17." -m "Upgraded in March"
+    """
+    old = draft.target(note)
+    require_live(draft, old.path)
+    guard.check(draft, old, expect)
+    draft.enforce(untouchable(old.path, old.data, draft.actor))
+    path = _next_version(draft, old.path) if to is None else draft.new_note_path(to)
+    doc = inherited(old.doc)
+    if content is not None or not (labels or to):
+        doc = overwrite(doc, required(content))
+    draft.subject = f"Revise {old.path} as {path}"
+    draft.save(path, labelled(doc, labels))
+    honour_copies(draft, path, None)
+    if (old.path, path) not in [(claim[0], claim[2]) for claim in draft.new_claims]:
+        link(draft, old.path, path)
+    return Revised(path=path, supersedes=draft.claims.predecessors(path) or [old.path])
+
+
+@writes
+def supersede(
+    draft: Draft,
+    old: Annotated[str, Argument("The note that is out of date.")],
+    new: Annotated[str, Argument("The note that takes its place.")],
+    *,
+    expect: Expect = None,
+    **options: Unpack[WriteOptions],
+) -> Revised:
+    """Record that one existing note supersedes another.
+
+    Example:
+        gitmem supersede plans/q3 plans/q4
+    """
+    older, newer = draft.target(old), draft.target(new)
+    guard.check(draft, older, expect)
+    draft.subject = f"Supersede {older.path} with {newer.path}"
+    if draft.claims.successors(older.path) != [newer.path]:
+        require_live(draft, older.path)
+        require_linkable(draft, older.path, newer.path)
+        link(draft, older.path, newer.path)
+    return Revised(path=newer.path, supersedes=[older.path])
+
+
+@writes
+def reinstate(draft: Draft, note: NoteName, *, expect: Expect = None, **options: Unpack[WriteOptions]) -> Written:
+    """Make a superseded note live again; its successor stays too.
+
+    Example:
+        gitmem reinstate db
+    """
+    old = draft.target(note)
+    guard.check(draft, old, expect)
+    if not (successors := draft.claims.successors(old.path)):
+        raise GitmemError("usage", f"{old.path} is not superseded.", command("chain", old.path))
+    draft.subject = f"Reinstate {old.path}"
+    for successor in successors:
+        unlink(draft, old.path, successor)
+    return Written(path=old.path)
+
+
+def _next_version(draft: Draft, path: str) -> str:
+    base = without_suffix(paths.portable(path) if paths.unportable(path) else path)
+    numbered = re.fullmatch(r"(.+)-v([0-9]{1,6})", base)
+    name, last = (numbered[1], int(numbered[2])) if numbered else (base, 1)
+    names = (f"{name}-v{number}.md" for number in count(last + 1))
+    return draft.vacant(next(found for found in names if not draft.files.spellings(*found.rpartition("/")[::2])))

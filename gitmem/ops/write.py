@@ -1,0 +1,75 @@
+"""`write`: a new note, or a whole new text for one that the writer has read."""
+
+from typing import Annotated, Unpack
+
+from gitmem.errors import GitmemError, command
+from gitmem.markdown.edits import overwrite
+from gitmem.ops.labels import LabelOptions, labelled
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Written
+from gitmem.ops.writes import Content, ContentFile, Merge, required, writes
+from gitmem.policy.rules import missing_concept
+from gitmem.values import with_suffix
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.guard import ABSENT, guarded
+from gitmem.workspace.paths import without_scheme
+from gitmem.workspace.superseding import honour_copies, require_editable
+from gitmem.workspace.view import Note
+
+
+@writes
+def write(
+    draft: Draft,
+    note: Annotated[str, Argument("The new note's path; with --expect, the note to replace.")],
+    content: Content = None,
+    *,
+    file: ContentFile = None,
+    expect: Annotated[
+        str | None,
+        Option("To replace a note, its checksum from `read`; otherwise `absent`.", metavar="CHECKSUM"),
+    ] = ABSENT,
+    merge: Merge = False,
+    **labels: Unpack[LabelOptions],
+) -> Written:
+    """Create a note, or replace one that you have read.
+
+    Replacing keeps every label that you do not name.
+
+    Example:
+        gitmem write plans/q3 --content "Ship [[search]] first." --tag planning
+    """
+    text = required(content)
+    if expect is None or expect.lower() == ABSENT:
+        path, before = _vacant(draft, note), None
+        doc = labelled(overwrite(None, text), labels)
+    else:
+        old = _existing(draft, note)
+        path, before = old.path, old.data
+        require_editable(draft, path)
+        doc = guarded(draft, old, lambda base: labelled(overwrite(base, text), labels), expect, merge=merge)
+    draft.subject = f"{'Write' if before is None else 'Rewrite'} {path}"
+    draft.save(path, doc)
+    honour_copies(draft, path, before)
+    draft.review()  # First, since losing the last concept is the more exact refusal.
+    draft.enforce(missing_concept(path, doc.text, draft.config) if doc.encode() != before else ())
+    return Written(path=path, warnings=doc.warnings)
+
+
+def _vacant(draft: Draft, note: str) -> str:
+    path = draft.new_note_path(note)
+    target = draft.history.moved_to(path)
+    if target and draft.files.exists(target) and not (draft.actor.force and not draft.actor.agent):
+        hint = f"Use the new address: {command('read', target)}. A person can reuse the old one with --force."
+        raise GitmemError("exists", f"{path} has moved to {target}.", hint, moved_to=target)
+    return path
+
+
+def _existing(draft: Draft, note: str) -> Note:
+    try:
+        return draft.target(note)
+    except GitmemError as error:
+        path = with_suffix(without_scheme(note))
+        if error.code != "not_found" or "moved_to" in error.details or not draft.history.last_change(path):
+            raise
+        message = f"{path} has been deleted since it was read."
+        raise GitmemError("stale", message, error.hint, path=path, checksum=None, diff="") from None

@@ -1,0 +1,30 @@
+"""Path patterns, read as in `.gitignore`, but blind to letter case so that `Rules/` cannot slip past `rules/`."""
+
+import re
+from functools import cache
+
+from gitmem.values import fold
+
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_TOKEN = re.compile(r"\*\*/|\*\*|\[!?[\w-]+\]|.", re.DOTALL)
+
+
+def matches(pattern: str, path: str) -> bool:
+    """A pattern with no inner `/` applies in every folder, and one that names a folder covers all under it."""
+    return _compiled(pattern).fullmatch(fold(path)) is not None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    text = re.sub(r"\*{3,}", "**", fold(pattern)).removeprefix("./").rstrip("/")
+    anywhere = "" if "/" in text else _WILDCARDS["**/"]
+    body = "".join(map(_translated, _TOKEN.findall(text.lstrip("/"))))
+    return re.compile(f"{anywhere}{body}(?:/.*)?", re.DOTALL)
+
+
+def _translated(token: str) -> str:
+    if token in _WILDCARDS:
+        return _WILDCARDS[token]
+    if len(token) > 1 and all(low <= high for low, high in re.findall(r"(?=(.)-([^\]]))", token)):
+        return token.replace("[!", "[^/")
+    return re.escape(token)

@@ -1,0 +1,137 @@
+"""`--expect`: a write goes ahead only if the note is as its writer last saw it, or can be merged with it."""
+
+import re
+from collections.abc import Callable
+
+from gitmem.errors import GitmemError, command
+from gitmem.history.patch import patch
+from gitmem.markdown.document import Document
+from gitmem.markdown.sections import Section, find_section, outline, same_heading
+from gitmem.store import filters
+from gitmem.store.repository import blob_id
+from gitmem.store.snapshot import Tree
+from gitmem.values import Change
+from gitmem.workspace.view import Note, View
+
+ABSENT = "absent"
+_CHECKSUM = re.compile(r"[0-9a-f]{7,64}")
+_VERSIONS_SEARCHED = 50  # For the version that a stale section checksum came from.
+
+
+def section_checksum(doc: Document, section: Section) -> str:
+    """Ignores the blank lines at the end, which change when another section is put after it."""
+    text = "\n".join(re.split(r"\r\n?|\n", doc.text[section.start : section.end].rstrip()))
+    return blob_id(b"section\n" + text.encode("utf-8", "replace"))
+
+
+def check(view: View, note: Note, expect: str | None, section: str | None = None) -> None:
+    """Raise `stale` unless the note is as expected."""
+    if expect is not None and not _holds(view, note, _parsed(expect), section):
+        raise _stale(view, note, expect, _expected_version(view, note.path, _parsed(expect), section))
+
+
+def guarded(
+    view: View,
+    note: Note,
+    change: Callable[[Document], Document],
+    expect: str | None,
+    *,
+    merge: bool = False,
+    section: str | None = None,
+) -> Document:
+    """The changed note. With `merge`, a stale change is made to the expected version and merged with today's."""
+    if merge and expect is None:
+        raise GitmemError("usage", "--merge needs the version to merge from.", "Add --expect CHECKSUM, from `read`.")
+    if expect is None or _holds(view, note, _parsed(expect), section):
+        return change(note.doc)
+    base = _expected_version(view, note.path, _parsed(expect), section)
+    if not merge or base is None:
+        raise _stale(view, note, expect, base)
+    from gitmem.merge import merge as merge_three_ways
+
+    merged = merge_three_ways(base, note.data, change(Document.parse(base)).encode())
+    if not merged.clean:
+        raise GitmemError(
+            "conflict",
+            f"{note.path} has changed in the very place that this write changes.",
+            command("read", note.path),
+            path=note.path,
+            checksum=view.checksum(note),
+            diff=patch([Change(note.path, base, note.data)]),
+            conflicts=[{"current": conflict.ours, "other": conflict.theirs} for conflict in merged.conflicts],
+        )
+    return Document.parse(merged.render())
+
+
+def _parsed(expect: str) -> str:
+    value = expect.strip().lower()
+    if value != ABSENT and not _CHECKSUM.fullmatch(value):
+        message = f"--expect takes `absent` or a checksum of 7 or more hex digits, not {expect!r}."
+        raise GitmemError("usage", message, "Take the checksum from: gitmem read NOTE --json")
+    return value
+
+
+def _holds(view: View, note: Note, expect: str, section: str | None) -> bool:
+    if expect == ABSENT:
+        return False
+    if blob_id(note.data).startswith(expect):
+        return True
+    checksum = view.checksum(note)
+    if checksum.startswith(expect):
+        return True
+    if commit := _commit(view, expect):
+        return Tree(view.repo, commit).blob(note.path) in (checksum, blob_id(note.data))
+    return _has_section(note.doc, expect, section)
+
+
+def _commit(view: View, prefix: str) -> str | None:
+    commit = view.repo.find_commit(prefix)
+    return commit if commit and commit.startswith(prefix) else None
+
+
+def _has_section(doc: Document, expect: str, selector: str | None) -> bool:
+    found = [section for section in outline(doc) if section_checksum(doc, section).startswith(expect)]
+    if not found or selector is None:
+        return bool(found)
+    try:
+        target = find_section(doc, selector)
+    except GitmemError:
+        return True
+    # A twin that still has the old text must not vouch for the section being written.
+    return target in found or not same_heading(target.heading, found[0].heading)
+
+
+def _expected_version(view: View, path: str, expect: str, section: str | None) -> bytes | None:
+    repo = view.repo
+    if expect == ABSENT:
+        return None
+    if blob := repo.find_blob(expect):
+        return filters.smudge(repo, path, blob)
+    revisions = view.history.lineage(path)
+    if commit := _commit(view, expect):
+        then = Tree(repo, commit)
+        return next((then.read(name) for name in (path, *(row.path for row in revisions)) if then.exists(name)), None)
+    for row in revisions[:_VERSIONS_SEARCHED]:
+        try:
+            if row.new and _has_section(Document.parse(data := filters.smudge(repo, path, row.new)), expect, section):
+                return data
+        except GitmemError:
+            continue
+    return None
+
+
+def _stale(view: View, note: Note, expect: str, base: bytes | None) -> GitmemError:
+    if _parsed(expect) == ABSENT:
+        message = f"{note.path} exists, and was expected not to."
+    elif base is None:
+        message = f"{note.path} is not at {expect}, and no such version of it is in this clone."
+    else:
+        message = f"{note.path} has changed since {expect[:12]}."
+    return GitmemError(
+        "stale",
+        message,
+        f"Read it again{'' if base is None else ', or add --merge'}: {command('read', note.path)}",
+        path=note.path,
+        checksum=view.checksum(note),
+        diff=patch([Change(note.path, base, note.data)]) if base is not None else "",
+    )

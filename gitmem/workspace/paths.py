@@ -1,0 +1,88 @@
+"""Paths as users give them: kept inside the vault, and, when new, fit for every system that may clone it."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+
+from gitmem.errors import GitmemError, command
+from gitmem.values import URI_SCHEME, is_note, with_suffix, without_suffix
+
+_ADDRESS = re.compile(rf"{URI_SCHEME}/?|docmancer://(?:(?:memory|path|title)/)?")
+_ILLEGAL = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
+# What Windows and macOS take for `.git`.
+_GIT_FOLDER = re.compile(r"(?:\.git|git~\d)[. ]*", re.IGNORECASE)
+_LONGEST_NAME = 255
+_LONGEST_PATH = 1024
+
+
+def without_scheme(identifier: str) -> str:
+    found = _ADDRESS.match(identifier)
+    return identifier[found.end() :] if found else identifier
+
+
+def inside(root: Path, given: str) -> str:
+    """A path relative to the vault, in plain form; an error if it leads elsewhere."""
+    text = without_scheme(given)
+    if Path(text).is_absolute():
+        real = Path(text).parent.resolve() / Path(text).name if "\0" not in text else Path(text)
+        text = real.relative_to(root).as_posix() if real.is_relative_to(root) else ".."
+    names = [name for name in text.split("/") if name not in ("", ".")]
+    if ".." in names or any(map(_GIT_FOLDER.fullmatch, names)) or "\0" in text:
+        message = f"{given!r} is not a path inside the vault."
+        raise GitmemError("invalid_path", message, "Give a path from the vault's root, such as plans/q3.md.")
+    return "/".join(names)
+
+
+def new_note_path(root: Path, given: str) -> str:
+    path = unicodedata.normalize("NFC", inside(root, given))
+    if not without_suffix(path).rpartition("/")[2].strip() or given.endswith("/"):
+        raise GitmemError("invalid_path", f"{given!r} names no file.", "Give a name, such as plans/q3.md.")
+    if not is_note(path := with_suffix(path)):
+        raise refusal(
+            path, "notes cannot be in a folder whose name starts with a dot", re.sub(r"(^|/)\.+", r"\1", path)
+        )
+    return path
+
+
+def unportable(path: str) -> str | None:
+    """Why some system could not check this path out, if one could not."""
+    from pathvalidate import is_valid_filename
+
+    if found := _ILLEGAL.search(path):
+        return f"not every system allows {found[0]!r} in a name"
+    if path != unicodedata.normalize("NFC", path):
+        return "it is not in Unicode's composed form (NFC)"
+    if len(path.encode()) > _LONGEST_PATH or any(len(name.encode()) > _LONGEST_NAME for name in path.split("/")):
+        return "it is too long"
+    bad = (name for name in path.split("/") if not is_valid_filename(name, platform="windows"))
+    return next((f"Windows does not allow the name {name!r}" for name in bad), None)
+
+
+def portable(path: str) -> str:
+    """The nearest path that every system allows."""
+    from pathvalidate import sanitize_filename
+
+    def mend(name: str) -> str:
+        spaced = " ".join(_ILLEGAL.sub(" ", name).split())
+        return str(sanitize_filename(spaced, platform="windows", max_len=100)).strip(". ") or "note"
+
+    names = without_suffix(unicodedata.normalize("NFC", path).replace("\\", "/")).split("/")[-9:]
+    return "/".join(map(mend, names)) + path[len(without_suffix(path)) :]
+
+
+def twin_of(path: str, spellings: Callable[[str, str], list[str]]) -> str | None:
+    """The path respelt as an existing file or folder is, where they differ only by case or normal form."""
+    names = path.split("/")
+    for depth, name in enumerate(names):
+        existing = spellings("/".join(names[:depth]), name)
+        if not existing:
+            break
+        if name not in existing:
+            names[depth] = existing[0]
+    return "/".join(names) if names != path.split("/") else None
+
+
+def refusal(path: str, reason: str, better: str) -> GitmemError:
+    hint = f"Use a portable name: {command('write', better)}"
+    return GitmemError("invalid_path", f"{path!r} cannot be created: {reason}.", hint, suggestion=better)

@@ -1,0 +1,81 @@
+"""Real git and the real command, as a test runs them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gitmem import GitmemError
+
+
+def _folder(place):
+    return str(place if isinstance(place, str | Path) else place.root)
+
+
+def git(place, *arguments, check=True, input=None, env=None):
+    """What git prints in a vault or a folder, less the last line end."""
+    done = subprocess.run(
+        ["git", "-C", _folder(place), *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        input=input or "",
+        env={**os.environ, **(env or {})},
+    )
+    assert done.returncode == 0 or not check, done.stderr
+    return done.stdout.removesuffix("\n")
+
+
+def gitmem(place, *arguments, input=b"", env=None, code=0):
+    """Run the command in a vault or a folder, and check its exit code. Output is bytes."""
+    done = subprocess.run(
+        [sys.executable, "-m", "gitmem", *map(str, arguments)],
+        cwd=_folder(place),
+        input=input.encode() if isinstance(input, str) else input,
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        timeout=120,
+    )
+    assert b"Traceback" not in done.stderr and b"Unexpected failure" not in done.stdout + done.stderr, done
+    assert code is None or done.returncode == code, done
+    return done
+
+
+def gitmem_json(place, *arguments, **options):
+    return json.loads(gitmem(place, "--json", *arguments, **options).stdout)
+
+
+def put(vault, path, content):
+    """Save a file as a person's editor would."""
+    file = Path(_folder(vault), path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content.encode() if isinstance(content, str) else content)
+    return file
+
+
+def commit_by_hand(vault, files, *options):
+    """Save files, None removing one, and commit everything with plain git."""
+    for path, content in files.items():
+        if content is None:
+            Path(_folder(vault), path).unlink()
+        else:
+            put(vault, path, content)
+    git(vault, "add", "-A")
+    git(vault, "commit", "--no-verify", "--allow-empty", "-qm", "By hand", *options)
+    return git(vault, "rev-parse", "HEAD")
+
+
+def refusal(code, call, *arguments, **options):
+    """The error of a call that must be refused with this code, and with a hint."""
+    with pytest.raises(GitmemError) as caught:
+        call(*arguments, **options)
+    assert caught.value.code == code, caught.value.message
+    assert caught.value.hint
+    return caught.value
+
+
+def assert_clean(vault):
+    assert git(vault, "status", "--porcelain") == ""
+    git(vault, "fsck", "--strict")
