@@ -15,11 +15,12 @@ class Audit:
     """How often each line of text stands in the three versions."""
 
     def __init__(self, versions: Region[str]) -> None:
+        self._versions = versions
         self._base, self._ours, self._theirs = map(_count, versions)
 
     def flaws(self, result: str) -> int:
-        """How many signs there are of the two mistakes that a line merge makes without a conflict."""
-        return self._doubled(result) + self._strays(result)
+        """How many signs there are of the mistakes that a line merge makes without a conflict."""
+        return self._doubled(result) + self._strays(result) + self._left_behind(result)
 
     def _doubled(self, result: str) -> int:
         """Lines of words that each side has once and the result has twice."""
@@ -39,6 +40,16 @@ class Audit:
                 owner = None
         return strays
 
+    def _left_behind(self, result: str) -> int:
+        """Added lines that ended up in another of their side's sections, as when theirs was moved."""
+        found, count = _headings(result), 0
+        for text, side in zip(self._versions[1:], (self._ours, self._theirs), strict=True):
+            for line, heading in _headings(text).items():
+                now = found.get(line, heading)
+                if now != heading and line not in self._base and side[line] == 1:
+                    count += now in side and heading in found
+        return count
+
     def faithful(self, result: str) -> bool:
         """Whether the result has every added line and no deleted one, and a moved line once."""
         base, ours, theirs, found = self._base, self._ours, self._theirs, _count(result)
@@ -50,6 +61,15 @@ class Audit:
 
 def _count(text: str) -> Counter[str]:
     return Counter(_lines(text))
+
+
+def _headings(text: str) -> dict[str, str]:
+    """The heading that each line is under."""
+    found, heading = {}, ""
+    for line in _lines(text):
+        heading = line if _HEADING.match(line) else heading
+        found[line] = heading
+    return found
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -70,9 +70,7 @@ def _cut(versions: Region[list[Line]], rank: int) -> Region[list[_Group]]:
             return first.parent, *texts(lines)
         return first.text if seen == [1, 1, 1] else (first.parent, first.text)
 
-    return Region(
-        *([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut)
-    )
+    return Region(*([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut))
 
 
 def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -> Iterator[Hashable]:

@@ -94,9 +94,7 @@ def _regions(base: list[str], ours: list[str], theirs: list[str]) -> Iterator[Re
             at += 1
         same = base[done:start]
         yield Region(same, same, same)
-        yield Region(
-            base[start:end], ours[ours_start : end + shift[0]], theirs[theirs_start : end + shift[1]]
-        )
+        yield Region(base[start:end], ours[ours_start : end + shift[0]], theirs[theirs_start : end + shift[1]])
         done = end
     same = base[done:]
     yield Region(same, same, same)

@@ -90,9 +90,7 @@ def _orphaned(added: Line, other: Edit, base: list[Line]) -> bool:
     if is_rewording(other) or min(line.rank for line in gone) >= added.rank:
         return False
     # At the end of a note, new text is an append to the note, whatever happened to come last in it.
-    stands_alone = (added.opens and added.rank <= BLOCK) or (
-        added.rank == CONTINUATION and not added.text[0].isspace()
-    )
+    stands_alone = (added.opens and added.rank <= BLOCK) or (added.rank == CONTINUATION and not added.text[0].isspace())
     return not (gone[-1].last and stands_alone)
 
 

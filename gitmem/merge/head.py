@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import get_args
 
 from gitmem.markdown.lines import line_start, split_lines
 from gitmem.merge.diff import Region, disputed, merge_lines, pick
 from gitmem.merge.fields import Field, read_mapping, value_of
-from gitmem.merge.result import Conflict, Part, is_clean, joined
+from gitmem.merge.result import Conflict, Keep, Part, is_clean, joined
 from gitmem.merge.sets import merge_sets
 
 _TIMESTAMP_KEY = re.compile(
@@ -24,7 +25,7 @@ def merge_head(heads: Region[str], newline: str) -> list[Part]:
     lines = Region(*map(split_lines, heads))
     insides = Region(*("".join(found[1:-1]) for found in lines))
     parts = _merge_mapping(insides, newline)
-    if parts is None or not read_mapping(joined(parts)):
+    if parts is None or not _always_valid(parts):
         parts = _merge_as_lines(insides)
     if not all(heads[1:]) and is_clean(parts) and not joined(parts).strip():
         return []
@@ -37,9 +38,13 @@ def is_valid(head: str) -> bool:
     return read_mapping("".join(split_lines(head)[1:-1])) is not None
 
 
+def _always_valid(parts: list[Part]) -> bool:
+    return all(map(read_mapping, {joined(parts, keep) for keep in get_args(Keep)}))
+
+
 def _merge_as_lines(insides: Region[str]) -> list[Part]:
     parts = merge_lines(*map(split_lines, insides))
-    if not read_mapping(joined(parts)) and all(map(read_mapping, insides[1:])):
+    if not _always_valid(parts) and all(map(read_mapping, insides[1:])):
         return [_conflict(*insides)]
     return [part if isinstance(part, str) else _conflict(part.base, part.ours, part.theirs) for part in parts]
 

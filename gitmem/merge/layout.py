@@ -44,8 +44,7 @@ def _coalesced(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 def _conflict(region: Region[list[Line]], lead: str, newline: str) -> Conflict:
     base, ours, theirs = (
-        lead + lines[0].text + "".join(line.gap + line.text for line in lines[1:]) if lines else ""
-        for lines in region
+        lead + lines[0].text + "".join(line.gap + line.text for line in lines[1:]) if lines else "" for lines in region
     )
     between = ""
     if region.ours and region.theirs:

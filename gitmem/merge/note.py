@@ -1,7 +1,7 @@
 """Merge three versions of a file: trivial cases first, then git's line merge, then by Markdown structure.
 
 Where git merges cleanly the result is git's, unless git broke the frontmatter, kept an addition twice, or put
-one side's text under the other's new heading.
+one side's text under the wrong heading.
 """
 
 from gitmem.errors import GitmemError
@@ -32,9 +32,7 @@ def _in_one_form(documents: Region[Document]) -> tuple[Form, Region[str]]:
     texts = [document.text for document in documents]
     old, *sides = styles = [_line_ends(text) for text in texts]
     # A version with no line end says nothing about which to use.
-    newlines = [document.newline for document, style in zip(documents, styles, strict=True) if style] or [
-        "\n"
-    ]
+    newlines = [document.newline for document, style in zip(documents, styles, strict=True) if style] or ["\n"]
     newline = pick(*newlines) if len(newlines) == 3 else newlines[-1]
     converted = [side for side in sides if len(side) == 1 and (old or sides[0]) - side]
     if converted:

@@ -60,14 +60,9 @@ def _wanted(merged: Merged, keep: Literal["other", "both"] | Replacement) -> lis
     if not isinstance(keep, Replacement):
         return [conflict.theirs if keep == "other" else conflict.both for conflict in conflicts]
     if len(keep.texts) != len(conflicts):
-        message = (
-            f"The note has {len(conflicts)} passages in conflict, but {len(keep.texts)} texts were given."
-        )
+        message = f"The note has {len(conflicts)} passages in conflict, but {len(keep.texts)} texts were given."
         raise GitmemError("usage", message, "Give one text for each passage, or the whole note.")
-    return [
-        _spaced_as(conflict, terminated(text, "\n"))
-        for conflict, text in zip(conflicts, keep.texts, strict=True)
-    ]
+    return [_spaced_as(conflict, terminated(text, "\n")) for conflict, text in zip(conflicts, keep.texts, strict=True)]
 
 
 def _spaced_as(conflict: Conflict, text: str) -> str:

@@ -73,9 +73,7 @@ class Merged:
             return self.files[keep == "theirs"]
         return self.form.encode(joined(self.parts, keep))
 
-    def with_markers(
-        self, ours_label: str = "ours", theirs_label: str = "theirs", marker_size: int = 7
-    ) -> bytes:
+    def with_markers(self, ours_label: str = "ours", theirs_label: str = "theirs", marker_size: int = 7) -> bytes:
         """The text with conflict markers, as `git merge-file` writes them. A binary file stays ours."""
         if self.files or self.clean:
             return self.render()
@@ -84,8 +82,7 @@ class Merged:
         middle = "=" * marker_size + form.newline
         end = f"{'>' * marker_size} {theirs_label}{form.newline}"
         text = "".join(
-            part if isinstance(part, str) else start + part.ours + middle + part.theirs + end
-            for part in self.parts
+            part if isinstance(part, str) else start + part.ours + middle + part.theirs + end for part in self.parts
         )
         return Form(form.encoding, form.bom, form.newline).encode(text)
 

@@ -75,9 +75,7 @@ def _block(model: Field, kept: Items, fields: Region[Field | None], newline: str
     old, left, right = (_item_lines(field, indent) if field else {} for field in fields)
     lines = [model.source[model.start : _first_item(model)]]
     for value, text in kept.items():
-        written = (
-            pick(old.get(value), left.get(value), right.get(value)) or left.get(value) or right.get(value)
-        )
+        written = pick(old.get(value), left.get(value), right.get(value)) or left.get(value) or right.get(value)
         lines.append(written or f"{indent}- {text}{newline}")
     return "".join(lines)
 
@@ -101,8 +99,6 @@ def _item_lines(field: Field, indent: str) -> dict[Hashable, str]:
     for item in field.node.children:
         end = line_end(field.source, item.end)
         lines = split_lines(field.source[start:end])
-        found[value_of(item)] = "".join(
-            line if line.isspace() else indent + line.removeprefix(own) for line in lines
-        )
+        found[value_of(item)] = "".join(line if line.isspace() else indent + line.removeprefix(own) for line in lines)
         start = end
     return found

@@ -16,6 +16,7 @@ from gitmem.markdown.sections import outline
 from gitmem.merge import merge, settle
 from gitmem.merge.audit import Audit
 from gitmem.merge.diff import Region
+from gitmem.merge.result import joined
 from tests.bench.merges import faults, git_merge
 
 ADDITIONS = {
@@ -99,9 +100,7 @@ def _appended(text, kind, n, who, rng):
         return append(Document(text), f"## Shared\n\n{item}").text, item
     passage = ADDITIONS[kind].format(n=n, who=who)
     section = None if kind == "section" else rng.choice([None, "Open", "End"])
-    return append(Document(text), passage, section).text, passage.partition("\n\n")[
-        0
-    ] if "section" in kind else passage
+    return append(Document(text), passage, section).text, passage.partition("\n\n")[0] if "section" in kind else passage
 
 
 def check_plain_lines_and_removals_among_clones(rng):
@@ -121,6 +120,8 @@ def check_plain_lines_and_removals_among_clones(rng):
                 raise
             text, ancestors = history.commits[heads[who]]
             kept = {added.get(commit) for commit in ancestors} - {removed.get(commit) for commit in ancestors}
+            if removed and text.encode() == git_merge(*(version.encode() for version in history.last)):
+                kept |= set(removed.values()) & set(re.findall(r"\d+", text))  # git revives a line that moved
             assert sorted(re.findall(r"\d+", text)) == sorted(kept - {None}), (*history.last, text)
         elif removing and rng.random() < 0.2 and (numbers := re.findall(r"\d+", text)):
             gone = rng.choice(numbers)
@@ -172,9 +173,7 @@ def _edited(lines, rng, numbers):
 def _three_versions(rng):
     numbers = itertools.count()
     base = [_line(rng, numbers) for _ in range(rng.randint(0, 14))]
-    return [
-        "".join(lines).encode() for lines in (base, _edited(base, rng, numbers), _edited(base, rng, numbers))
-    ]
+    return ["".join(lines).encode() for lines in (base, _edited(base, rng, numbers), _edited(base, rng, numbers))]
 
 
 def _text_facts(found):
@@ -295,12 +294,12 @@ def check_any_bytes(rng):
     settle(versions[1], *versions, "both")
     if all(side.head and not side.problem for side in map(Document.parse, versions[1:])):
         for keep in ("ours", "theirs", "both"):
-            assert not Document.parse(merged.render(keep)).problem, (*versions, merged.render(keep))
+            # Read as it was written: Windows-1252 that loses a line can turn into valid UTF-8.
+            text = joined(merged.parts, keep)
+            assert not Document(text).problem, (*versions, text)
 
 
-CHECKS = {
-    name.removeprefix("check_"): check for name, check in globals().items() if name.startswith("check_")
-}
+CHECKS = {name.removeprefix("check_"): check for name, check in globals().items() if name.startswith("check_")}
 
 
 def fuzz(name, first_seed, seconds):
@@ -313,9 +312,7 @@ def fuzz(name, first_seed, seconds):
             failures.append(f"seed {seed}: {error!r}")
         if time.monotonic() > deadline:
             break
-    print(
-        f"{name}: {seed - first_seed + 1:,} cases, {len(failures)} failed", min(failures, key=len, default="")
-    )
+    print(f"{name}: {seed - first_seed + 1:,} cases, {len(failures)} failed", min(failures, key=len, default=""))
     return len(failures)
 
 

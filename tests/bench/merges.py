@@ -25,9 +25,7 @@ def git_merge(base, ours, theirs):
     with tempfile.TemporaryDirectory() as folder:
         for name, data in (("base", base), ("ours", ours), ("theirs", theirs)):
             Path(folder, name).write_bytes(data)
-        done = subprocess.run(
-            ["git", "merge-file", "-p", "ours", "base", "theirs"], cwd=folder, capture_output=True
-        )
+        done = subprocess.run(["git", "merge-file", "-p", "ours", "base", "theirs"], cwd=folder, capture_output=True)
     return None if done.returncode else done.stdout
 
 

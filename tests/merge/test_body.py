@@ -19,9 +19,7 @@ def clean(*versions):
 def test_two_appended_bullets_are_kept_and_one_line_changed_two_ways_conflicts():
     assert clean("- a\n", "- a\n- b\n", "- a\n- c\n") == "- a\n- b\n- c\n"
     merged = run("limit: 5\n", "limit: 10\n", "limit: 20\n")
-    assert [(c.base, c.ours, c.theirs) for c in merged.conflicts] == [
-        ("limit: 5\n", "limit: 10\n", "limit: 20\n")
-    ]
+    assert [(c.base, c.ours, c.theirs) for c in merged.conflicts] == [("limit: 5\n", "limit: 10\n", "limit: 20\n")]
     assert not merged.binary
 
 
@@ -88,6 +86,13 @@ def test_appends_never_conflict(base, ours, theirs, added):
             "- x\n- y\n\nProse.\n\n# B\n\n# Z\n",
         ),
         ("- x\n\n# Z\n", "- x\n\nProse.\n\n# Z\n", "- x\n# B\n\n# Z\n", "- x\n\nProse.\n\n# B\n\n# Z\n"),
+        # An addition follows its section when the other side moves it.
+        (
+            "# A\n\n- a\n\n# B\n\n- b\n\n# Z\n",
+            "# A\n\n- a\n\n# B\n\n- b\n\nProse.\n\n# Z\n",
+            "# B\n\n- b\n\n# A\n\n- a\n\n# Z\n",
+            "# B\n\n- b\n\nProse.\n\n# A\n\n- a\n\n# Z\n",
+        ),
         # Earlier merges ordered the same additions differently. Git keeps `- b` twice in the first.
         ("- a\n", "- a\n- b\n", "- b\n- a\n", "- a\n- b\n"),
         ("- a\n- b\n", "- b\n- a\n- c\n", "- a\n- b\n- d\n", "- b\n- a\n- c\n- d\n"),
@@ -173,9 +178,7 @@ def test_a_sound_clean_result_is_gits_to_the_byte(versions):
     assert merge(*versions).render() == git_merge(*versions)
 
 
-@pytest.mark.parametrize(
-    "unit", ["- item {}\n", "- same\n", "Text {}.\n\n", "```\n# not {}\n\n- a heading\n```\n\n"]
-)
+@pytest.mark.parametrize("unit", ["- item {}\n", "- same\n", "Text {}.\n\n", "```\n# not {}\n\n- a heading\n```\n\n"])
 def test_a_long_note_merges_like_a_short_one(unit):
     filler = "".join(map(unit.format, range(300)))
     base, ours, theirs, result = (

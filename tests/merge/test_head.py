@@ -75,6 +75,7 @@ def test_frontmatter_merges_by_key(base, ours, theirs, result):
         ("a: 1\n", "a: 1  # measured\n", "a: 2\n", "a"),
         ("m:\n  a: 1\n", "m:\n  a: 2\n", "m:\n  a: 3\n", "m.a"),
         ("r:\n- n: 1\n", "r:\n- n: 2\n", "r:\n- n: 3\n", "r"),
+        ("a: 0\n", "  k: v\n", "a: 1\n", None),
         ("a: &x 1\nb: 1\nc: 1\n", "b: 1\nc: 1\n", "a: &x 1\nb: 1\nc: *x\n", None),
     ],
 )

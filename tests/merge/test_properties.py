@@ -9,3 +9,11 @@ from tests.bench.fuzz_merge import CHECKS
 def test_seeded_cases(name):
     for seed in range(40 if name.endswith("among_clones") else 200):
         CHECKS[name](random.Random(seed))
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [("appends_among_clones", 100363), ("appends_among_clones", 200025)],
+)
+def test_cases_that_once_failed(name, seed):
+    CHECKS[name](random.Random(seed))

@@ -19,8 +19,7 @@ VERSIONS = [f"# T\n\n- limit: {limit}\n".encode() for limit in (5, 10, 20)]
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_only_the_passage_changes(keep, passage, end):
     today, expected = (
-        f"# New\n\n- above\n{text}- below\n".replace("\n", end).encode()
-        for text in ("- limit: 10\n", passage)
+        f"# New\n\n- above\n{text}- below\n".replace("\n", end).encode() for text in ("- limit: 10\n", passage)
     )
     assert settle(today, *VERSIONS, keep) == expected
 
