@@ -75,8 +75,18 @@ class FullText:
         query = f"""
             SELECT part.id FROM notes JOIN parts_docsize AS part
             ON part.id >= notes.id << {PART_BITS} AND part.id < (notes.id + 1) << {PART_BITS} WHERE path = ?
+            ORDER BY part.id
         """
         return [part for (part,) in self._cache.rows(query, (stored(path),))]
+
+    def bodies(self, path: str) -> list[tuple[str, str, str]]:
+        """A note's checksum and title with the text of each part, all from one moment."""
+        query = f"""
+            SELECT checksum, title, body FROM notes CROSS JOIN parts
+            ON parts.rowid >= id << {PART_BITS} AND parts.rowid < (id + 1) << {PART_BITS}
+            WHERE path = ? ORDER BY parts.rowid
+        """
+        return self._cache.rows(query, (stored(path),))
 
     def marked(self, phrases: Sequence[Phrase], parts: Iterable[int]) -> dict[int, Part]:
         """Some parts, with the phrases marked. One that another process has just removed is left out."""

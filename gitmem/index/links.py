@@ -41,11 +41,7 @@ class LinkTable:
 
     def names(self, paths: Iterable[str] | None = None) -> list[Name]:
         """The names of some files, or of all."""
-        return (
-            self._names(_NAMES)
-            if paths is None
-            else self._names(f"{_NAMES} WHERE path {_AMONG}", listed(paths))
-        )
+        return self._names(_NAMES) if paths is None else self._names(f"{_NAMES} WHERE path {_AMONG}", listed(paths))
 
     def within(self, paths: Iterable[str] | None = None) -> list[Mention]:
         """The links in some notes, or in all."""

@@ -9,12 +9,12 @@ from gitmem.config import Config
 from gitmem.index.cache import Cache
 from gitmem.index.fulltext import FullText
 from gitmem.index.links import LinkTable
-from gitmem.index.refresh import Progress, Refresh
+from gitmem.index.refresh import Refresh
 from gitmem.index.selection import COLUMNS, Selection, Summary
 from gitmem.index.tables import SCHEMA, VERSION, listed, restored, stored
 from gitmem.store.snapshot import Snapshot
 from gitmem.store.worktree import WorkTree
-from gitmem.values import fold, slug
+from gitmem.values import Progress, fold, slug
 
 if TYPE_CHECKING:
     from gitmem.index.watch import Watch
@@ -74,9 +74,7 @@ class NoteIndex:
         return {
             "id": sorted({found.path for found in same if found.kind == "id"}),
             "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
-            "stem": sorted(
-                found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)
-            ),
+            "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
         }
 
     def paths(self) -> list[str]:

@@ -4,7 +4,7 @@ A file is read while the index is locked, so of several processes the last to wr
 """
 
 import sqlite3
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from gitmem.config import Config
@@ -15,9 +15,7 @@ from gitmem.store.repository import GIT_FAULTS
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.store.trees import compare
 from gitmem.store.worktree import WorkTree
-from gitmem.values import is_note
-
-Progress = Callable[[str, int, int], None]
+from gitmem.values import Progress, is_note
 
 # Files per transaction: an interrupted first index keeps what it has done, and other processes get their turn.
 _BATCH = 1000
@@ -50,9 +48,7 @@ class Refresh:
             blobs = self._cache.rows("SELECT path, checksum FROM notes")
             known.update((restored(path), blob) for path, blob in blobs)
         changed: dict[str, str | None] = dict.fromkeys(known.keys() - stamps.keys())
-        changed.update(
-            (path, stamp) for path, stamp in stamps.items() if not stamp or known.get(path) != stamp
-        )
+        changed.update((path, stamp) for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
         changed.update((path, "") for path in touched if path in stamps and path not in changed)
         self._apply(changed, ignore_stamp)
 
@@ -106,9 +102,7 @@ class Refresh:
     def _update(self, db: sqlite3.Connection, path: str, stamp: str | None, flipped: bool) -> None:
         from gitmem.index import rows
 
-        query = (
-            "SELECT id, stamp, ignored, checksum FROM files LEFT JOIN notes USING (id) WHERE files.path = ?"
-        )
+        query = "SELECT id, stamp, ignored, checksum FROM files LEFT JOIN notes USING (id) WHERE files.path = ?"
         known = db.execute(query, (stored(path),)).fetchone()
         file, old_stamp, ignored, old_checksum = known or (None, None, False, None)
         if stamp and stamp == old_stamp and not flipped:
@@ -116,7 +110,7 @@ class Refresh:
         if flipped or not known:
             ignored = self._snapshot.is_ignored(path)
         data, checksum = self._read(path, is_note(path) and not ignored)
-        if known and (data is None or flipped or not checksum or checksum != old_checksum):
+        if file and (data is None or flipped or not checksum or checksum != old_checksum):
             rows.remove(db, file)
         if data is None:
             db.execute("DELETE FROM files WHERE id = ?", (file,))

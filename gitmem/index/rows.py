@@ -2,12 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from typing import Any
 
 from gitmem.errors import GitmemError
 from gitmem.index import names
-from gitmem.index.selection import label_text
+from gitmem.index.selection import scalars
 from gitmem.index.tables import PART_BITS, part_range, stored
 from gitmem.index.words import GAP, respellings, searchable
 from gitmem.markdown.document import Document
@@ -75,7 +73,7 @@ def _add_names(db: sqlite3.Connection, file: int, known_as: list[names.Name]) ->
 
 
 def _add_labels(db: sqlite3.Connection, file: int, doc: Document, labels: Labels) -> None:
-    pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in _flat(key, value)]
+    pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in scalars(key, value)]
     pairs += [("tags", tag) for tag in labels.tags]
     db.executemany(
         "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)",
@@ -107,7 +105,7 @@ def _add_text(
     title = searchable("\n".join(titles.values()) or stem(path))[:_PART_SIZE]
     about = [path.rpartition("/")[0], *labels.tags]
     for key, value in doc.metadata.items():
-        if key not in _UNSEARCHED_KEYS and (texts := [text for _, text in _flat(key, value) if text]):
+        if key not in _UNSEARCHED_KEYS and (texts := [text for _, text in scalars(key, value) if text]):
             about.append(f"{key}: {', '.join(texts)}")
     labelled = _parts(searchable("\n".join(filter(None, about))))
     bodies = _parts(searchable(doc.body))
@@ -132,18 +130,6 @@ def _parts(text: str) -> list[str]:
         parts.append(text[start:end])
         start = end
     return [*parts, text[start:]]
-
-
-def _flat(key: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each scalar in a frontmatter value, under its dotted key."""
-    if isinstance(value, dict):
-        for inner, item in value.items():
-            yield from _flat(f"{key}.{inner}", item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _flat(key, item)
-    else:
-        yield key, label_text(value)
 
 
 def _optional(text: str | None) -> str | None:

@@ -1,14 +1,14 @@
 """Which notes are wanted, as a condition on the `notes` table, and what the index knows of each."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gitmem.index.tables import listed, restored, stored
 from gitmem.values import fold
 
 COLUMNS = "notes.path, checksum, title, type, status, authority, layer, valid_until, tags, problem"
-_DEFAULTED = ("type", "status", "authority", "layer")
+DEFAULTED: tuple[str, ...] = ("type", "status", "authority", "layer")
 
 
 class Summary(NamedTuple):
@@ -37,7 +37,9 @@ class Selection(NamedTuple):
     tags: Sequence[str] = ()  # all of them; `a` includes `a/b`
     labels: Sequence[tuple[str, Sequence[str]]] = ()  # a key, and the values of which it must have one
     only: Collection[str] | None = None
-    without: Collection[str] = ()
+
+    def among(self, paths: Collection[str]) -> "Selection":
+        return self._replace(only=paths if self.only is None else set(paths).intersection(self.only))
 
     def condition(self) -> tuple[str, list[str]]:
         clauses = ["1"]
@@ -52,25 +54,29 @@ class Selection(NamedTuple):
             inside = "SELECT 1 FROM json_each(?) WHERE notes.path BETWEEN value || '/' AND value || '0'"
             require(f"EXISTS ({inside} AND notes.path < value || '0')", listed(self.folders))
         for tag in map(fold, self.tags):
-            require(
-                has_label.format("value = ? OR (value > ? AND value < ?)"), "tags", tag, tag + "/", tag + "0"
-            )
+            require(has_label.format("value = ? OR (value > ? AND value < ?)"), "tags", tag, tag + "/", tag + "0")
         for key, allowed in self.labels:
             among, texts = "IN (SELECT value FROM json_each(?))", listed(map(fold, allowed))
             clause = has_label.format(f"given.value {among}")
-            if key in _DEFAULTED:
+            if key in DEFAULTED:
                 require(f"lower(notes.{key}) {among} OR {clause}", texts, key, texts)
             else:
                 require(clause, key, texts)
         if self.only is not None:
             require("notes.path IN (SELECT value FROM json_each(?))", listed(self.only))
-        if self.without:
-            require("notes.path NOT IN (SELECT value FROM json_each(?))", listed(self.without))
         return " AND ".join(clauses), values
 
 
-def label_text(value: Any) -> str:
-    """A frontmatter scalar as the text by which it is selected."""
-    if value is None:
-        return ""
-    return value.strip() if isinstance(value, str) else json.dumps(value)
+def scalars(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Each scalar in a frontmatter value as the text by which it is selected, under its dotted key."""
+    waiting = [(key, value)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += ((f"{key}.{inner}", item) for inner, item in reversed(value.items()))
+        elif isinstance(value, list | tuple):
+            waiting += ((key, item) for item in reversed(value))
+        elif value is None or isinstance(value, bool):
+            yield str(key), "" if value is None else json.dumps(value)
+        else:
+            yield str(key), str(value).strip()

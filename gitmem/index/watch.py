@@ -46,9 +46,7 @@ class Watch:
             self.close()
             return None
         self._failures = 0
-        if len(paths) > _MAX_EVENTS or any(
-            path.rpartition("/")[2] in (".gitignore", ".git") for path in paths
-        ):
+        if len(paths) > _MAX_EVENTS or any(path.rpartition("/")[2] in (".gitignore", ".git") for path in paths):
             return None
         return {path: self.stamp(path) for path in paths}
 

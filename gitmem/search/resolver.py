@@ -3,10 +3,12 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Protocol
 
 from gitmem.index.links import LinkTable, Mention
 from gitmem.index.names import Kind, Name, key, path_names
+from gitmem.store.snapshot import Snapshot
 from gitmem.values import URI_SCHEME, fold, slug, without_suffix
 
 _DECLARED: tuple[Kind, ...] = ("title", "alias", "id")
@@ -34,9 +36,7 @@ class Resolver:
         self._answers: dict[tuple[str, str, str], str | None] = {}
 
     @classmethod
-    def of(
-        cls, names: Iterable[Name], is_superseded: Callable[[str], object] = lambda path: False
-    ) -> "Resolver":
+    def of(cls, names: Iterable[Name], is_superseded: Callable[[str], object] = lambda path: False) -> "Resolver":
         """For any set of files: see `path_names` and `declared_names`."""
         by_key = _by_key(names)
         return cls(lambda text: by_key.get(key(text), []), is_superseded)
@@ -64,9 +64,9 @@ class Resolver:
             self._answers[question] = self._resolve(*question)
         return self._answers[question]
 
-    def find(self, name: str) -> str | None:
-        """Where `[[name]]` leads from the vault's root."""
-        return self._resolve("wiki", name, "")
+    def find(self, name: str, from_path: str = "") -> str | None:
+        """Where `[[name]]` leads."""
+        return self._resolve("wiki", name, posixpath.dirname(from_path))
 
     def _resolve(self, kind: str, target: str, folder: str) -> str | None:
         if (wanted := key(target)) not in self._names:
@@ -90,9 +90,7 @@ class Resolver:
     def _by_declared_name(self, names: list[Name], target: str, folder: str) -> str | None:
         for normal in (fold, slug):
             for kind in _DECLARED:
-                paths = [
-                    name.path for name in names if name.kind == kind and normal(name.text) == normal(target)
-                ]
+                paths = [name.path for name in names if name.kind == kind and normal(name.text) == normal(target)]
                 if len(paths) > 1:  # A title that is shared along a chain means its live note.
                     paths = [path for path in paths if not self._is_superseded(path)] or paths
                 if paths:
@@ -106,9 +104,24 @@ def backlinks(table: LinkTable, resolver: Resolver, path: str) -> list[Mention]:
     return [link for link in candidates if resolver.resolve(link, link.source) == path]
 
 
-def broken_links(table: LinkTable, resolver: Resolver, paths: Iterable[str] | None = None) -> list[Mention]:
+def broken_links(
+    table: LinkTable, resolver: Resolver, paths: Iterable[str] | None = None, files: Snapshot | None = None
+) -> list[Mention]:
     """The links that lead nowhere, in some notes or in all. A wikilink among them is still a concept."""
-    return [link for link in table.within(paths) if resolver.resolve(link, link.source) is None]
+    unresolved = (link for link in table.within(paths) if resolver.resolve(link, link.source) is None)
+    return [link for link in unresolved if not (files and other_file(link, files))]
+
+
+def other_file(link: Mention, files: Snapshot) -> str | None:
+    """What a Markdown link leads to that the index leaves out: a folder, or a hidden or ignored file."""
+    places = _places(link.kind, link.target, posixpath.dirname(link.source)) if link.kind == "markdown" else []
+    for place in places:
+        with suppress(OSError):
+            if not {"..", ".git"} & set(place.split("/")) and (
+                place in ("", ".") or files.exists(place) or files.children(place)
+            ):
+                return place or "."
+    return None
 
 
 def _by_key(names: Iterable[Name]) -> dict[str, list[Name]]:

@@ -1,0 +1,119 @@
+"""`recall`: what an agent should know, within a budget. Only what is mandatory may pass the budget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar, Unpack
+
+from gitmem.errors import GitmemError, command
+from gitmem.ops.finding import Subject, sources
+from gitmem.ops.gathering import Gathering
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import NOT_IN_JSON, Result
+from gitmem.search.budget import tokens
+from gitmem.search.bundle import (
+    Area,
+    Omitted,
+    Recalled,
+    Recent,
+    heading,
+    map_text,
+    note_text,
+    omitted_text,
+    recent_text,
+)
+from gitmem.search.packing import Candidate, pack
+from gitmem.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+_WEAKEST = 0.2  # of the best score
+_MOST_RECENT, _MOST_NAMED = 10, 5
+_FOOTER = 40  # tokens kept back to say what was left out
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bundle(Result):
+    query: str | None
+    notes: list[Recalled]
+    recent: list[Recent]
+    map: list[Area]
+    omitted: list[Omitted]
+    tokens: int
+    """An estimate for `markdown`, never under a quarter of its characters."""
+    budget: int
+    markdown: str = field(metadata=NOT_IN_JSON, repr=False)
+    """The bundle as text for a prompt; "" if there is nothing to say."""
+
+
+@operation
+def recall(
+    workspace: Workspace,
+    query: Annotated[str | None, Argument("The task or question. Without one: a start-of-work brief.")] = None,
+    *,
+    budget: Annotated[int, Option("About how many tokens it may take.", metavar="TOKENS")] = 4000,
+    include_superseded: Annotated[bool, Option("Add the text of what each note superseded.")] = False,
+    **subject: Unpack[Subject],
+) -> Bundle:
+    """Gather what to know for a task, within a token budget.
+
+    Mandatory notes and MEMORY.md are always there, whole, whatever the query and the filters.
+
+    Example:
+        gitmem recall
+        gitmem recall "rotate the database password" --budget 1500
+    """
+    if budget < 1:
+        raise GitmemError("usage", "--budget must be at least 1.", command("recall", "--budget", "4000"))
+    query = query if query and query.strip() else None
+    with sources(workspace) as vaults:
+        gatherings = [Gathering(source, subject, include_superseded) for source in vaults]
+        rules = [note for each in gatherings for note in each.mandatory()]
+        text = heading(query) + "".join(map(note_text, rules))
+        required = tokens(text)
+        room = budget - required
+        recent, areas = ([], []) if query else _overview(gatherings, room // 3)
+        overview = recent_text(recent) + map_text(areas)
+        candidates = _relevant(gatherings, query) if query else [c for each in gatherings for c in each.identity()]
+        candidates += [older for each in gatherings for older in each.behind(rules)]
+        notes, left_out = pack(candidates, room - tokens(overview) - min(_FOOTER, max(room, 0) // 10))
+    omitted = [*left_out, *(note for each in gatherings for note in each.omitted.values())]
+    text += "".join(map(note_text, notes)) + overview
+    room = budget - tokens(text)
+    footers = (omitted_text(omitted, named) for named in range(_MOST_NAMED, -1, -1))
+    text += next((footer for footer in footers if tokens(footer) <= room), "")
+    text = "" if text == heading(query) else text.rstrip("\n") + "\n"
+    warnings = [warning for source in vaults for warning in source.warnings]
+    if rules and required > budget:
+        warnings.append(f"The mandatory notes alone take about {required:,} tokens, over the budget of {budget:,}.")
+    return Bundle(
+        query=query,
+        notes=[*rules, *notes],
+        recent=recent,
+        map=areas,
+        omitted=omitted,
+        tokens=tokens(text),
+        budget=budget,
+        markdown=text,
+        warnings=warnings,
+    )
+
+
+def _relevant(gatherings: list[Gathering], query: str) -> list[Candidate]:
+    found = [each.search(query) for each in gatherings]
+    floor = _WEAKEST * max((hits[0].score for hits in found if hits), default=0)
+    candidates = [c for each, hits in zip(gatherings, found, strict=True) for c in each.matches(hits, floor)]
+    return sorted(candidates, key=lambda candidate: -(candidate.note.score or 0))
+
+
+def _overview(gatherings: list[Gathering], room: int) -> tuple[list[Recent], list[Area]]:
+    changes = [pair for each in gatherings for pair in each.recent(_MOST_RECENT)]
+    recent = [change for _, change in sorted(changes, key=lambda pair: -pair[0])][:_MOST_RECENT]
+    areas = _fitting([area for each in gatherings for area in each.areas()], map_text, room // 3)
+    return _fitting(recent, recent_text, room - tokens(map_text(areas))), areas
+
+
+def _fitting(items: list[T], render: Callable[[Sequence[T]], str], room: int) -> list[T]:
+    while items and tokens(render(items)) > room:
+        items = items[:-1]
+    return items

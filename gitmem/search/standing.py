@@ -1,0 +1,87 @@
+"""Whether a note still holds: what superseded it, what corrects it, and whether its time is up."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import Protocol
+
+from gitmem.index.notes import NoteIndex
+from gitmem.search.resolver import Resolver
+
+
+class Claims(Protocol):
+    candidates: set[str]
+
+    def successors(self, path: str) -> list[str]: ...
+    def predecessors(self, path: str) -> list[str]: ...
+
+
+class Standing:
+    """For one state of the vault. Asking about a note reads it only if it may be superseded."""
+
+    def __init__(self, index: NoteIndex, claims: Claims, moved_to: Callable[[str], str | None]) -> None:
+        self._index = index
+        self._claims = claims
+        self._moved_to = moved_to
+        self._doubtful = claims.candidates | {path for path, _ in index.labelled("superseded_by")}
+        self._successors: dict[str, list[str]] = {}
+        self.resolver = Resolver(index.links.named, self.successor)
+
+    def successors(self, path: str) -> list[str]:
+        if path in self._doubtful and path not in self._successors:
+            self._successors[path] = self._claims.successors(path)
+        return self._successors.get(path, [])
+
+    def successor(self, path: str) -> str | None:
+        return next(reversed(self.successors(path)), None)
+
+    def predecessors(self, path: str) -> list[str]:
+        return self._claims.predecessors(path)
+
+    def live(self, path: str) -> list[str]:
+        """The notes that a chain ends in: one, unless a merge forked it or closed it into a cycle."""
+        return [found for found in self.newest_first([path]) if not self.successors(found)]
+
+    def newest_first(self, paths: Iterable[str]) -> Iterator[str]:
+        """Each note once, after whatever supersedes it, which is brought in if it has not come yet."""
+        seen: set[str] = set()
+        for path in paths:
+            waiting = [(path, False)]
+            while waiting:
+                found, is_ready = waiting.pop()
+                if is_ready:
+                    yield found
+                elif found not in seen:
+                    seen.add(found)
+                    waiting += [(found, True), *((newer, False) for newer in self.successors(found))]
+
+    def corrections(self, path: str) -> list[str]:
+        """The live notes that name this one under `corrects`."""
+        return self._corrections.get(path, [])
+
+    @cached_property
+    def _corrections(self) -> dict[str, list[str]]:
+        found = defaultdict[str, dict[str, None]](dict)
+        for source, value in self._index.labelled("corrects"):
+            if self.successors(source):
+                continue
+            name = value.removeprefix("[[").removesuffix("]]").partition("|")[0]
+            target = self.resolver.find(name, source) or self.resolver.find(name.partition("#")[0], source)
+            if (target := target or self._moved_to(name)) and target != source:
+                found[target][source] = None
+        return {path: list(sources) for path, sources in found.items()}
+
+
+def is_expired(valid_until: str | None) -> bool:
+    """A day alone holds to its end, as does a month or a year. What is no time at all never expires."""
+    if not valid_until:
+        return False
+    now = datetime.now().astimezone()
+    if len(valid_until) in (4, 7) and valid_until.replace("-", "").isdecimal():
+        return valid_until < now.isoformat()[: len(valid_until)]
+    try:
+        moment = datetime.fromisoformat(valid_until.replace("/", "-"))
+        return moment.date() < now.date() if len(valid_until) <= 10 else moment.astimezone() < now
+    except (ValueError, OverflowError, OSError):
+        return False
