@@ -1,7 +1,7 @@
 """`commit`: records what a person changed in an editor."""
 
 import stat
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Unpack
 
 from gitmem.history.changes import changes_between, parent_of
@@ -16,8 +16,9 @@ from gitmem.values import Change, uri, with_suffix
 from gitmem.workspace.capture import Capture, Captured, hand_edits
 from gitmem.workspace.paths import inside
 from gitmem.workspace.publishing import index_locked, publish_capture
+from gitmem.workspace.sessions import next_call, transcript_for
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import Request, despite_races, earlier_commit
+from gitmem.workspace.writing import Request, admit, despite_races, earlier_commit, open_draft
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +46,17 @@ def commit(
         if earlier := earlier_commit(workspace.view(), request):
             changes = changes_between(workspace.repo, parent_of(workspace.repo, earlier), earlier)
             captured = Captured(earlier, changed=[change.path for change in changes])
-        else:
-            captured = capture_edits(workspace, request, _chosen(workspace, paths))
-        return _result(workspace, captured, request, replayed=bool(earlier))
+            result = _result(workspace, captured, request, replayed=True)
+            return replace(result, next=next_call(transcript_for(workspace, request)))
+        draft = open_draft(workspace, request)
+        following = admit(draft)
+        captured = capture_edits(workspace, draft.request, _chosen(workspace, paths))
+        result = _result(workspace, captured, request, replayed=False)
+        return replace(result, next=following, warnings=[*draft.warnings, *result.warnings])
 
 
 def capture_edits(workspace: Workspace, request: Request, paths: list[str]) -> Captured:
-    """Commit hand edits as the request's actor. Call with the vault locked."""
+    """Commit hand edits as the request's actor. Call with the vault locked; no session is asked for."""
     for finding in secret_in(Change("the message", None, request.message.encode("utf-8", "replace"))):
         if request.actor.agent or not request.actor.force:
             raise finding.error()

@@ -63,10 +63,12 @@ class Write(Operation[P, W]):
         return arguments
 
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> W:
-        own = {name: value for name, value in arguments.items() if name not in WriteOptions.__annotations__}
-        given = {name: value for name, value in own.items() if value != self.parameters[name].default}
-        request = request_for(workspace, self.name, arguments, given)
+        own, request = _own(arguments), self.request(workspace, arguments)
         return _completed(write(workspace, request, lambda draft: self.function(draft, **own)))
+
+    def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
+        given = {name: value for name, value in _own(arguments).items() if value != self.parameters[name].default}
+        return request_for(workspace, self.name, arguments, given)
 
 
 def writes(function: Callable[Concatenate[Draft, P], W]) -> Write[P, W]:
@@ -80,6 +82,10 @@ def request_for(workspace: Workspace, op: str, options: Mapping[str, Any], argum
     for flag, name in (("--agent", agent), ("--key", options.get("key")), ("--session", session)):
         if name is not None and not 0 < len(name.strip()) <= _LONGEST_NAME:
             raise GitmemError("usage", f"{flag} is blank or too long.", f"Give 1 to {_LONGEST_NAME} characters.")
+    if (exchange := options.get("exchange")) is not None and exchange < 1:
+        raise GitmemError("usage", "Exchanges count from 1.", "Give --exchange 1 for the first.")
+    if exchange and not session:
+        raise GitmemError("session", "--exchange was given without a session.", "Add --session, or set GITMEM_SESSION.")
     return Request(
         op=op,
         actor=Actor(agent, options.get("force", False)),
@@ -89,7 +95,7 @@ def request_for(workspace: Workspace, op: str, options: Mapping[str, Any], argum
         key=options.get("key"),
         proposal=options.get("propose"),
         session=session,
-        exchange=options.get("exchange"),
+        exchange=exchange,
     )
 
 
@@ -117,6 +123,10 @@ def described(draft: Draft, result: W) -> W:
     return replace(result, uri=uri(result.path), checksum=checksum)
 
 
+def _own(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name not in WriteOptions.__annotations__}
+
+
 def _completed(outcome: Outcome[W]) -> W:
     draft, request = outcome.draft, outcome.draft.request
     losses = [] if request.op in ("undo", "restore") else _losses(draft, outcome.commit)
@@ -130,6 +140,7 @@ def _completed(outcome: Outcome[W]) -> W:
         diff=patch(draft.changes()) if request.dry_run else None,
         replayed=outcome.replayed,
         proposal=request.proposal,
+        next=outcome.value.next or outcome.next,
         warnings=list(dict.fromkeys([*outcome.value.warnings, *draft.warnings, *losses])),
     )
 

@@ -22,6 +22,7 @@ from gitmem.values import Actor, Change
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.proposals import PROPOSALS, proposal_base
 from gitmem.workspace.publishing import publish_draft, require_idle
+from gitmem.workspace.sessions import next_call, objections, transcript_for
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -69,24 +70,38 @@ class Outcome(Generic[R]):
     value: R
     commit: str | None = None
     replayed: bool = False
+    next: dict[str, Any] | None = None
+    """In a session, the call that should follow."""
 
 
 def write(workspace: Workspace, request: Request, change: Callable[[Draft], R]) -> Outcome[R]:
     """Run `change` on a draft and commit what it did. It runs again if git or an editor gets in between."""
 
     def attempt() -> Outcome[R]:
-        draft = _open_draft(workspace, request)
+        draft = open_draft(workspace, request)
         if earlier := earlier_commit(draft, request):
-            return _replay(workspace, request, change, earlier)
+            replayed = _replay(workspace, request, change, earlier)
+            return replace(replayed, next=next_call(transcript_for(workspace, request)))
+        following = admit(draft)
         value = change(draft)
         draft.review()
         draft.enforce(secret_in(Change("the message", None, request.message.encode("utf-8", "replace"))))
         if request.dry_run or not (draft.changes() or draft.needs_commit):
-            return Outcome(draft, value)
-        return Outcome(draft, value, publish_draft(draft))
+            return Outcome(draft, value, next=following)
+        return Outcome(draft, value, publish_draft(draft), next=following)
 
     with nullcontext() if request.dry_run else workspace.locked():
         return despite_races(attempt)
+
+
+def admit(draft: Draft) -> dict[str, Any] | None:
+    """Hold a write to its session, and give it the current exchange if it names none. Returns the next call."""
+    request = draft.request
+    transcript = transcript_for(draft.workspace, request)
+    draft.enforce(objections(draft, request, transcript))
+    if transcript and not transcript.is_closed and request.exchange is None:
+        draft.request = replace(request, exchange=transcript.due)
+    return next_call(transcript)
 
 
 def despite_races(attempt: Callable[[], R]) -> R:
@@ -115,7 +130,7 @@ def earlier_commit(view: View, request: Request) -> str | None:
     return commit
 
 
-def _open_draft(workspace: Workspace, request: Request) -> Draft:
+def open_draft(workspace: Workspace, request: Request) -> Draft:
     repo = workspace.repo
     if request.proposal is None:
         require_idle(workspace)
@@ -127,8 +142,10 @@ def _open_draft(workspace: Workspace, request: Request) -> Draft:
 def _replay(workspace: Workspace, request: Request, change: Callable[[Draft], R], commit: str) -> Outcome[R]:
     """The first result is not stored: the same call on the same base gives it again."""
     repo = workspace.repo
-    base, after = Tree(repo, next(iter(read_commit(repo, commit).parents), None)), Tree(repo, commit)
-    draft = Draft(workspace, base, base, replace(request, actor=Actor(force=True)))
+    first = read_commit(repo, commit)
+    base, after = Tree(repo, next(iter(first.parents), None)), Tree(repo, commit)
+    session = first.message.value(trailers.SESSION)  # `session open` makes one up.
+    draft = Draft(workspace, base, base, replace(request, actor=Actor(force=True), session=session))
     value = change(draft)
     for path in list(draft.files.changed):  # A stamp would read differently now.
         draft.put(path, after.read(path))
