@@ -1,6 +1,7 @@
 """The `gitmem` command. Calls from git and from agent hosts are routed before typer is imported."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -12,12 +13,26 @@ _CALLED_BY_PROGRAMS = {
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        _restart_in_utf8()
     # Start-up makes many objects and no garbage; looking for some costs about 15 ms.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _CALLED_BY_PROGRAMS:
         sys.exit(import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:]))
     sys.exit(import_module("gitmem.cli.app").main(arguments))
+
+
+def _restart_in_utf8() -> None:
+    """A vault's file names are UTF-8 whatever the locale, and Python can be told so only as it starts."""
+
+    def recoded(word: str) -> bytes:
+        try:
+            return os.fsencode(word).decode().encode()
+        except UnicodeError:
+            return word.encode("utf-8", "surrogateescape")
+
+    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "gitmem", *map(recoded, sys.argv[1:])])
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ _GROUPS = {
     "hooks": "Install or remove the git hooks and merge driver.",
     "session": "Keep a record of a conversation.",
 }
+_HELP_FLAGS = ["--help", "-h"]
 # The options that may come before the command's name, and how many words each takes.
 _LEADING = {"--json": 1, "--vault": 2, "-C": 2, "--scope": 2, "--agent": 2}
 
@@ -64,7 +65,7 @@ def whole_app() -> typer.Typer:
 
 def _new_app(**settings: Any) -> typer.Typer:
     return typer.Typer(
-        context_settings={"help_option_names": ["--help", "-h"]},
+        context_settings={"help_option_names": _HELP_FLAGS},
         rich_markup_mode="rich" if sys.stdout.isatty() else None,
         **settings,
     )
@@ -90,9 +91,9 @@ def _run(app: typer.Typer, program: str, arguments: list[str]) -> int:
     built = typer.main.get_command(app)
     if program != "gitmem":
         # Operations check their own arguments, and typer's check would load pydantic: 130 ms.
+        built.add_help_option = any(word in _HELP_FLAGS for word in arguments)
         for parameter in built.params:
-            if parameter.expose_value:
-                parameter.process_value = lambda ctx, value: value  # type: ignore[method-assign]
+            parameter.process_value = lambda ctx, value: value  # type: ignore[method-assign]
     return int(built.main(arguments, prog_name=program, standalone_mode=False) or 0)
 
 

@@ -88,7 +88,7 @@ def edit(
             doc, headings = edits.replace_section(doc, section or "", text, keep_subsections)
             removed.extend(headings)
         elif operation != "set_metadata":
-            doc = getattr(edits, operation)(doc, text, section)
+            doc = getattr(edits, operation)(doc, content=text, section=section)
         return labelled(doc, labels)
 
     old = draft.target(note)

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 
 import pygit2
 from pygit2.enums import FileMode, RepositoryOpenFlag
@@ -19,6 +20,9 @@ from gitmem.store.locks import git_lock
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry
 
+_COMPRESSED_PATHS = (4).to_bytes(4)  # The version number of that format.
+_TIME_TO_PATH = 54  # Bytes from an entry's modification time to its path.
+
 
 class Staging:
     """Keep one for the life of a process: libgit2 then reads the index again only when someone else changed it."""
@@ -28,6 +32,7 @@ class Staging:
         self._real = repo.git_dir / "index"
         self._folder = repo.state_dir / "stage"
         self._copy = self._folder / "index"
+        self._loaded: tuple[int, ...] | None = None
 
     @contextmanager
     def locked(self) -> Iterator["Staging"]:
@@ -37,7 +42,7 @@ class Staging:
             try:
                 yield self
             except BaseException:
-                self.__dict__.pop("_private", None)  # It may hold entries that were never published.
+                self._loaded = (-1,)  # Memory may hold entries that were never published.
                 raise
 
     def entry(self, path: str) -> Entry | None:
@@ -55,7 +60,7 @@ class Staging:
         return Entry(str(found.id), int(found.mode))
 
     def update(self, entries: Mapping[str, Entry | None]) -> None:
-        index = self._private.index
+        index, kept_time = self._private.index, self._keep_doubts()
         for path in [path for path, entry in entries.items() if entry is None and path in index]:
             index.remove(path)
         for path, entry in entries.items():
@@ -68,8 +73,33 @@ class Staging:
             if self.entry(path) != entry:
                 index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=entry.blob), FileMode(entry.mode)))
         index.write()
+        if kept_time:
+            os.utime(self._copy, ns=(kept_time, kept_time))
         sync(self._copy)
         os.replace(self._copy, self._real)
+        self._loaded = _identity(self._real)
+
+    def _keep_doubts(self) -> int | None:
+        """Git compares times in whole seconds, so it doubts every entry from the second of the index's own time.
+
+        A newer index would end that doubt and hide an edit of the same size, and libgit2, which compares nanoseconds,
+        does not guard against it. So each such entry whose file has changed loses its times. Where the paths are
+        compressed and cannot be picked out, this returns the old index's time, for the new one to keep.
+        """
+        if not self._copy.exists():
+            return None
+        data, written = self._copy.read_bytes(), self._copy.stat().st_mtime_ns
+        if data[4:8] == _COMPRESSED_PATHS:
+            return written
+        index, second = self._private.index, written // 10**9
+        at = 0
+        while (at := data.find(second.to_bytes(4), at + 1)) > 0:
+            path = data[at + _TIME_TO_PATH : data.find(b"\0", at + _TIME_TO_PATH)]
+            recorded = second * 10**9 + int.from_bytes(data[at + 4 : at + 8])
+            with suppress(OSError, KeyError, ValueError):  # The same four bytes turn up in other fields.
+                if os.lstat(os.fsencode(self._repo.root) + b"/" + path).st_mtime_ns != recorded:
+                    index.add(index[os.fsdecode(path)])
+        return None
 
     @cached_property
     def _private(self) -> pygit2.Repository:
@@ -88,10 +118,21 @@ class Staging:
         with suppress(FileNotFoundError):
             link_new(self._real, self._copy)
         try:
-            self._private.index.read(not self._copy.exists())
+            # libgit2 goes by the index's checksum, which `index.skipHash` makes the same every time.
+            loaded, self._loaded = self._loaded, _identity(self._real)
+            index = self._private.index
+            if loaded is not None and loaded != self._loaded:
+                index.read()
         except (pygit2.GitError, ValueError):
             # A split or sparse index: git writes it out in full, and packs it again when it next wants to.
             plain = ("-c", "index.sparse=false", "-c", "core.splitIndex=false")
             rewrite = ("update-index", "--no-split-index", "--force-write-index")
             self._repo.git(*plain, *rewrite, env={"GIT_INDEX_FILE": str(self._copy)})
             self._private.index.read()
+
+
+def _identity(file: Path) -> tuple[int, ...]:
+    with suppress(FileNotFoundError):
+        found = file.stat()
+        return found.st_ino, found.st_mtime_ns, found.st_size
+    return ()

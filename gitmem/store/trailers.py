@@ -41,6 +41,8 @@ class Message:
     @classmethod
     def parse(cls, text: str) -> "Message":
         paragraphs = re.split(r"\n(?:[ \t]*\n)+", text.replace("\r\n", "\n").strip())
+        while len(paragraphs) > 2 and all(line.startswith("#") for line in paragraphs[-1].split("\n")):
+            paragraphs.pop()  # As in git, closing comments do not hide the trailers.
         trailers = _parse_block(paragraphs[-1]) if len(paragraphs) > 1 else ()
         body = paragraphs[1:-1] if trailers else paragraphs[1:]
         return cls(" ".join(paragraphs[0].split("\n")), "\n\n".join(body), trailers)

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from gitmem.cli.text import Line, diff_lines, dim, short
 from gitmem.ops import catalog
 from gitmem.ops.results import Result, Written
+from gitmem.workspace.sessions import log_command
 
 
 def lines_for(name: str, result: Result) -> Iterable[Line]:
@@ -34,3 +35,5 @@ def written(result: Written) -> Iterator[Line]:
             *([f"checksum {result.checksum[:10]}"] if result.checksum else []),
         ]
         yield short(result.commit), f" {result.subject}", dim(f" ({'; '.join(remarks)})" if remarks else "")
+    if result.next:
+        yield dim(f"Next: {log_command(result.next['session'], result.next['exchange'])}")
