@@ -32,6 +32,7 @@ class NoteIndex:
     def __init__(self, folder: Path, progress: Progress, *, _copy: Cache | None = None) -> None:
         self.folder = folder
         self.progress = progress
+        self.is_fork = _copy is not None
         self._cache = _copy or Cache(folder / "notes.db", SCHEMA, VERSION)
         self.text = FullText(self._cache)
         self.links = LinkTable(self._cache)

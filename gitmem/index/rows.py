@@ -1,12 +1,12 @@
-"""One file's rows in the index. They depend on its path, its bytes and `alias_first`, and on no other file."""
+"""One note's rows for the index. They depend on its path, its bytes and `alias_first`, and on nothing else."""
 
 import json
-import sqlite3
+from collections.abc import Iterator
 
 from gitmem.errors import GitmemError
 from gitmem.index import names
 from gitmem.index.selection import scalars
-from gitmem.index.tables import PART_BITS, part_range, stored
+from gitmem.index.tables import PART_BITS, Row, Rows, name_rows, stored
 from gitmem.index.words import GAP, respellings, searchable
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
@@ -15,95 +15,49 @@ from gitmem.markdown.sections import outline
 from gitmem.values import fold, slug, stem
 
 _PART_SIZE = 12_000  # characters
-# Searched as the note's names, or about other notes.
+# These are searched as the note's names or tags, or are about other notes.
 _UNSEARCHED_KEYS = ("title", "aliases", "alias", "tags", "supersedes", "superseded_by")
 
 
-def remove(db: sqlite3.Connection, file: int) -> None:
-    db.execute("DELETE FROM notes WHERE id = ?", (file,))
-    db.execute("DELETE FROM parts WHERE rowid BETWEEN ? AND ?", part_range(file))
-    for table in ("labels", "names", "links", "outlines"):
-        db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
-
-
-def add_attachment(db: sqlite3.Connection, file: int, path: str) -> None:
-    _add_names(db, file, names.path_names(path))
-
-
-def add_note(
-    db: sqlite3.Connection, file: int, path: str, data: bytes | OSError, checksum: str, alias_first: bool
-) -> None:
-    """A note that cannot be read is kept as an empty one, with its problem."""
-    doc, problem = _parse(data)
+def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool) -> Rows:
+    """`content` is the bytes, or why there are none. A note that cannot be read is kept as an empty one."""
+    doc, problem = _parse(content)
     labels = Labels.of(doc, path)
     known_as = [*names.path_names(path), *names.declared_names(path, doc, labels)]
     texts = (path, checksum, labels.title, labels.type, labels.status, labels.authority, labels.layer)
-    db.execute(
-        "INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            file,
-            *map(stored, texts),
-            _optional(labels.valid_until),
-            json.dumps(labels.tags),
-            _optional(problem),
-        ),
-    )
-    _add_names(db, file, known_as)
-    _add_labels(db, file, doc, labels)
-    _add_links(db, file, doc, alias_first)
-    _add_text(db, file, path, doc, labels, known_as)
-    if sections := [(section.line, section.level, section.selector) for section in outline(doc)]:
-        db.execute("INSERT INTO outlines VALUES (?, ?)", (file, json.dumps(sections)))
+    sections = [(section.line, section.level, section.selector) for section in outline(doc)]
+    pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in scalars(key, value)]
+    pairs += [("tags", tag) for tag in labels.tags]
+    return {
+        "notes": [tuple(map(_optional, (*texts, labels.valid_until, json.dumps(labels.tags), problem)))],
+        "names": name_rows(known_as),
+        "labels": [(stored(key), stored(fold(text))) for key, text in pairs],
+        "links": list(_link_rows(doc, alias_first)),
+        "outlines": [(json.dumps(sections),)] if sections else [],
+        "parts": list(_part_rows(path, doc, labels, known_as)),
+    }
 
 
-def _parse(data: bytes | OSError) -> tuple[Document, str | None]:
-    if isinstance(data, OSError):
-        return Document(""), f"The note cannot be read: {data.strerror}."
+def _parse(content: bytes | str) -> tuple[Document, str | None]:
+    if isinstance(content, str):
+        return Document(""), content
     try:
-        return Document.parse(data), None
+        return Document.parse(content), None
     except GitmemError as error:
         return Document(""), error.message
 
 
-def _add_names(db: sqlite3.Connection, file: int, known_as: list[names.Name]) -> None:
-    db.executemany(
-        "INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)",
-        [(file, name.kind, stored(name.text), stored(names.key(name.text))) for name in known_as],
-    )
+def _link_rows(doc: Document, alias_first: bool) -> Iterator[Row]:
+    for place, link in enumerate(links(doc, alias_first=alias_first)):
+        concept = slug(link.target) if link.kind == "wiki" else None
+        texts = (names.key(link.target), concept, link.target, link.anchor, link.alias, link.relation)
+        yield place, *map(_optional, texts), link.embed, link.line
 
 
-def _add_labels(db: sqlite3.Connection, file: int, doc: Document, labels: Labels) -> None:
-    pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in scalars(key, value)]
-    pairs += [("tags", tag) for tag in labels.tags]
-    db.executemany(
-        "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)",
-        [(file, stored(key), stored(fold(text))) for key, text in pairs],
-    )
-
-
-def _add_links(db: sqlite3.Connection, file: int, doc: Document, alias_first: bool) -> None:
-    rows = (
-        (
-            file,
-            place,
-            stored(names.key(link.target)),
-            stored(slug(link.target)) if link.kind == "wiki" else None,
-            *map(_optional, (link.target, link.anchor, link.alias)),
-            link.embed,
-            _optional(link.relation),
-            link.line,
-        )
-        for place, link in enumerate(links(doc, alias_first=alias_first))
-    )
-    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def _add_text(
-    db: sqlite3.Connection, file: int, path: str, doc: Document, labels: Labels, known_as: list[names.Name]
-) -> None:
+def _part_rows(path: str, doc: Document, labels: Labels, known_as: list[names.Name]) -> Iterator[Row]:
     titles = {slug(name.text): name.text for name in known_as if name.kind in ("stem", "title", "alias")}
     title = searchable("\n".join(titles.values()) or stem(path))[:_PART_SIZE]
-    about = [path.rpartition("/")[0], *labels.tags]
+    about = [path.rpartition("/")[0], " ".join(f"#{tag}" for tag in labels.tags)]
     for key, value in doc.metadata.items():
         if key not in _UNSEARCHED_KEYS and (texts := [text for _, text in scalars(key, value) if text]):
             about.append(f"{key}: {', '.join(texts)}")
@@ -112,11 +66,7 @@ def _add_text(
     line = doc.body_line + 1
     for number in range(min(max(len(labelled), len(bodies)), 2**PART_BITS)):
         label, body = (parts[number] if number < len(parts) else "" for parts in (labelled, bodies))
-        others = " ; ".join(respellings(f"{title}\n{label}\n{body}"))
-        db.execute(
-            "INSERT INTO parts (rowid, names, labels, body, respellings, line) VALUES (?, ?, ?, ?, ?, ?)",
-            ((file << PART_BITS) + number, title, label, body, others, line),
-        )
+        yield number, title, label, body, " ; ".join(respellings(f"{title}\n{label}\n{body}")), line
         line += body.count("\n")
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Generator
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,8 @@ class Watch:
         self._markers = os.path.realpath(folder)
         self._events: Generator[set[tuple[Any, str]], None, None] | None = None
         self._folders: set[str] = set()
+        # Few names, since every idle watcher of this vault keeps an event for each.
+        self._names = cycle([os.urandom(8).hex() for _ in range(8)])
         self._process = os.getpid()
         self._failures = 0 if _can_watch(self._root) else _MAX_FAILURES
 
@@ -90,7 +93,7 @@ class Watch:
     def _drain(self) -> set[str] | None:
         if self._events is None:
             return None
-        marker = os.path.join(self._markers, os.urandom(8).hex())
+        marker = os.path.join(self._markers, next(self._names))
         os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
         seen: set[str] = set()
         deadline = time.monotonic() + _MARKER_SECONDS

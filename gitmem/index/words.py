@@ -20,11 +20,17 @@ UNSPACED = (
 )
 _EMOJI = "\ufe0e\ufe0f\u20e3\U0001f000-\U0001faff"
 _RESERVED = "[\0-\x03\ud800-\udfff]"
+# With no letter before them, SQLite would make an empty word of these.
+_STRAY_ACCENTS = "[\u0300-\u036f](?<![^\\W_].)(?<![\u0300-\u036f].)[\u0300-\u036f]*"
 _CAMEL_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_FROM_FIRST_HUMP = r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*"  # A capital first is fast.
+_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+_LONGEST_NAME = 60
 _SIGNED = r"\b([A-Za-z]{1,9})(\+\+|#)(?![\w+#])"
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"})
 # Accents of Latin, Greek and Cyrillic, and the optional vowels of Hebrew and Arabic.
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0655]"
+_ACCENTED_WORD = rf"(?:[^\W_]|{_ACCENTS}){{2,}}"
 
 
 def searchable(text: str) -> str:
@@ -33,7 +39,7 @@ def searchable(text: str) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return re.sub("[\0-\x03]", " ", text) if any(sign in text for sign in "\0\1\2\3") else text
-    text = unicodedata.normalize("NFC", re.sub(_RESERVED, " ", text))
+    text = re.sub(_STRAY_ACCENTS, "", unicodedata.normalize("NFC", re.sub(_RESERVED, " ", text)))
     return re.sub(f"[{UNSPACED}{_EMOJI}]+", lambda run: GAP + GAP.join(run[0]) + GAP, text)
 
 
@@ -47,12 +53,14 @@ def respellings(text: str) -> list[str]:
     found: list[str] = []
     if "++" in text or re.search(r"#(?<=[A-Za-z]#)(?![\w+#])", text):
         found += (name + ("sharp" if sign == "#" else "plusplus") for name, sign in re.findall(_SIGNED, text))
-    for chunk in dict.fromkeys(text.split()):
-        if not chunk.isascii():
-            found += filter(None, map(_plain, re.findall(rf"(?:[^\W_]|{_ACCENTS}){{2,}}", chunk)))
-        if not chunk[1:].islower() and len(chunk) < 100 and re.search("[a-z][A-Z]|[A-Z]{2}[a-z]{2}", chunk):
-            humps = (re.split(_CAMEL_HUMP, word) for word in re.findall(r"[^\W_]+", chunk))
-            found += (" ".join(parts) for parts in humps if len(parts) > 1)
+    if not text.isascii():
+        foreign = " ".join(dict.fromkeys(chunk for chunk in text.split() if not chunk.isascii()))
+        found += filter(None, map(_plain, dict.fromkeys(re.findall(_ACCENTED_WORD, foreign))))
+    for tail in re.finditer(_FROM_FIRST_HUMP, text):
+        before = text[max(tail.start() - _LONGEST_NAME, 0) : tail.start()]
+        name = before[len(before.rstrip(_ALPHANUMERIC)) :] + tail[0]
+        if len(name) < _LONGEST_NAME:
+            found.append(re.sub(_CAMEL_HUMP, " ", name))
     return list(dict.fromkeys(found))
 
 
@@ -66,7 +74,7 @@ def stems(texts: Iterable[str]) -> dict[str, tuple[str, ...]]:
         db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab(texts, instance)")
         db.executemany("INSERT INTO texts(rowid, text) VALUES (?, ?)", enumerate(listed))
         for place, token in db.execute("SELECT doc, term FROM tokens ORDER BY doc, offset"):
-            tokens[place].append(token)
+            tokens[place].append(token or "")
     return dict(zip(listed, map(tuple, tokens), strict=True))
 
 

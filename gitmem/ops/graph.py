@@ -12,8 +12,12 @@ from gitmem.ops.results import Result
 from gitmem.search import graph
 from gitmem.search.graph import Edge, Neighbourhood, Via
 from gitmem.search.resolver import backlinks, other_file
-from gitmem.values import is_note, slug, uri
+from gitmem.values import CONFIG_FILE, is_note, slug, uri
 from gitmem.workspace.workspace import Workspace
+
+_REVERSED = (
+    f"Some links seem to be written [[alias|target]]. If so, set `alias_first = true` under `[links]` in {CONFIG_FILE}."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +108,12 @@ def links(
         title, successor = notes[end].title if end in notes else None, end and source.standing.successor(end)
         return Reference(path=end, title=title, is_superseded=bool(successor), **written)
 
+    is_reversed = not source.view.config.alias_first and any(
+        link.kind == "wiki" and link.alias and not end and resolver.find(link.alias.rpartition("/")[2], path)
+        for link, end in own
+    )
     return Links(
+        warnings=[_REVERSED] if is_reversed else [],
         path=path,
         outgoing=[reference(link, end) for link, end in own if end],
         backlinks=[reference(link, end) for link, end in incoming],

@@ -122,10 +122,10 @@ class Sections:
         return [] if parent is None else [*self._ancestors(parent), parent]
 
     def _text(self, place: int) -> str:
-        return "".join(self._lines[self._starts[place] : self._starts[place + 1]]).strip("\r\n").rstrip()
+        return "".join(self._lines[self._starts[place] : self._starts[place + 1]]).strip("\r\n")
 
     def _title(self, place: int) -> str:
-        return self._lines[self._starts[place]].rstrip() if place else ""
+        return self._lines[self._starts[place]].rstrip("\r\n") if place else ""
 
     def _own(self, place: int) -> bool:
         """Whether a section has text besides its heading."""

@@ -44,7 +44,7 @@ class Meaning:
             self._store.add(self._model.id, list(filter(None, map(self._embed, batch))))
             if len(missing) > _BATCH:
                 self._index.progress("Embedding notes", start + len(batch), len(missing))
-        if missing:
+        if missing and not self._index.is_fork:  # A fork does not know what is wanted now.
             self._store.trim(self._model.id, self._versions(Selection()))
         return notes
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Protocol
 
@@ -23,6 +23,24 @@ class Written(Protocol):
     def target(self) -> str: ...
 
 
+class _Namesakes:
+    """The names that share a key, by how a link may spell them: a vault can have thousands of READMEs."""
+
+    def __init__(self, names: list[Name]) -> None:
+        self.declared = [name for name in names if name.kind in _DECLARED]
+        self.folders = defaultdict[str, list[str]](list)
+        self.endings = defaultdict[str, list[str]](list)  # A whole path starts with "/".
+        self.loose_endings = defaultdict[str, list[str]](list)
+        for kind, text, path in names:
+            if kind == "folder":
+                self.folders[text].append(path)
+            for spelt in {path, without_suffix(path)} if kind in ("stem", "file") else ():
+                for endings, normal in ((self.endings, fold(spelt)), (self.loose_endings, _loose(spelt))):
+                    steps = ["", *normal.split("/")]
+                    for start in range(len(steps)):
+                        endings["/".join(steps[start:])].append(path)
+
+
 class Resolver:
     """For one state of the vault: it remembers what it has looked up."""
 
@@ -32,7 +50,7 @@ class Resolver:
         """`named` gives the names that share a text's key, as `index.links.named` does."""
         self._named = named
         self._is_superseded = is_superseded
-        self._names: dict[str, list[Name]] = {}
+        self._namesakes: dict[str, _Namesakes] = {}
         self._answers: dict[tuple[str, str, str], str | None] = {}
 
     @classmethod
@@ -69,23 +87,15 @@ class Resolver:
         return self._resolve("wiki", name, posixpath.dirname(from_path))
 
     def _resolve(self, kind: str, target: str, folder: str) -> str | None:
-        if (wanted := key(target)) not in self._names:
-            self._names[wanted] = self._named(target)
-        names = self._names[wanted]
+        if (wanted := key(target)) not in self._namesakes:
+            self._namesakes[wanted] = _Namesakes(self._named(target))
+        known = self._namesakes[wanted]
         if target.startswith(URI_SCHEME):
             target, folder = target.removeprefix(URI_SCHEME), ""
-        files = [name.path for name in names if name.kind in ("stem", "file")]
-        places = _places(kind, target, folder)
-        for place in places:
-            if found := _nearest(_spelt(files, place, whole=True, loosely=False), folder, place):
-                return found
-        if kind == "markdown" and (found := _folder_note(names, places)):
-            return found
-        if not target.startswith(("./", "../", "/")):
-            for loosely in (False, True) if kind == "wiki" else (False,):
-                if found := _nearest(_spelt(files, target, whole=False, loosely=loosely), folder, target):
-                    return found
-        return self._by_declared_name(names, target, folder) if kind == "wiki" else None
+        for paths in _readings(known, kind, target, folder):
+            if paths:
+                return _nearest(paths, folder, target)
+        return self._by_declared_name(known.declared, target, folder) if kind == "wiki" else None
 
     def _by_declared_name(self, names: list[Name], target: str, folder: str) -> str | None:
         for normal in (fold, slug):
@@ -143,23 +153,23 @@ def _places(kind: str, target: str, folder: str) -> list[str]:
         return [relative]
     if kind == "markdown":
         return [relative, rooted]
-    return [rooted, relative] if "/" in target else []
+    return [rooted, relative] if "/" in target else [relative]
 
 
-def _spelt(files: list[str], target: str, whole: bool, loosely: bool) -> list[str]:
-    """The files whose path is the target, or ends in it, with or without `.md`."""
+def _readings(known: _Namesakes, kind: str, target: str, folder: str) -> Iterator[list[str]]:
+    """The files that a target may mean as a path or a file name, by each reading in turn."""
+    places = _places(kind, target, folder)
+    yield from (known.endings.get("/" + fold(place), []) for place in places)
+    if kind == "markdown":
+        yield from (known.folders.get(place, []) for place in places)
+    if not target.startswith(("./", "../", "/")):
+        yield known.endings.get(fold(target), [])
+        if kind == "wiki":
+            yield known.loose_endings.get(_loose(target), [])
 
-    def normal(path: str) -> str:
-        return "/" + ("/".join(map(slug, path.split("/"))) if loosely else fold(path))
 
-    wanted = normal(target)
-    test = wanted.__eq__ if whole else lambda path: path.endswith(wanted)
-    return [path for path in files if test(normal(path)) or test(normal(without_suffix(path)))]
-
-
-def _folder_note(names: list[Name], places: list[str]) -> str | None:
-    found = (name.path for place in places for name in sorted(names) if name[:2] == ("folder", place))
-    return next(found, None)
+def _loose(path: str) -> str:
+    return "/".join(map(slug, path.split("/")))
 
 
 def _nearest(paths: list[str], folder: str, target: str) -> str | None:

@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from gitmem.index.fulltext import FullText, Part
@@ -81,17 +81,18 @@ class Scorer:
         return total / (_CEILING * sum(self.weights)) if self.weights else 0.0
 
     def densest(self, body: list[Found]) -> tuple[float, int]:
-        """The weight of the terms in the best passage, and where its first one is."""
-        best, inside, first = (0.0, 0), [0] * len(self.weights), 0
+        """The weight of the terms in the best passage, and where its first one is. Of equals the shortest wins."""
+        best, shortest, start = 0.0, 0, 0
+        inside, first = [0] * len(self.weights), 0
         for found in body:
             inside[found.term] += 1
             while found.start - body[first].start > _WINDOW or inside[body[first].term] > 1:
                 inside[body[first].term] -= 1
                 first += 1
-            if inside[found.term] == 1:
-                weight = sum(weight for weight, count in zip(self.weights, inside, strict=True) if count)
-                best = (weight, body[first].start) if weight > best[0] else best
-        return best
+            weight, length = sum(compress(self.weights, inside)), found.start - body[first].start
+            if weight > best or (weight == best and length < shortest):
+                best, shortest, start = weight, length, body[first].start
+        return best, start
 
     def _in_order(self, body: list[Found]) -> float:
         """The weight of the terms that follow one another as they do in the query."""
