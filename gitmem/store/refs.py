@@ -39,3 +39,13 @@ def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
         log.parent.mkdir(parents=True, exist_ok=True)
         with open(log, "ab") as file:
             file.write(line.encode("utf-8", "replace"))
+
+
+def set_ref(repo: Repository, ref: str, new: str | None) -> None:
+    """Set a ref whatever it holds, or delete it. For bookkeeping; a branch that takes writes needs `move_ref`."""
+    if repo.tip(ref) == new:
+        return
+    if new is None:
+        repo.lib.references.delete(ref)
+    else:
+        repo.lib.references.create(ref, new, force=True)

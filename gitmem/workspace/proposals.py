@@ -1,9 +1,26 @@
-"""Proposals: branches that hold writes until a person accepts or rejects them."""
+"""Proposals: branches that hold writes until a person accepts or rejects them.
+
+Closing is a fact about commits, not names: a commit is closed once the vault's history contains it or the ledger
+lists it. So a clone that still has the branch cannot reopen it, and the name is free for a new proposal.
+"""
+
+from collections.abc import Iterable
 
 from gitmem.errors import GitmemError
+from gitmem.store import trailers
+from gitmem.store.ancestry import commits_between
+from gitmem.store.commits import write_commit
+from gitmem.store.refs import move_ref
 from gitmem.store.repository import Repository
+from gitmem.store.settings import Identity
+from gitmem.store.snapshot import Tree
+from gitmem.store.trailers import Message
+from gitmem.store.trees import Entry, build_tree
 
 PROPOSALS = "refs/heads/proposals/"
+LEDGER = "refs/gitmem/closed"
+"""A history of its own, with one file for each commit that was closed without being merged."""
+TRAILER = "Gitmem-Proposal"
 
 
 def proposal_base(repo: Repository, name: str) -> str | None:
@@ -11,4 +28,47 @@ def proposal_base(repo: Repository, name: str) -> str | None:
     if "/" in name or not repo.is_ref_name(PROPOSALS + name):
         hint = "Use letters, digits and dashes, such as --propose tidy-rules."
         raise GitmemError("usage", f"{name!r} cannot name a proposal.", hint)
-    return repo.tip(PROPOSALS + name) or repo.tip()
+    if repo.head_ref() == PROPOSALS + name:
+        raise GitmemError("usage", f"The proposal {name} is checked out.", "Write without --propose, or: git switch -")
+    tip = repo.tip(PROPOSALS + name)
+    return tip if tip and open_commits(repo, tip) else repo.tip()
+
+
+def branches(repo: Repository) -> dict[str, str]:
+    """The tip of each proposal's branch, open or not."""
+    return {name: tip for name, tip in sorted(repo.refs(PROPOSALS).items()) if "/" not in name}
+
+
+def own_commits(repo: Repository, tip: str) -> list[str]:
+    """A proposal's commits that the vault's history lacks, oldest first."""
+    return commits_between(repo, [tip], [repo.tip()])
+
+
+def open_commits(repo: Repository, tip: str) -> list[str]:
+    return [commit for commit in own_commits(repo, tip) if not is_listed(repo, commit)]
+
+
+def is_listed(repo: Repository, commit: str) -> bool:
+    return Tree(repo, repo.tip(LEDGER)).exists(_ledger_path(commit))
+
+
+def close(
+    repo: Repository, name: str, commits: Iterable[str], message: Message, author: Identity | None = None
+) -> str | None:
+    """List commits in the ledger, and return its new commit. Call with the vault locked."""
+    if not (paths := [_ledger_path(commit) for commit in commits if not is_listed(repo, commit)]):
+        return None
+    ledger = Tree(repo, repo.tip(LEDGER))
+    entry = Entry(repo.write_blob(f"{name}\n".encode()))
+    tree = build_tree(repo, ledger.id, dict.fromkeys(paths, entry))
+    commit = write_commit(repo, tree, [ledger.commit] if ledger.commit else [], message, author)
+    move_ref(repo, LEDGER, ledger.commit, commit, message.subject)
+    return commit
+
+
+def closing_message(name: str, why: str) -> Message:
+    return Message(f"Close proposal {name}", why, ((trailers.OP, "sync"), (TRAILER, name)))
+
+
+def _ledger_path(commit: str) -> str:
+    return f"{commit[:2]}/{commit[2:]}"

@@ -15,6 +15,7 @@ from gitmem.store.trailers import Message, claim_trailers
 from gitmem.store.transaction import Step, publish
 from gitmem.store.trees import FILE, Difference, Entry, build_tree
 from gitmem.values import Actor
+from gitmem.workspace import proposals
 from gitmem.workspace.capture import Capture, Captured, commit_trailers
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.workspace import Workspace
@@ -66,10 +67,7 @@ def publish_capture(capture: Capture, paths: Iterable[str]) -> Captured:
 def publish_draft(draft: Draft) -> str:
     """Commit a draft to the branch or to its proposal, and return the commit."""
     if ref := draft.request.proposal_ref:
-        commit, _ = _store(draft, draft.committed)
-        tip = draft.repo.tip(ref)
-        move_ref(draft.repo, ref, tip and draft.committed.commit, commit, draft.subject)
-        return commit
+        return _publish_proposal(draft, ref)
     workspace, paths = draft.workspace, changed_paths(draft)
     with index_locked(workspace):
         captured = _capture_first(draft, paths)
@@ -85,6 +83,21 @@ def publish_draft(draft: Draft) -> str:
 
 def changed_paths(draft: Draft) -> list[str]:
     return [path for path, data in draft.files.changed.items() if data != draft.files.original(path)]
+
+
+def _publish_proposal(draft: Draft, ref: str) -> str:
+    repo, name = draft.repo, ref.removeprefix(proposals.PROPOSALS)
+    tip = repo.tip(ref)
+    if proposals.proposal_base(repo, name) != draft.committed.commit:
+        raise Raced
+    draft.trailers.append((proposals.TRAILER, name))
+    commit, _ = _store(draft, draft.committed)
+    while proposals.is_listed(repo, commit):
+        # The same write in the same second is the same commit, and that one was rejected.
+        draft.trailers.append(("Gitmem-Repeats", commit))
+        commit, _ = _store(draft, draft.committed)
+    move_ref(repo, ref, tip, commit, draft.subject)
+    return commit
 
 
 def _capture_first(draft: Draft, paths: list[str]) -> Captured:

@@ -1,0 +1,180 @@
+"""`proposals`, `review`, `accept` and `reject`: a person's say over what was proposed."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ParamSpec, Unpack
+
+from gitmem.errors import GitmemError, command
+from gitmem.ops.diff import FileDiff, described
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Result, Written
+from gitmem.ops.writes import CommitOptions, Write, request_for
+from gitmem.policy.rules import secret_in
+from gitmem.store.refs import set_ref
+from gitmem.store.settings import Identity
+from gitmem.store.trailers import Message
+from gitmem.values import Change
+from gitmem.workspace.capture import commit_trailers
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.proposals import PROPOSALS, TRAILER, close
+from gitmem.workspace.reviewing import Pending, draft_acceptance, find_pending, pending
+from gitmem.workspace.workspace import Workspace
+
+P = ParamSpec("P")
+Name = Annotated[str, Argument("The proposal's name.")]
+Reviewed = Annotated[
+    str | None, Option("Go ahead only if the proposal is still at this commit, from `review`.", metavar="COMMIT")
+]
+
+
+@dataclass(frozen=True)
+class ProposedWrite:
+    commit: str
+    author: str
+    agent: str | None
+    time: str
+    subject: str
+    message: str
+    """The reason that its writer gave."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    name: str
+    commit: str
+    authors: list[str]
+    agents: list[str]
+    time: str
+    """Of its latest write."""
+    writes: list[ProposedWrite]
+    """Oldest first."""
+    paths: list[str]
+    conflicts: list[str]
+    """The paths that have since changed in a way that it does not merge with."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposals(Result):
+    proposals: list[Proposal]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(Result, Proposal):
+    files: list[FileDiff]
+    diff: str
+    """What accepting would change. In a conflict, it shows the proposal's text."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Closed(Written):
+    name: str
+    tip: str | None = None
+    """The proposal's last commit."""
+
+
+@operation
+def proposals(workspace: Workspace) -> Proposals:
+    """List the proposals that wait for a person.
+
+    Example:
+        gitmem proposals
+    """
+    return Proposals(proposals=list(map(_summary, pending(workspace.repo))))
+
+
+@operation
+def review(workspace: Workspace, name: Name) -> Review:
+    """Show who proposed what, and what accepting it would change.
+
+    Example:
+        gitmem review tidy-rules
+    """
+    found = find_pending(workspace.repo, name)
+    files, diff = described(found.changes())
+    return Review(**vars(_summary(found)), files=files, diff=diff)
+
+
+class _Accepting(Write[P, Closed]):
+    """History closes an accepted proposal; removing its branch afterwards is only tidiness."""
+
+    def run(self, workspace: Workspace, arguments: dict[str, Any]) -> Closed:
+        with workspace.locked():
+            result = super().run(workspace, arguments)
+            if result.commit and workspace.repo.tip(PROPOSALS + result.name) == result.tip:
+                set_ref(workspace.repo, PROPOSALS + result.name, None)
+        return result
+
+
+def _accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpack[CommitOptions]) -> Closed:
+    """Merge a proposal into the vault, with whatever came since. For people only; its writers keep the credit.
+
+    Example:
+        gitmem accept tidy-rules
+    """
+    draft.subject = f"Accept proposal {name}"
+    if not draft.on_disk:  # A replay by --key.
+        return Closed(name=name)
+    if draft.actor.agent:
+        hint = f"Ask a person to run: {command('review', name)}"
+        raise GitmemError("protected", "Agents cannot accept a proposal.", hint)
+    found = _as_reviewed(find_pending(draft.repo, name), expect)
+    paths = draft_acceptance(draft, found)
+    return Closed(name=found.name, tip=found.tip, path=paths[0] if len(paths) == 1 else None)
+
+
+_accept.__name__ = "accept"
+accept: Write[..., Closed] = _Accepting(_accept)
+
+
+@operation
+def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **options: Unpack[CommitOptions]) -> Closed:
+    """Close a proposal without taking it, here and, after a sync, in every clone. An agent can withdraw its own.
+
+    Example:
+        gitmem reject tidy-rules -m "We keep the old wording"
+    """
+    repo, request = workspace.repo, request_for(workspace, "reject", options, {"name": name})
+    agent = request.actor.agent
+    for finding in secret_in(Change("the message", None, request.message.encode("utf-8", "replace"))):
+        if agent or not request.actor.force:
+            raise finding.error()
+    with workspace.locked():
+        found = _as_reviewed(find_pending(repo, name), expect)
+        if agent and any(write.agent != agent for write in found.writes):
+            hint = f"Ask a person to run: {command('reject', name)}"
+            raise GitmemError("protected", "An agent can withdraw only a proposal that is all its own.", hint)
+        subject = f"Reject proposal {found.name}"
+        result = Closed(name=found.name, tip=found.tip, subject=subject, scope=workspace.scope, dry_run=request.dry_run)
+        if request.dry_run:
+            return result
+        block = (*commit_trailers("reject", [], agent, ()), (TRAILER, found.name), *request.trailers())
+        author = Identity.of_agent(agent) if agent else None
+        commit = close(repo, found.name, found.commits, Message(subject, request.message, block), author)
+        set_ref(repo, PROPOSALS + found.name, None)
+    return replace(result, commit=commit)
+
+
+def _as_reviewed(found: Pending, expect: str | None) -> Pending:
+    if expect is not None and not (len(expect) >= 7 and found.tip.startswith(expect.lower())):
+        message = f"The proposal {found.name} is at {found.tip[:12]}, not at {expect}."
+        raise GitmemError("stale", message, command("review", found.name), commit=found.tip)
+    return found
+
+
+def _summary(found: Pending) -> Proposal:
+    writes = [
+        ProposedWrite(
+            each.id, each.author.name, each.agent, each.time.isoformat(), each.message.subject, each.message.body
+        )
+        for each in found.writes
+    ]
+    return Proposal(
+        name=found.name,
+        commit=found.tip,
+        authors=list(dict.fromkeys(each.author for each in writes)),
+        agents=list(dict.fromkeys(each.agent for each in writes if each.agent)),
+        time=writes[-1].time if writes else "",
+        writes=writes,
+        paths=[each.path for each in found.differences],
+        conflicts=found.conflicts,
+    )
