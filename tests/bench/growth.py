@@ -1,0 +1,41 @@
+"""How the cost of editing and merging grows from a tenth of a note's size: 10x is linear, 100x quadratic."""
+
+from gitmem import Vault
+from gitmem.merge import merge
+from tests.bench.timing import row, seconds, shown, table
+from tests.bench.vaults import Writer
+
+
+def prose(size):
+    writer = Writer(1000)
+    return "".join(f"## Part {number}\n\n{writer.block()}\n\n{writer.block()}\n\n" for number in range(size // 600))
+
+
+SHAPES = {
+    "10 MB note": (10_000_000, prose),
+    "20,000 list items": (20_000, lambda size: "".join(f"- item {number} on [[x]]\n" for number in range(size))),
+    "One line of 500,000 `[[`": (500_000, lambda size: "[[" * size + "\n"),
+}
+
+
+def measure(folder):
+    table("Large notes", "Note", "Work", "A tenth", "Whole", "Growth")
+    with Vault.init(folder) as vault:
+        vault.write("warm", "# Top\n[[x]]"), vault.edit("warm", "append", "more", section="Top")
+        for place, (name, (size, make)) in enumerate(SHAPES.items()):
+            tenth, whole = (timings(vault, f"n{place}-{part}", make(size // part)) for part in (10, 1))
+            for work in whole:
+                row(name, work, shown(tenth[work]), shown(whole[work]), f"**{whole[work] / tenth[work]:.1f}x**")
+
+
+def timings(vault, path, body):
+    text = f"# Top\n\n- first\n\n# Body\n\n{body}"
+    vault.write(path, text)
+    base, ours, theirs = (
+        text.replace("- first\n", f"- first\n{line}", 1).encode() + line.encode()
+        for line in ("", "- ours\n", "- theirs\n")
+    )
+    return {
+        "append to a section": seconds(lambda: vault.edit(path, "append", "- more", section="Top")),
+        "merge, both sides changing both ends": seconds(merge, base, ours, theirs),
+    }
