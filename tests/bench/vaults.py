@@ -9,33 +9,6 @@ import subprocess
 from itertools import accumulate
 
 COMMON = re.findall(r"\w+", "the of and to a in is that for it we with as on be this are by not or from at when")
-    "the",
-    "of",
-    "and",
-    "to",
-    "a",
-    "in",
-    "is",
-    "that",
-    "for",
-    "it",
-    "we",
-    "with",
-    "as",
-    "on",
-    "be",
-    "this",
-    "are",
-    "by",
-    "not",
-    "or",
-    "from",
-    "at",
-    "when",
-    "will",
-    "can",
-    "should",
-]
 SYLLABLES = [first + vowel + last for first in "bcdfglmnprstv" for vowel in "aeiou" for last in ("", "n", "r", "l")]
 NOTES_A_FOLDER = 100
 
