@@ -1,7 +1,7 @@
 """The vault lock, and git's own lock files taken in a way that lets a dead writer's be recognised.
 
 The vault lock is the operating system's, so it dies with its process. A git lock file is made as a hard link to a
-claim in gitmem's folder: a lock whose content equals a leftover claim can only be a dead writer's.
+claim in gitmem's folder: a lock that equals a leftover claim can only be a dead writer's.
 """
 
 import os
@@ -44,7 +44,10 @@ def git_lock(repo: Repository, file: Path, content: bytes | None = None) -> Iter
     lock = file.with_name(file.name + ".lock")
     claim = repo.state_dir / "claims" / quote(os.path.relpath(lock, repo.common_dir), safe="")
     try:
-        write_synced(claim, content or f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
+        if content:
+            write_synced(claim, content)
+        else:
+            claim.write_bytes(f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
         _wait_for(claim, lock)
         yield lock
     finally:
@@ -83,7 +86,8 @@ def _wait_for(claim: Path, lock: Path) -> None:
 def _release(claim: Path, lock: Path) -> None:
     try:
         token = claim.read_bytes()
-        if token and lock.stat().st_size == len(token) and lock.read_bytes() == token:
+        # Copying a vault parts the two links, and a power cut may empty them.
+        if lock.samefile(claim) or (token and lock.stat().st_size == len(token) and lock.read_bytes() == token):
             lock.unlink()
     except (FileNotFoundError, NotADirectoryError):
         pass

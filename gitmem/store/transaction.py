@@ -122,7 +122,9 @@ class _Checkout:
             for number, update in enumerate(self.files)
             if not self._replace(update, self.scratch / str(number))
         ]
-        for folder in {parent for path, _, _ in self.files for parent in Path(path).parents}:
+        # Only a file that came or went can have changed the folders further up.
+        changed = (Path(path).parents[: 1 if old and new else None] for path, old, new in self.files)
+        for folder in {folder for folders in changed for folder in folders}:
             with suppress(FileNotFoundError):
                 sync(self.repo.root / folder)
         staging.update({path: new for path, _, new in self.updates})
