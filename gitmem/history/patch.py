@@ -29,6 +29,22 @@ def section_text(data: bytes | None, selector: str) -> bytes | None:
     return (doc.text[section.start : section.end].rstrip() + doc.newline).encode()
 
 
+def kept_lines(old: bytes, new: bytes) -> list[tuple[int, int, int]]:
+    """The runs of lines that `new` has from `old`: start, end, and what to add for their numbers in `old`.
+
+    Lines count from 0, and both texts end each with a line feed.
+    """
+    if new.startswith(old):
+        return [(0, old.count(b"\n"), 0)] if old else []
+    runs, start, offset = [], 0, 0
+    for hunk in pygit2.Patch.create_from(old, new, context_lines=0).hunks:
+        # A hunk counts lines from 1, but names an empty range by the line before it.
+        first = hunk.new_start - bool(hunk.new_lines)
+        runs.append((start, first, offset))
+        start, offset = first + hunk.new_lines, offset + hunk.old_lines - hunk.new_lines
+    return [run for run in (*runs, (start, new.count(b"\n"), offset)) if run[0] < run[1]]
+
+
 def _patch(change: Change, headings: bool) -> str:
     source = change.moved_from or change.path
     header = (

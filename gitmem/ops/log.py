@@ -41,6 +41,21 @@ class LogEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Credit:
+    """Who made a commit, when and why. For what is not committed yet, all are None."""
+
+    commit: str | None = None
+    op: str | None = None
+    author: str | None = None
+    committer: str | None = None
+    agent: str | None = None
+    session: str | None = None
+    time: str | None = None
+    message: str | None = None
+    """The reason given, or else the subject."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Log(Result):
     entries: list[LogEntry]
     more: bool
@@ -109,6 +124,22 @@ def entry_of(view: View, commit_id: str) -> LogEntry:
         session=message.value(trailers.SESSION),
         exchange=int(exchange) if exchange.isdecimal() and len(exchange) < 16 else None,
         undoes=message.values(trailers.UNDOES),
+    )
+
+
+def credit_of(view: View, commit_id: str | None) -> Credit:
+    if commit_id is None:
+        return Credit()
+    commit = read_commit(view.repo, commit_id)
+    return Credit(
+        commit=commit.id,
+        op=commit.op,
+        author=commit.author.name,
+        committer=commit.committer.name,
+        agent=commit.agent,
+        session=commit.message.value(trailers.SESSION),
+        time=commit.time.isoformat(),
+        message=commit.message.body or commit.message.subject,
     )
 
 

@@ -1,19 +1,23 @@
 """A commit in the making. Operations change a draft; nothing reaches the disk until it is published."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitmem.errors import Code, GitmemError, command
+from gitmem.history.claims import replay
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
-from gitmem.markdown.labels import Labels
 from gitmem.policy.rules import Finding, judge
+from gitmem.store import trailers
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.store.trailers import Trailer
-from gitmem.values import Actor, Change, fold, is_note, slug, stem, without_suffix
+from gitmem.values import Actor, Change, fold, is_note, slug, without_suffix
 from gitmem.workspace import paths, resolver
+from gitmem.workspace.draft_claims import DraftClaims
+from gitmem.workspace.draft_names import DraftNames
 from gitmem.workspace.overlay import Overlay
 from gitmem.workspace.view import Note, View
 
@@ -36,8 +40,6 @@ class Draft(View):
         self.overrides: dict[Code, None] = {}
         self.moves: dict[str, str] = {}
         """Each moved file's old path, by its new one."""
-        self.new_claims: list[tuple[str, str | None, str]] = []
-        """(old note, its checksum, new note), for the trailers."""
         self.author: Identity | None = None
         """Whom to credit, if not the actor."""
         self.merged: list[str] = []
@@ -48,7 +50,17 @@ class Draft(View):
         """The git mode of a file that does not keep its own."""
         self._unreviewed: dict[str, Change] = {}
         self._waived: set[tuple[str, Code]] = set()
-        self._labels: dict[str, dict[str, set[str]]] = {}
+        self.names = DraftNames(self)
+
+    @cached_property
+    def claims(self) -> DraftClaims:
+        return DraftClaims(replay(self.history.events()), self.committed, self.files)
+
+    @property
+    def new_claims(self) -> list[tuple[str, str | None, str]]:
+        """(old note, its checksum, new note), for the trailers."""
+        made = self.claims.made if "claims" in self.__dict__ else {}
+        return [(claim.old, blob, claim.new) for claim, blob in made.items()]
 
     def target(self, identifier: str) -> Note:
         """The note that a write means. Unlike a read, it does not follow an old address."""
@@ -62,15 +74,15 @@ class Draft(View):
         """The path for a note that does not exist yet."""
         return self.vacant(paths.new_note_path(self.repo.root, given))
 
-    def vacant(self, path: str) -> str:
-        """The same path, if a new file may be put there."""
+    def vacant(self, path: str, *, portable: bool = True) -> str:
+        """The same path, if a new file may be put there. A name that the vault has had need not be `portable`."""
         if self.on_disk:
             self.workspace.disk.real_path(path)
         if self.files.exists(path) and not paths.twin_of(path, self.files.spellings):
             checksum = self.files.checksum(path, self.files.read(path) or b"")
             hint = f"Choose another name, or replace it: {command('write', path, '--expect', checksum[:12])}"
             raise GitmemError("exists", f"{path} already exists.", hint, path=path, checksum=checksum)
-        if reason := paths.unportable(path):
+        if portable and (reason := paths.unportable(path)):
             raise paths.refusal(path, reason, paths.portable(path))
         if twin := paths.twin_of(path, self.files.spellings):
             better = f"{without_suffix(twin)}-2{twin[len(without_suffix(twin)) :]}" if self.files.exists(twin) else twin
@@ -84,10 +96,9 @@ class Draft(View):
         before = self._unreviewed.get(path) or Change(path, self.files.read(path), None)
         self._unreviewed[path] = Change(path, before.old, data, before.moved_from)
         self.files.put(path, data)
-        self._labels.pop(path, None)
+        self.names.touch(path)
         if data is None:
             self.moves.pop(path, None)
-            self.new_claims = [claim for claim in self.new_claims if path not in (claim[0], claim[2])]
 
     def save(self, path: str, doc: Document) -> None:
         """Put an edited note, stamping it if the vault asks for that."""
@@ -98,17 +109,29 @@ class Draft(View):
         self.put(path, doc.encode())
 
     def move(self, source: str, target: str) -> None:
-        """Rename a file. Check the target with `vacant` first."""
-        data, origin = self.files.read(source), self.moves.get(source, source)
-        self.new_claims = [
-            (target if old == source else old, blob, target if new == source else new)
-            for old, blob, new in self.new_claims
-        ]
-        self.put(source, None)
-        self.put(target, data)
-        self._unreviewed[target] = Change(target, self._unreviewed.pop(source).old, data, source)
-        if origin != target and self.files.original(origin) is not None:
-            self.moves[target] = origin
+        """Rename a file and no more: links to it stay as they are."""
+        self.move_all({source: target})
+
+    def move_all(self, targets: Mapping[str, str]) -> None:
+        """Rename files all at once, so that one may take another's place, or change only its case."""
+        lifted = []
+        for source, target in targets.items():
+            data, origin = self.files.read(source), self.moves.get(source, source)
+            is_new = self.files.original(origin) is None
+            self.put(source, None)
+            lifted.append((Change(target, self._unreviewed.pop(source).old, data, source), None if is_new else origin))
+        for change, came_from in lifted:
+            self.put(self.vacant(change.path, portable=False), change.new)
+            self._unreviewed[change.path] = change
+            if came_from and came_from != change.path:
+                self._require_distinct(came_from, change.path)
+                self.moves[change.path] = came_from
+        self.modes.update({new: self.modes.pop(old) for old, new in targets.items() if old in self.modes})
+        if self.claims.move(targets):
+            self.trailers = [
+                (key, targets.get(value, value) if key == trailers.REINSTATES else value)
+                for key, value in self.trailers
+            ]
 
     def changes(self) -> list[Change]:
         """The net effect, in which a move is one change."""
@@ -144,34 +167,24 @@ class Draft(View):
                 raise finding.error()
 
     def named(self, name: str) -> dict[str, list[str]]:
-        keys = {"id": fold(name), "title": fold(name), "stem": slug(name)}
+        names = self.names.named(name)
+        same = [found for found in names if fold(found.text) == fold(name)]
         return {
-            kind: [
-                *(path for path in found if path not in self.files.changed),
-                *(path for path in self._changed_notes() if keys[kind] in self._names_of(path)[kind]),
-            ]
-            for kind, found in super().named(name).items()
+            "id": sorted({found.path for found in same if found.kind == "id"}),
+            "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
+            "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
         }
 
     def paths(self) -> list[str]:
-        return [*(path for path in super().paths() if path not in self.files.changed), *self._changed_notes()]
+        changed = self.files.changed
+        added = (path for path, data in changed.items() if data is not None and is_note(path))
+        return [*(path for path in super().paths() if path not in changed), *added]
 
-    def _changed_notes(self) -> list[str]:
-        return [path for path, data in self.files.changed.items() if data is not None and is_note(path)]
-
-    def _names_of(self, path: str) -> dict[str, set[str]]:
-        if path not in self._labels:
-            try:
-                labels = Labels.of(self.load(path).doc, path)
-            except GitmemError:
-                labels = Labels.of(Document(""), path)
-            titles = set(map(fold, (labels.title, *labels.aliases)))
-            self._labels[path] = {
-                "id": set(map(fold, labels.ids)),
-                "title": titles,
-                "stem": {slug(stem(path))},
-            }
-        return self._labels[path]
+    def _require_distinct(self, source: str, target: str) -> None:
+        """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""
+        if fold(source) == fold(target) and self.files.original(target) is not None:
+            message = f"This file system cannot tell {source} from {target}."
+            raise GitmemError("invalid_path", message, "Move it to some other name first, and from there to this one.")
 
     def _in_the_way(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")

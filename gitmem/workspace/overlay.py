@@ -1,6 +1,6 @@
 """Changes held in memory over a snapshot, which read as if they had been made."""
 
-from collections import defaultdict
+from itertools import chain
 
 from gitmem.store import filters
 from gitmem.store.repository import Repository
@@ -14,7 +14,8 @@ class Overlay:
         self._base = base
         self.changed: dict[str, bytes | None] = {}
         self._originals: dict[str, bytes | None] = {}
-        self._names: dict[str, defaultdict[str, list[str]]] = {}
+        self._names: dict[str, dict[str, list[str]]] = {}
+        self._unlisted: dict[str, None] = {}
 
     def original(self, path: str) -> bytes | None:
         """A file as it was first read, so that a guard and its edit see the same bytes."""
@@ -25,12 +26,7 @@ class Overlay:
     def put(self, path: str, data: bytes | None) -> None:
         self.original(path)
         self.changed[path] = data
-        while path:
-            path, _, name = path.rpartition("/")
-            if data is None:
-                self._names.pop(path, None)
-            elif path in self._names and name not in (spelt := self._names[path][fold(name)]):
-                spelt.append(name)
+        self._unlisted[path] = None
 
     def read(self, path: str) -> bytes | None:
         return self.changed[path] if path in self.changed else self.original(path)
@@ -42,11 +38,13 @@ class Overlay:
         return filters.checksum(self._repo, path, data) if path in self.changed else self._base.checksum(path, data)
 
     def children(self, folder: str) -> list[str]:
-        return [name for names in self._listing(folder).values() for name in names]
+        self._update_listings()
+        return list(chain.from_iterable(self._listing(folder).values()))
 
     def spellings(self, folder: str, name: str) -> list[str]:
         """The names in a folder that differ from this one at most by case or normal form."""
-        return self._listing(folder).get(fold(name), [])
+        self._update_listings()
+        return list(self._listing(folder).get(fold(name), ()))
 
     def scan(self) -> dict[str, str]:
         stamps = self._base.scan() | dict.fromkeys(self.changed, "")
@@ -58,16 +56,22 @@ class Overlay:
     def ignore_stamp(self) -> str:
         return self._base.ignore_stamp()
 
-    def _listing(self, folder: str) -> defaultdict[str, list[str]]:
+    def _listing(self, folder: str) -> dict[str, list[str]]:
         if folder not in self._names:
-            prefix = folder and folder + "/"
-            kept = (name for name in self._base.children(folder) if self.changed.get(prefix + name, b"") is not None)
-            added = (
-                path[len(prefix) :].partition("/")[0]
-                for path, data in self.changed.items()
-                if data is not None and path.startswith(prefix)
-            )
-            listing = self._names[folder] = defaultdict(list)
-            for name in dict.fromkeys([*kept, *added]):
-                listing[fold(name)].append(name)
+            listing = self._names[folder] = {}
+            for name in self._base.children(folder):
+                listing.setdefault(fold(name), []).append(name)
         return self._names[folder]
+
+    def _update_listings(self) -> None:
+        """Put off until a listing is asked for, which an edit never does. A folder goes with its last file."""
+        waiting, self._unlisted = self._unlisted, {}
+        for path in waiting:
+            present = self.changed[path] is not None or bool(self._names.get(path))
+            while path:
+                path, _, name = path.rpartition("/")
+                listing = self._listing(path)
+                others = [other for other in listing.pop(fold(name), []) if other != name]
+                if spelt := [*others, name] if present else others:
+                    listing[fold(name)] = spelt
+                present = bool(listing) or self.changed.get(path) is not None

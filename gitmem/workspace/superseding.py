@@ -29,21 +29,41 @@ def require_editable(draft: Draft, path: str) -> None:
 
 def link(draft: Draft, old: str, new: str) -> None:
     """Record that `new` supersedes `old`. The caller has checked that it may."""
-    before = draft.files.original(old)
-    draft.new_claims.append((old, None if before is None else draft.base.checksum(old, before), new))
-    draft.needs_commit = True
+    record(draft, old, new)
     write_copy(draft, old, SUPERSEDED_BY, add=new)
     write_copy(draft, new, SUPERSEDES, add=old)
 
 
+def record(draft: Draft, old: str, new: str) -> None:
+    """The trailers of a claim, without its copies."""
+    before = draft.files.original(old)
+    draft.claims.begin(old, new, None if before is None else draft.base.checksum(old, before))
+    draft.needs_commit = True
+
+
 def unlink(draft: Draft, old: str, new: str) -> None:
     """End a claim, whether or not both notes still exist."""
-    draft.new_claims = [claim for claim in draft.new_claims if (claim[0], claim[2]) != (old, new)]
+    forks = [other for other in draft.claims.successors(old) if other != new]
+    draft.claims.end(old, new)
     draft.trailers.append((trailers.REINSTATES, old))
-    draft.claims.reinstated.add(old)
     draft.needs_commit = True
+    drop_copies(draft, old, new)
+    for other in forks:  # `Reinstates` ends every claim on a note.
+        record(draft, old, other)
+
+
+def drop_copies(draft: Draft, old: str, new: str) -> None:
     write_copy(draft, old, SUPERSEDED_BY, remove=new)
     write_copy(draft, new, SUPERSEDES, remove=old)
+
+
+def obstacle(draft: Draft, old: str, new: str) -> str | None:
+    """Why a claim that once held cannot hold again, if it cannot."""
+    if gone := [path for path in (old, new) if not draft.files.exists(path)]:
+        return f"{gone[0]} is gone"
+    if others := [other for other in draft.claims.successors(old) if other != new]:
+        return f"{others[0]} has superseded {old} since"
+    return f"{old} has superseded {new} since" if old in draft.claims.onward(new) else None
 
 
 def require_linkable(draft: Draft, old: str, new: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitmem.cli.text import Line, Piece, dim, local_time, short, styled, table
-from gitmem.ops.log import Log, LogEntry
+from gitmem.ops.log import Credit, Log, LogEntry
 
 
 def log(result: Log) -> Iterator[Line]:
@@ -13,12 +13,12 @@ def log(result: Log) -> Iterator[Line]:
 
 
 def entry_lines(entries: list[LogEntry]) -> Iterator[Line]:
-    rows = [(short(entry.commit), dim(local_time(entry.time)), _who(entry), entry.subject) for entry in entries]
+    rows = [(short(entry.commit), dim(local_time(entry.time)), who(entry), entry.subject) for entry in entries]
     for entry, line in zip(entries, table(rows), strict=True):
         yield line
         if entry.message != entry.subject:
             yield from (dim(f"{'':12}{reason}") for reason in entry.message.split("\n") if reason)
 
 
-def _who(entry: LogEntry) -> Piece:
-    return styled(f"{entry.agent} (agent)", "magenta") if entry.agent else styled(entry.author, "blue")
+def who(entry: LogEntry | Credit) -> Piece:
+    return styled(f"{entry.agent} (agent)", "magenta") if entry.agent else styled(entry.author or "", "blue")

@@ -1,0 +1,67 @@
+"""`blame`: who wrote each line of a note, when and why."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Annotated
+
+from gitmem.history.blame import Span, blame_lines
+from gitmem.markdown.document import split_lines
+from gitmem.markdown.sections import find_section
+from gitmem.ops.log import CUT_HISTORY, Credit, credit_of
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Option
+from gitmem.ops.read import At
+from gitmem.ops.results import Result
+from gitmem.ops.writes import NoteName
+from gitmem.workspace import resolver
+from gitmem.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Credit):
+    """Neighbouring lines from one commit. Uncommitted lines have no commit, and no other credit."""
+
+    start: int
+    end: int
+    """The first and last line, counted from 1 in the file."""
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blame(Result):
+    path: str
+    runs: list[Run]
+
+
+@operation
+def blame(
+    workspace: Workspace,
+    note: NoteName,
+    *,
+    section: Annotated[str | None, Option("Only this section.", metavar="SELECTOR")] = None,
+    at: At = None,
+) -> Blame:
+    """Show who wrote each line of a note, when and why.
+
+    It follows moves, and sees through merges, encodings and line endings.
+
+    Example:
+        gitmem blame plans/q3
+        gitmem blame plans/q3 --section Tasks --json
+    """
+    view = workspace.view(at)
+    found = view.load(resolver.find_then(view, note).path)
+    lines = split_lines(found.doc.text)
+    wanted = Span(0, len(lines))
+    if section is not None:
+        part = find_section(found.doc, section)
+        wanted = Span(part.line - 1, len(split_lines(found.doc.text[: part.end])))
+    credit = cache(partial(credit_of, view))
+    runs = [
+        Run(start=start + 1, end=end, text="".join(lines[start:end]), **vars(credit(commit)))
+        for start, end, commit in blame_lines(
+            view.committed, found.path, found.data, view.history.lineage(found.path), wanted
+        )
+    ]
+    is_cut = not view.repo.shallow_commits().isdisjoint(run.commit for run in runs)
+    return Blame(path=found.path, runs=runs, warnings=[CUT_HISTORY] if is_cut else [])

@@ -1,0 +1,43 @@
+"""`copy`: a new note like an existing one, whose links lead where the original's do."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+from gitmem.index.names import path_names
+from gitmem.markdown.document import Document
+from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.move import Destination, destination
+from gitmem.ops.results import Written
+from gitmem.ops.writes import Expect, NoteName, writes
+from gitmem.workspace import guard
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.relinking import Relinker, resolver_of
+from gitmem.workspace.superseding import honour_copies
+
+
+@dataclass(frozen=True, kw_only=True)
+class Copied(Written):
+    copied_from: str
+
+
+@writes
+def copy(
+    draft: Draft, note: NoteName, to: Destination, *, expect: Expect = None, **labels: Unpack[LabelOptions]
+) -> Copied:
+    """Copy a note. Its relative links are rewritten to keep their targets.
+
+    The copy inherits the labels, but not ids, aliases, expiry or supersession.
+
+    Example:
+        gitmem copy templates/meeting meetings/2026-03-01 --title "Planning, 1 March"
+    """
+    original = draft.target(note)
+    guard.check(draft, original, expect)
+    path = draft.vacant(destination(draft, original.path, to))
+    before = resolver_of(draft)
+    relinker = Relinker(draft, before, before.after({}, path_names(path)), {})
+    relinked = relinker.relink(inherited(original.doc).encode(), original.path, path)
+    draft.subject = f"Copy {original.path} to {path}"
+    draft.save(path, labelled(Document.parse(relinked.data), labels))
+    honour_copies(draft, path, None)
+    return Copied(path=path, copied_from=original.path)
