@@ -1,4 +1,4 @@
-"""Finding what the index lacks of a snapshot: the files whose stamps changed, or that ignore rules now treat otherwise."""
+"""Finding what the index lacks of a snapshot: files whose stamps changed, or that became ignored or ceased to."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress

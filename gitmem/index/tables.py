@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from gitmem.index.names import Name, key
 from gitmem.index.words import TOKENIZER
 
-VERSION = 3
+VERSION = 4
 
 # A long note is several rows of `parts`, numbered within its file's id. SQLite's highlighter is quadratic in
 # the size of a row, and short rows also let one good stretch of a long note rank well.

@@ -37,6 +37,8 @@ def searchable(text: str) -> str:
     """Text as it is indexed, on the same lines."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:  # the colours of a pasted log, which would join the word after them
+        text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if text.isascii():
         return re.sub("[\0-\x03]", " ", text) if any(sign in text for sign in "\0\1\2\3") else text
     text = re.sub(_STRAY_ACCENTS, "", unicodedata.normalize("NFC", re.sub(_RESERVED, " ", text)))

@@ -50,9 +50,9 @@ class Ranking:
         if count <= len(self._best) or len(self._pool) < _POOL:
             return self._best[:count]
         known = {hit.path for hit in self._best}
-        scale = self._best[-1].score / self._pool[-1].score if self._best else 1.0
+        lowest, unit = self._best[-1].score if self._best else 1.0, self._pool[-1].score
         rest = (match for match in self._matches(count + len(known)) if match.path not in known)
-        return [*self._best, *(Hit(path, score * scale, part) for path, part, score in rest)][:count]
+        return [*self._best, *(Hit(path, lowest * min(score / unit, 1), part) for path, part, score in rest)][:count]
 
     def hit(self, path: str, score: float) -> Hit:
         """Any note as a hit, for one that is shown in place of another."""

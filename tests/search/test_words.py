@@ -52,6 +52,7 @@ from gitmem.search.ranking import Ranking
         ("seedling 🌱 here", "🌱"),
         ("ship🚀it", "ship"),
         ("a -> b", "->"),
+        ("log: \x1b[31mtimeout\x1b[0m", "timeout"),
         ("Ana wrote it", "Ana's"),
         ("---\nowner: Marguerite\n---\nBody", "marguerite"),
         ("---\naliases: [Zanzibar]\n---\nBody", "zanzibar"),
