@@ -74,7 +74,13 @@ def _ends_long_quote(state: StateBlock, line: int, end: int, silent: bool) -> bo
     return state.parentType == "blockquote" and line - state.line > _MAX_LAZY_LINES
 
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 5, "inline_definitions": True}).enable("table")
-_PARSER.block.ruler.before("table", "special_case", _special_case)
-_PARSER.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
+def new_parser() -> MarkdownIt:
+    """A parser that reads blocks as gitmem does."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 5, "inline_definitions": True}).enable("table")
+    parser.block.ruler.before("table", "special_case", _special_case)
+    parser.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
+    return parser
+
+
+_PARSER = new_parser()
 _PARSER.block.ruler.getRules("")  # the first call fills a cache, which two threads must not do at once

@@ -52,9 +52,9 @@ def revise(
     draft.subject = f"Revise {old.path} as {path}"
     draft.save(path, labelled(doc, labels))
     honour_copies(draft, path, None)
-    if (old.path, path) not in [(claim[0], claim[2]) for claim in draft.new_claims]:
+    if path not in draft.claims.successors(old.path):
         link(draft, old.path, path)
-    return Revised(path=path, supersedes=draft.claims.predecessors(path) or [old.path])
+    return Revised(path=path, supersedes=draft.claims.predecessors(path))
 
 
 @writes

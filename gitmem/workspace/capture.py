@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from gitmem.config import Config
 from gitmem.errors import Code
 from gitmem.index.events import Copies
-from gitmem.policy.rules import Finding, judge, untouchable
+from gitmem.policy.rules import Finding, against_superseding, judge
 from gitmem.store import filters, trailers
 from gitmem.store.commits import write_commit
 from gitmem.store.repository import blob_id
@@ -111,7 +111,8 @@ class Capture:
             changes = [replace(change, new=change.new or old, moved_from=origins[path]) for change in changes]
         findings = judge(changes, self.actor, config)
         for target in sorted(set(Copies.of(versions[-1]).supersedes) - set(Copies.of(old).supersedes)):
-            findings += (replace(found, path=path) for found in untouchable(target, head.read(target), self.actor))
+            against = against_superseding(target, head.read(target), self.actor, config)
+            findings += (replace(found, path=path) for found in against)
         blocking = [finding for finding in findings if finding.blocks and finding.code not in self.waived]
         if self.actor.force and not self.actor.agent:
             self._overrides.update(dict.fromkeys(finding.code for finding in blocking))

@@ -65,13 +65,8 @@ def _by_path(view: "View", path: str) -> list[str]:
         found = [path]
     else:
         found = [""]
-        for name in map(fold, path.split("/")):
-            found = [
-                f"{folder}/{child}".lstrip("/")
-                for folder in found
-                for child in view.files.children(folder)
-                if fold(child) == name
-            ]
+        for name in path.split("/"):
+            found = [f"{folder}/{child}".lstrip("/") for folder in found for child in view.spellings(folder, name)]
     return [path for path in found if is_note(path) and view.files.exists(path) and not view.files.is_ignored(path)]
 
 
@@ -80,7 +75,7 @@ def _is_spelt_so(view: "View", path: str) -> bool:
     if view.committed.exists(path):
         return True
     names = path.split("/")
-    return all(name in view.files.children("/".join(names[:depth])) for depth, name in enumerate(names))
+    return all(name in view.spellings("/".join(names[:depth]), name) for depth, name in enumerate(names))
 
 
 def _live(view: "View", paths: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from gitmem.history.supersession import Supersession
 from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
 from gitmem.store.snapshot import Snapshot, Tree
+from gitmem.values import fold
 from gitmem.workspace import resolver
 
 if TYPE_CHECKING:
@@ -72,6 +73,11 @@ class View:
     def paths(self) -> list[str]:
         """Every note."""
         return self.index.paths()
+
+    def spellings(self, folder: str, name: str) -> list[str]:
+        """The names in a folder that differ from this one at most by case or normal form."""
+        wanted = fold(name)
+        return [child for child in self.files.children(folder) if fold(child) == wanted]
 
     def load(self, path: str) -> Note:
         data = self.files.read(path)
