@@ -13,8 +13,8 @@ FILLER = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# "What kind of cache" is about caches, not kinds.
-OPENING = r"(?i)\b(what|which) (?:kind|sort|type)s? of\b"
+# "What kind of cache" and "how does the cache work" are about caches, not kinds or work.
+FRAMES = r"(?i)\b(?:what|which) (?:kind|sort|type)s? of\b|^how (?:do|does|did) (?!(?:i|we|you) )(.+) work\??$"
 
 # A question asks "when did we buy it", and the note says "bought".
 _IRREGULAR = """

@@ -38,7 +38,8 @@ class Query:
         # In a question, quotes only mark a title or a saying, which the notes may word otherwise.
         required = not text.endswith(("?", "？"))
         phrases = [Term((_phrase(quoted),), 1.0, required) for quoted in pieces[1::2] if _has_words(quoted)]
-        words = _words(re.sub(english.OPENING, r"\1", " ".join(pieces[::2])))
+        rest = " ".join(pieces[::2])
+        words = _words(re.sub(english.FRAMES, r"\1", rest)) or _words(rest)
         telling = [word for word in words if not _is_filler(word)]
         terms = [*phrases, *(term for word in telling or ([] if phrases else words) for term in _terms(word))]
         return cls(text, _distinct(terms))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _POOL = 40
 _NAMED_BONUS = 0.25  # for a note whose title or file name is the whole query
 _MEANING_WEIGHT = 0.4  # a cosine spreads about twice as widely as a score for words
-_NEAR_ENOUGH = 0.25  # the cosine from which a note counts though it has no word of the query
+_NEAR_ENOUGH = 0.3  # the cosine from which a note counts though it has no word of the query
 
 
 class Hit(NamedTuple):

@@ -42,7 +42,7 @@ def _around(text: str, position: int) -> tuple[str, list[tuple[int, int]]]:
     cut_before = position - start > _LEAD
     if cut_before:
         start = _boundary(text, position - _LEAD, position)
-    stretch = text[start : start + (_LENGTH * 2 if GAP in text else _LENGTH)]
+    stretch = text[start : start + _LENGTH + text.count(GAP, start, start + _LENGTH)]
     following = re.search(r"\n#{1,6} ", stretch[position - start :])
     cut_after = not following and bool(text[start + len(stretch) :].strip())
     if following:

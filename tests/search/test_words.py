@@ -71,6 +71,12 @@ def test_a_phrase_must_occur_unless_it_is_part_of_a_question(put, found):
     assert sorted(found('Is the "pool connection" small?')) == ["a.md", "b.md"]
 
 
+def test_the_frame_of_a_question_is_not_its_subject(put, found):
+    put({"cache.md": "The cache is warm.", "other.md": "Be kind at work."})
+    assert found("how does the cache work?") == found("What kind of cache") == ["cache.md"]
+    assert found("how do we work") == found("what kind of") == ["other.md"]
+
+
 def test_an_identifier_that_is_absent_finds_none_of_its_siblings(put, found):
     put({"a.md": "ADR-0071 and ticket10"})
     assert found("ADR-007") == found("ticket1") == []
