@@ -1,18 +1,23 @@
 """`init`: a new vault, or an existing folder or repository as it is."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from gitmem.errors import command
+from gitmem.errors import GitmemError, command
+from gitmem.history.patch import patch
 from gitmem.ops.commit import left_out
 from gitmem.ops.operation import Place, standalone
 from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
+from gitmem.ops.results import NOT_IN_JSON, Result
+from gitmem.store.foreign import exclude
 from gitmem.values import is_note
-from gitmem.workspace.creating import create_vault
-from gitmem.workspace.locate import current_folder, global_root, scope_of
+from gitmem.workspace.creating import Creation, create_vault, plan_vault
+from gitmem.workspace.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
+from gitmem.workspace.names import expanded, named_roots
+from gitmem.workspace.projects import project_home, require_unclaimed
+from gitmem.workspace.recognising import Layout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +26,15 @@ class Initialised(Result):
     scope: str
     created: bool
     """False if it was a vault already."""
-    commit: str | None
+    commit: str | None = None
     adopted: int
     """How many notes it committed."""
+    recognised: list[str]
+    """The tools whose notes it found."""
+    layouts: list[Layout] = field(metadata=NOT_IN_JSON, repr=False)
+    dry_run: bool = False
+    diff: str | None = None
+    """What a dry run would write."""
 
 
 @standalone
@@ -31,37 +42,80 @@ def init(
     place: Place,
     folder: Annotated[Path | None, Argument("Where; by default, the current folder.", metavar="DIR")] = None,
     *,
+    project: Annotated[bool, Option("Make it .gitmem/ in the code repository around DIR.")] = False,
     require_concepts: Annotated[bool, Option("Refuse new content that has no [[concept]].")] = False,
     message: Annotated[str | None, Option("The body of the commit message.", short="-m", metavar="TEXT")] = None,
+    dry_run: Annotated[bool, Option("Show what it would write, and change nothing.")] = False,
     agent: Annotated[str | None, Option("Commit as this agent.", metavar="NAME")] = None,
+    key: Annotated[str | None, Option("Taken as by any write; a retry is safe without it.", metavar="KEY")] = None,
 ) -> Initialised:
     """Create a vault, or adopt a folder or repository without changing a note. Safe to repeat.
 
+    Notes from basic-memory, Maenifold, docmancer, Dendron and the Agent Memory Repo layout are recognised.
+
     Example:
         gitmem init ~/notes
+        gitmem init --project
     """
-    given = folder or (global_root() if place.scope == "global" else Path(place.vault or "."))
-    root = (current_folder() / given.expanduser()).resolve()
+    project = project or "project" in (place.scope, place.vault)
+    root = _root(place, folder, project)
+    home = project_home(root) if project else None
+    if home:
+        require_unclaimed(home)
+        root = (home / PROJECT_FOLDER).resolve()
+    scope = "project" if home else scope_of(root)
+    if dry_run:
+        return _rehearsed(root, scope, require_concepts)
+    if home:
+        exclude(home, PROJECT_FOLDER)  # First, so that the code's `git add -A` can never catch it.
+    agent = agent or os.environ.get("GITMEM_AGENT") or None
     made = create_vault(
-        root,
-        agent=agent or os.environ.get("GITMEM_AGENT") or None,
-        scope=scope_of(root),
-        require_concepts=require_concepts,
-        reason=message or "",
-        progress=place.progress,
+        root, agent=agent, scope=scope, require_concepts=require_concepts, reason=message or "", progress=place.progress
     )
+    return _result(made)
+
+
+def _root(place: Place, folder: Path | None, project: bool) -> Path:
+    require_scope(place.scope)
+    if "global" in (place.scope, place.vault):
+        if project or folder:
+            raise GitmemError("usage", "The global vault has its own place.", "gitmem init --scope global")
+        return global_root()
+    name = "." if place.vault in (None, "project") else place.vault or "."
+    given = expanded(folder or named_roots().get(name, name))
+    if "\0" in str(given):
+        raise GitmemError("invalid_path", f"{name!r} is not a folder.", "Give a folder, new or existing.")
+    return Path(os.path.realpath(current_folder() / given))
+
+
+def _rehearsed(root: Path, scope: str, require_concepts: bool) -> Initialised:
+    plan = plan_vault(root, require_concepts)
+    return Initialised(
+        root=str(root),
+        scope=scope,
+        created=plan.created,
+        adopted=len(plan.notes),
+        recognised=[layout.name for layout in plan.layouts],
+        layouts=plan.layouts,
+        dry_run=True,
+        diff=patch(plan.changes),
+    )
+
+
+def _result(made: Creation) -> Initialised:
     warnings = [*made.workspace.take_notices(), *left_out(made.captured)]
-    if made.created and made.other_files:
-        count = len(made.other_files)
+    if made.created and (count := len(made.other_files)):
         warnings.append(
             f"Files that are not notes were left uncommitted ({count}). To add them: {command('commit', '.')}"
         )
     made.workspace.close()
     return Initialised(
-        root=str(root),
+        root=str(made.workspace.root),
         scope=made.workspace.scope,
         created=made.created,
         commit=made.captured.tip if made.captured.changed else None,
         adopted=sum(map(is_note, made.captured.changed)),
+        recognised=[layout.name for layout in made.layouts],
+        layouts=made.layouts,
         warnings=warnings,
     )

@@ -11,9 +11,9 @@ from gitmem.errors import GitmemError, command
 from gitmem.index.cache import CacheReset
 from gitmem.ops.parameters import Parameter, checked, parameters_of
 from gitmem.ops.results import Result
+from gitmem.ops.routing import readdressed, readdressed_error, routed
 from gitmem.store.repository import GIT_FAULTS
 from gitmem.values import Progress, no_progress
-from gitmem.workspace.paths import without_scheme
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -21,7 +21,6 @@ R = TypeVar("R", bound=Result)
 T = TypeVar("T")
 
 _CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
-_NOTE_PARAMETERS = ("note", "old", "new")
 
 
 @dataclass(frozen=True)
@@ -66,13 +65,17 @@ class Standalone(Definition[P, R]):
 class Operation(Definition[P, R]):
     def __call__(self, workspace: Workspace, /, *positional: P.args, **named: P.kwargs) -> R:
         with faults_as_errors():
-            workspace, arguments = _routed(workspace, self.arguments(positional, named))
+            given = self.arguments(positional, named)
+            with workspace.turn:
+                target, arguments = routed(workspace, given, create=self.is_write and not given.get("dry_run"))
+            if target is not workspace:
+                return self._run_elsewhere(target, arguments)
             try:
                 return self._run_in(workspace, arguments)
             except GitmemError as error:
-                if error.code != "not_found" or not workspace.companions or "note" not in arguments:
+                if error.code != "not_found" or arguments != given:
                     raise
-                return self._look_further(workspace.companions[0], arguments, error)
+                return self._look_further(workspace, arguments, error)
 
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> R:
         return self.function(workspace, **arguments)
@@ -84,15 +87,22 @@ class Operation(Definition[P, R]):
             notices = workspace.take_notices()
         return replace(result, warnings=[*notices, *result.warnings]) if notices else result
 
-    def _look_further(self, other: Workspace, arguments: dict[str, Any], error: GitmemError) -> R:
-        """A read goes on to the global vault. A write never guesses: it is told where the note is."""
+    def _run_elsewhere(self, other: Workspace, arguments: dict[str, Any]) -> R:
         try:
-            with other.turn:
-                path = despite_cache_resets(lambda: other.view().find(arguments["note"]))
-        except GitmemError:
-            raise error from None
+            return readdressed(self._run_in(other, arguments), other.scope)
+        except GitmemError as error:
+            raise readdressed_error(error, other.scope) from None
+
+    def _look_further(self, workspace: Workspace, arguments: dict[str, Any], error: GitmemError) -> R:
+        """A read goes on to the global vault. A write never guesses: it is told where the note is."""
+        note = arguments.get("note")
+        if not (workspace.companions and isinstance(note, str)) or "at" in arguments or _path_in(workspace, note):
+            raise error
+        other = workspace.companions[0]
+        if not (path := _path_in(other, note)):
+            raise error
         if not self.is_write:
-            return self._run_in(other, arguments)
+            return self._run_elsewhere(other, arguments)
         hint = f"The {other.scope} vault has one: {command('read', f'{other.scope}/{path}')}"
         raise GitmemError(error.code, error.message, hint, candidates=[f"{other.scope}/{path}"])
 
@@ -127,10 +137,10 @@ def despite_cache_resets(attempt: Callable[[], T]) -> T:
     raise GitmemError("io", f"The cache cannot be rebuilt ({reason}).", "Check the disk's free space.")
 
 
-def _routed(workspace: Workspace, arguments: dict[str, Any]) -> tuple[Workspace, dict[str, Any]]:
-    """`NAME/path` reaches the vault of that name, unless this vault has such a folder."""
-    notes = {key: without_scheme(arguments[key]) for key in _NOTE_PARAMETERS if key in arguments}
-    name, nested, _ = next(iter(notes.values()), "").partition("/")
-    if not (name and nested) or workspace.disk.mode(name) or not (other := workspace.others(name)):
-        return workspace, arguments
-    return other, arguments | {key: note.removeprefix(f"{name}/") for key, note in notes.items()}
+def _path_in(workspace: Workspace, note: str) -> str | None:
+    """The note that an identifier means in a vault; the first, if it fits several."""
+    try:
+        with workspace.turn:
+            return despite_cache_resets(lambda: workspace.view().find(note))
+    except GitmemError as error:
+        return error.candidates[0] if error.code == "ambiguous" else None

@@ -1,37 +1,24 @@
-"""Finds the vault that a command means, and opens it."""
+"""Finds the vault that a command means, and opens it. Finding imports no git library, so a hook can stop early."""
 
 import os
-import tomllib
-from functools import cache, partial
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError, command
 from gitmem.values import CONFIG_FILE
-from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.names import SCOPES, expanded, named_roots
+
+if TYPE_CHECKING:
+    from gitmem.workspace.workspace import Workspace
 
 PROJECT_FOLDER = ".gitmem"
-SCOPES = ("global", "project")
 
 
 def global_root() -> Path:
-    return Path(os.environ.get("GITMEM_HOME") or "~/.gitmem").expanduser().resolve()
-
-
-def user_config_file() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "gitmem" / "config.toml"
-
-
-def named_roots() -> dict[str, Path]:
-    """The vaults that the user's own config names."""
-    file = user_config_file()
-    try:
-        names = tomllib.loads(file.read_text("utf-8-sig")).get("vaults", {})
-        return {name: (file.parent / Path(folder).expanduser()).resolve() for name, folder in names.items()}
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (ValueError, TypeError, AttributeError) as error:
-        hint = 'It holds a table [vaults], with lines such as work = "~/notes/work".'
-        raise GitmemError("usage", f"{file} cannot be used: {error}.", hint) from None
+    return _real(expanded(os.environ.get("GITMEM_HOME") or "~/.gitmem"))
 
 
 def is_vault(folder: Path) -> bool:
@@ -42,33 +29,45 @@ def is_vault(folder: Path) -> bool:
 
 
 def code_roots(start: Path) -> list[Path]:
-    """The work trees around a folder, innermost first; a linked worktree is followed by its main one."""
-    roots = []
-    for folder in (start, *start.parents):
-        if os.path.isdir(folder / ".git"):
-            roots.append(folder)
-        elif os.path.isfile(folder / ".git"):
-            git_dir = folder / os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir:").strip()
-            roots += [folder, *_main_work_tree(git_dir)]
-    return roots
+    """The work trees around a folder, innermost first; a linked worktree is followed by those that it belongs with."""
+    return list(dict.fromkeys(found for root in _work_trees(start) for found in (root, *_kin(root))))
+
+
+def main_work_tree(root: Path) -> Path:
+    """The work tree that will outlast a linked one; the same, if it is not linked or the repository is bare."""
+    common = _common_dir(root)
+    return (common and _own_work_tree(common)) or root
 
 
 def project_root(start: Path) -> Path | None:
-    candidates = ((root / PROJECT_FOLDER).resolve() for root in code_roots(start))
+    candidates = (_real(root / PROJECT_FOLDER) for root in code_roots(start))
     return next((found for found in candidates if is_vault(found) and found != global_root()), None)
+
+
+def nearest_root(start: Path) -> Path | None:
+    return _enclosing(start) or project_root(start)
 
 
 def vault_root(vault: str | os.PathLike[str] | None, scope: str | None, start: Path) -> Path:
     """The folder that the lookup arrives at. Only the global vault's may not exist yet."""
-    if scope is not None and scope not in SCOPES:
-        raise GitmemError("usage", f"{scope!r} is not a scope.", "Give --scope global or --scope project.")
+    require_scope(scope)
     if scope and vault is not None:
         raise GitmemError("usage", "Both a vault and a scope were given.", "Give only one of --vault and --scope.")
     if scope:
         return _scope_root(scope, start)
     if (given := os.environ.get("GITMEM_VAULT") or None if vault is None else os.fspath(vault)) is not None:
         return _given_root(given, start)
-    return _enclosing(start) or project_root(start) or global_root()
+    return nearest_root(start) or global_root()
+
+
+def require_scope(scope: str | None) -> None:
+    if scope is not None and scope not in SCOPES:
+        raise GitmemError("usage", f"{scope!r} is not a scope.", "Give --scope global or --scope project.")
+
+
+def is_pinned(vault: str | os.PathLike[str] | None, scope: str | None = None) -> bool:
+    """Whether the caller chose a vault, and so means no other."""
+    return vault is not None or scope is not None or bool(os.environ.get("GITMEM_VAULT"))
 
 
 def open_vault(
@@ -78,55 +77,40 @@ def open_vault(
     agent: str | None = None,
     start: Path | None = None,
     create: bool = False,
-) -> Workspace:
+) -> "Workspace":
     """`create` makes the global vault if the lookup ends there and finds none."""
-    start = (start or current_folder()).resolve()
-    root = vault_root(vault, scope, start)
-    if is_vault(root):
-        workspace = Workspace(root, agent=agent, scope=scope_of(root))
-    elif create:
-        from gitmem.workspace.creating import create_vault
+    from gitmem.workspace.neighbours import Neighbours, open_root
 
-        workspace = create_vault(root, agent=agent, scope="global").workspace
-        workspace.notices.append(f"Created the global vault at {root}.")
-    else:
-        raise GitmemError("not_found", "There is no vault here, and no global one yet.", "gitmem init")
-    if vault is None and scope is None and not os.environ.get("GITMEM_VAULT"):
-        workspace.others = cache(partial(_other, workspace, start))
-        if workspace.scope == "project" and (companion := workspace.others("global")):
-            workspace.companions = [companion]
+    start = _real(start or current_folder())
+    root = vault_root(vault, scope, start)
+    workspace = open_root(root, scope_of(root, start), agent, create=create)
+    if not is_pinned(vault, scope):
+        workspace.others = neighbours = Neighbours(workspace, start)
+        neighbours.refresh()
     return workspace
 
 
-def scope_of(root: Path) -> str:
+def scope_of(root: Path, start: Path | None = None) -> str:
     if root == global_root():
         return "global"
-    if root.name == PROJECT_FOLDER and os.path.lexists(root.parent / ".git"):
+    if root == project_root(root.parent) or (start and root == project_root(start)):
         return "project"
     return next((name for name, folder in named_roots().items() if folder == root), "vault")
 
 
 def current_folder() -> Path:
+    """GITMEM_PROJECT stands in for it, where a host starts a server outside the project."""
+    if os.path.isdir(project := os.environ.get("GITMEM_PROJECT", "")):
+        return Path(project).absolute()
     try:
         return Path.cwd()
     except FileNotFoundError:
         return Path.home()
 
 
-def _other(workspace: Workspace, start: Path, name: str) -> Workspace | None:
-    root = {"global": global_root(), **named_roots()}.get(name) or (project_root(start) if name == "project" else None)
-    if root is None or not is_vault(root):
-        return None
-    if root == workspace.root:
-        return workspace
-    other = Workspace(root, agent=workspace.agent, scope=name)
-    other.progress = workspace.progress
-    return other
-
-
 def _enclosing(folder: Path) -> Path | None:
     """The vault around a folder. The search ends at the first work tree, unless that is a vault."""
-    root = next(iter(code_roots(folder)), None)
+    root = next(_work_trees(folder), None)
     return root if root and is_vault(root) else None
 
 
@@ -137,22 +121,64 @@ def _scope_root(scope: str, start: Path) -> Path:
 
 
 def _given_root(given: str, start: Path) -> Path:
-    folder = (start / Path(given).expanduser()).resolve() if given and "\0" not in given else None
-    if folder and is_vault(folder):
-        return folder
+    """A name wins over a folder of the same name, so that it means one vault everywhere; `./NAME` is the folder."""
     if given in SCOPES:
         return _scope_root(given, start)
-    folder = named_roots().get(given, folder)
-    if folder and os.path.isdir(folder) and (root := _enclosing(folder) or project_root(folder)):
+    if not given or "\0" in given:
+        raise GitmemError("not_found", f"There is no vault at {given!r}.", "gitmem vaults")
+    if named := (names := named_roots()).get(given):
+        return require_named(given, named)
+    folder = _real(start / expanded(given))
+    if os.path.isdir(folder) and (root := nearest_root(folder)):
         return root
     if folder == global_root():
-        return global_root()
-    raise GitmemError("not_found", f"There is no vault at {given!r}.", command("init", given))
+        return folder
+    message = f"There is no vault at {given!r}." + (f" The named vaults are: {', '.join(names)}." if names else "")
+    raise GitmemError("not_found", message, command("init", given), candidates=list(names))
 
 
-def _main_work_tree(git_dir: Path) -> list[Path]:
-    try:
-        common = (git_dir / os.fsdecode((git_dir / "commondir").read_bytes()).strip()).resolve()
-    except OSError:
+def require_named(name: str, folder: Path) -> Path:
+    if is_vault(folder):
+        return folder
+    hint = f"Make it one with `{command('init', str(folder))}`, or forget it: {command('vaults', 'remove', name)}"
+    raise GitmemError("not_found", f"{name} is the name of {folder}, which is no vault.", hint)
+
+
+def _work_trees(start: Path) -> Iterator[Path]:
+    return (folder for folder in (start, *start.parents) if os.path.exists(folder / ".git"))
+
+
+def _kin(root: Path) -> list[Path]:
+    """For a linked worktree: the main one and what is around that; of a bare repository, the other linked ones."""
+    if (common := _common_dir(root)) is None:
         return []
-    return [common.parent] if common.name == ".git" else []
+    if main := _own_work_tree(common):
+        return list(_work_trees(main))
+    links = (_pointer(file) for file in sorted(common.glob("worktrees/*/gitdir")))
+    return [link.parent for link in links if link]
+
+
+def _common_dir(root: Path) -> Path | None:
+    git_dir = _pointer(root / ".git")
+    return git_dir and _pointer(git_dir / "commondir")
+
+
+def _own_work_tree(git_dir: Path) -> Path | None:
+    if git_dir.name == ".git" or _pointer(git_dir.parent / ".git") == git_dir:
+        return git_dir.parent
+    with suppress(OSError):  # A submodule's git folder names its work tree.
+        if found := re.search(rb'^\s*worktree = "?(.*?)"?\s*$', (git_dir / "config").read_bytes(), re.MULTILINE):
+            return _real(git_dir / os.fsdecode(found[1]))
+    return None
+
+
+def _pointer(file: Path) -> Path | None:
+    """The path that one of git's one-line files holds."""
+    try:
+        return _real(file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir:").strip())
+    except (OSError, ValueError):
+        return None
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of symlinks.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gitmem.errors import GitmemError, command
 from gitmem.policy.rules import Finding
 from gitmem.values import stem
+from gitmem.workspace.locate import current_folder, global_root, is_vault, nearest_root
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
@@ -26,9 +27,11 @@ def transcript_for(workspace: Workspace, request: "Request") -> Transcript | Non
         return None
     if found := find_transcript(workspace.view(), request.session):
         return found
-    for other in filter(None, map(workspace.others, ("project", "global"))):
-        # A repository of its own: waiting for the other vault's turn while holding this one's could deadlock.
-        apart = Workspace(other.root)
+    for root in (nearest_root(current_folder()), global_root()) if workspace.scope != "vault" else ():
+        if root is None or root == workspace.root or not is_vault(root):
+            continue
+        # Opened anew: waiting for a shared one's turn while holding this vault's could deadlock.
+        apart = Workspace(root)
         try:
             if found := find_transcript(apart.view(), request.session):
                 return found

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
-from gitmem.cli.text import Line, counted
+from gitmem.cli.text import Line, counted, diff_lines
 from gitmem.ops.init import Initialised
 
 
 def init(result: Initialised) -> Iterator[Line]:
-    yield f"Created a vault at {result.root}." if result.created else f"{result.root} is a vault already."
+    create, commit = ("Would create", "Would commit") if result.dry_run else ("Created", "Committed")
+    yield from diff_lines(result.diff) if result.diff else ()
+    yield f"{create} a vault at {result.root}." if result.created else f"{result.root} is a vault already."
     if result.adopted:
-        yield f"Committed {counted(result.adopted, 'note')}, unchanged."
+        yield f"{commit} {counted(result.adopted, 'note')}, unchanged."
+    for layout in result.layouts:
+        yield f"Recognised {layout.name}: {layout.effect}."

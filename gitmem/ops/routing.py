@@ -1,0 +1,82 @@
+"""`NAME/path`: which vault a call is for, and how what comes back from another vault is addressed from here."""
+
+import re
+import shlex
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+from gitmem.errors import GitmemError, command
+from gitmem.values import URI_SCHEME, with_suffix
+from gitmem.workspace.neighbours import Neighbours
+from gitmem.workspace.paths import without_scheme
+from gitmem.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+_NOTE_PARAMETERS = ("note", "old", "new", "to")
+# A command in a hint: at its start, after a colon, or in backticks.
+_COMMAND = re.compile(r"(?:^|(?<=: )|(?<=`))gitmem (?=[a-z])")
+
+
+def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> tuple[Workspace, dict[str, Any]]:
+    """The vault that a call's first note is in, and the arguments as that vault takes them."""
+    neighbours = workspace.others
+    if not isinstance(neighbours, Neighbours):
+        return workspace, arguments
+    neighbours.refresh()
+    notes = {key: arguments[key] for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)}
+    names = {key: _vault_name(workspace, neighbours, note) for key, note in notes.items()}
+    first = next(iter(names.values()), None)
+    root = neighbours.root_of(first) if first else workspace.root
+    for key, name in names.items():
+        if name and neighbours.root_of(name) != root:
+            message = f"{notes[key]} is in another vault than the first note, and one commit cannot change two."
+            raise GitmemError("usage", message, f"Read the note, and write it there: {command('write', notes[key])}")
+    inner = {key: without_scheme(notes[key]).partition("/")[2] for key, name in names.items() if name}
+    return neighbours.open(first, create=create) if first else workspace, arguments | inner
+
+
+def _vault_name(workspace: Workspace, neighbours: Neighbours, note: str) -> str | None:
+    """A folder of this vault wins over a name, except for a note that only the named vault has."""
+    name, nested, rest = without_scheme(note).partition("/")
+    if not nested or note.startswith("docmancer:") or (root := neighbours.root_of(name)) is None:
+        return None
+    if not workspace.disk.mode(name):
+        return name
+    path = with_suffix(rest)
+    if root == workspace.root or not (other := neighbours(name)) or not other.disk.exists(path):
+        return None
+    if not workspace.disk.exists(f"{name}/{path}"):
+        return name
+    here, there = command("read", f"./{name}/{path}"), command("-C", name, "read", path)
+    message = f"{note!r} fits a note in this vault's folder {name}, and one in the vault of that name."
+    raise GitmemError("ambiguous", message, f"Choose: `{here}` or `{there}`", candidates=[f"./{name}/{path}"])
+
+
+def readdressed(value: T, name: str) -> T:
+    """A result of the vault `name`, in which every `uri` and every command leads back there."""
+    if isinstance(value, list):
+        return [readdressed(item, name) for item in value]  # type: ignore[return-value]
+    if not is_dataclass(value) or isinstance(value, type):
+        return value
+    changes: dict[str, Any] = {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if field.name == "uri" and item:
+            changes["uri"] = f"{URI_SCHEME}{name}/{item.removeprefix(URI_SCHEME)}"
+        elif field.name == "warnings":
+            changes["warnings"] = [_aimed(warning, name) for warning in item]
+        elif field.init:
+            changes[field.name] = readdressed(item, name)
+    return replace(value, **changes)
+
+
+def readdressed_error(error: GitmemError, name: str) -> GitmemError:
+    details = {**error.details, "scope": name}
+    if error.code in ("not_found", "ambiguous") and "candidates" in details:
+        details["candidates"] = [f"{name}/{path}" for path in details["candidates"]]
+    return GitmemError(error.code, error.message, _aimed(error.hint, name), **details)
+
+
+def _aimed(text: str, name: str) -> str:
+    return _COMMAND.sub(lambda _: f"gitmem -C {shlex.quote(name)} ", text)

@@ -1,0 +1,58 @@
+"""What gitmem reads and writes outside an open vault: a folder yet to be adopted, the code's repository, configs.
+
+The git program answers, since the code's repository may be of a kind that libgit2 cannot open.
+"""
+
+import os
+import stat
+from pathlib import Path
+
+from gitmem.store.disk import write_atomic
+from gitmem.store.program import run_git
+
+
+def rewrite(file: Path, data: bytes) -> None:
+    """Replace someone else's file, keeping its permissions and any symlink to it."""
+    real = Path(os.path.realpath(file))
+    real.parent.mkdir(parents=True, exist_ok=True)
+    mode = stat.S_IMODE(real.stat().st_mode) if real.exists() else None
+    write_atomic(real, data, mode or 0o666)
+    if mode:
+        real.chmod(mode)  # The umask has taken bits away.
+
+
+def listed_files(root: Path, *, tracked: bool) -> list[str]:
+    """The files of a folder that git does not ignore, whether or not it is a repository; nothing is written there."""
+    import tempfile
+
+    listing = ("ls-files", "-z", "--others", "--exclude-standard", *(["--cached"] if tracked else []))
+    if os.path.lexists(root / ".git"):
+        names = run_git(root, *listing)
+    elif root.is_dir():
+        with tempfile.TemporaryDirectory() as scratch:
+            run_git(Path(scratch), "init", "--quiet", "--template=")
+            names = run_git(root, f"--git-dir={scratch}/.git", "--work-tree=.", *listing)
+    else:
+        return []
+    return [name for name in os.fsdecode(names).split("\0") if name and not name.endswith("/")]
+
+
+def tracks(code: Path, path: str) -> bool:
+    return bool(run_git(code, "ls-files", "-z", "--", path))
+
+
+def remote_branches(code: Path, branch: str) -> list[str]:
+    """As last fetched, such as `origin/gitmem`; the network is not asked."""
+    return os.fsdecode(
+        run_git(code, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/remotes/*/{branch}")
+    ).split()
+
+
+def exclude(code: Path, name: str) -> None:
+    """Hide a top-level name from a repository, in all its work trees, without changing a tracked file."""
+    file = code / os.fsdecode(run_git(code, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")
+    rules = file.read_bytes() if file.exists() else b""
+    rule = f"/{name}".encode()
+    if not {rule, rule + b"/"} & set(rules.splitlines()):
+        gap = b"\n" if rules and not rules.endswith(b"\n") else b""
+        rewrite(file, rules + gap + rule + b"\n")
