@@ -1,10 +1,14 @@
 """JSON calls, as `apply` and MCP take them: our argument names, or those that agents know from similar tools."""
 
+import json
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_origin
 
 from gitmem.errors import GitmemError
 from gitmem.ops.operation import Definition
+from gitmem.ops.parameters import Parameter
 
 _ALSO_ACCEPTED = {
     "note": ("identifier", "relative_path", "target_id", "path"),
@@ -28,18 +32,35 @@ _IGNORED = ("output_format",)  # Results have both text and JSON.
 PLACE_ARGUMENTS = ("vault", "scope")
 
 
+def offered(definition: Definition[..., Any]) -> dict[str, Parameter]:
+    """The parameters that a JSON call may pass: none that picks an author, forces, or names a file on this machine."""
+    return {name: each for name, each in definition.parameters.items() if not (each.spec.local or Path in each.types)}
+
+
 def call_arguments(definition: Definition[..., Any], call: Mapping[str, Any]) -> dict[str, Any]:
     """A call's arguments under our names, `vault` and `scope` among them. Unknown and local ones are refused."""
-    offered = [name for name, parameter in definition.parameters.items() if not parameter.spec.local]
+    parameters = offered(definition)
     arguments: dict[str, Any] = {}
     for given, value in call.items():
-        name = given if given in offered else _OURS.get(given, given)
-        if name not in (*offered, *PLACE_ARGUMENTS, *_IGNORED):
-            message = f"`{definition.name}` has no argument {given!r}."
-            raise GitmemError("usage", message, f"Its arguments are: {', '.join(offered)}.", candidates=offered)
+        name = given if given in parameters else _OURS.get(given, given)
+        if name not in (*parameters, *PLACE_ARGUMENTS, *_IGNORED):
+            message = f"`{definition.name.replace('_', ' ')}` has no argument {given!r}."
+            hint = f"Its arguments are: {', '.join(parameters)}."
+            raise GitmemError("usage", message, hint, candidates=list(parameters))
         if value is None or name in _IGNORED:
             continue
+        value = _unquoted(parameters[name], value) if name in parameters else value
         value = not value if given in _OPPOSITES and isinstance(value, bool) else value
         if arguments.setdefault(name, value) != value:
             raise GitmemError("usage", f"`{name}` is given under two names, with two values.", "Give it once.")
     return arguments
+
+
+def _unquoted(parameter: Parameter, value: Any) -> Any:
+    """Some hosts send a list, an object or a truth value as its JSON text."""
+    kinds = [get_origin(kind) or kind for kind in parameter.types]
+    if isinstance(value, str) and str not in kinds and {list, dict, bool} & set(kinds):
+        with suppress(ValueError, RecursionError, GitmemError):
+            if type(parsed := json.loads(value)) in kinds:
+                return parameter.accept(parsed)  # A tag such as `[[1]]` parses, but does not fit, and stays text.
+    return value

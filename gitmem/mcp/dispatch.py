@@ -1,0 +1,122 @@
+"""From a tool's call to its JSON. Every write is the client's, as an agent, on the server's own terms."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gitmem.errors import GitmemError
+from gitmem.mcp.fitting import fitted, page_of
+from gitmem.mcp.tools import TOOLS, Tool
+from gitmem.mcp.vaults import NAMELESS, Vaults
+from gitmem.ops.calls import PLACE_ARGUMENTS, call_arguments, offered
+from gitmem.ops.operation import Operation, faults_as_errors
+from gitmem.ops.read import Reading
+from gitmem.ops.results import Result
+from gitmem.ops.routing import routed
+from gitmem.workspace.proposals import proposal_base
+from gitmem.workspace.workspace import Workspace
+
+_LONGEST_NAME = 100
+# What a writer needs to see its own proposal. Nothing is recalled or found before a person has accepted it.
+_SEE_THE_PROPOSAL = ("read", "list")
+
+
+class Dispatcher:
+    """It serves one call at a time."""
+
+    def __init__(self, vaults: Vaults, *, read_only: bool = False, proposal: str | None = None) -> None:
+        self.vaults = vaults
+        self.read_only = read_only
+        self.proposal = proposal
+        self.tools = {tool.name: tool for tool in TOOLS if not (read_only and tool.is_write)}
+        workspace = vaults.open() if vaults.exists() else None
+        config = workspace and workspace.config  # A vault that cannot be used is refused now, as is a bad name.
+        if proposal is not None and workspace:
+            proposal_base(workspace.repo, proposal)
+        # A transcript never goes to a proposal, so it is a way round the review: open only where writes need one.
+        if proposal is not None and not (config and config.require_session):
+            self.tools.pop("session", None)
+
+    def call(self, name: str, arguments: dict[str, Any], client: str | None) -> dict[str, Any]:
+        """The result or the error, small enough for any host."""
+        try:
+            with faults_as_errors():
+                return self._answer(self._tool(name), arguments, client)
+        except GitmemError as error:
+            return fitted(error.to_json())
+        except Exception as failure:
+            logging.getLogger("gitmem").exception("The tool %r failed.", name)
+            message = f"Unexpected failure: {type(failure).__name__}: {failure}"
+            return fitted(GitmemError("io", message, "Ask a person to run: gitmem doctor").to_json())
+
+    def look(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> Result:
+        """Run an operation that only reads. With a proposal, checksums must be those that its next write meets."""
+        run: Callable[..., Result] = partial(operation, workspace, **arguments)
+        if self.proposal is None or operation.name not in _SEE_THE_PROPOSAL or "at" in arguments:
+            return run()
+        base = proposal_base(routed(workspace, arguments, create=False)[0].repo, self.proposal)
+        try:
+            return run(at=base)
+        except GitmemError as error:
+            if error.code != "not_found":
+                raise
+        result = run()
+        warning = f"This note is not in the proposal {self.proposal}: it is newer, deleted there, or in another vault."
+        return replace(result, warnings=[*result.warnings, warning])
+
+    def _tool(self, name: str) -> Tool:
+        if name in self.tools:
+            return self.tools[name]
+        hint = f"The tools are: {', '.join(self.tools)}."
+        if any(tool.name == name for tool in TOOLS):
+            terms = "is read-only" if self.read_only else "only proposes"
+            raise GitmemError("protected", f"This server {terms}, so it has no `{name}`.", hint)
+        raise GitmemError("usage", f"There is no tool {name!r}.", hint, candidates=list(self.tools))
+
+    def _answer(self, tool: Tool, call: dict[str, Any], client: str | None) -> dict[str, Any]:
+        operation, call = tool.choose(call)
+        arguments = tool.defaults | call_arguments(operation, call)
+        place = [arguments.pop(name, None) for name in PLACE_ARGUMENTS]
+        try:
+            arguments = operation.arguments((), arguments)  # First, so that a malformed call creates no vault.
+            if operation.is_write:
+                return fitted(self._write(operation, place, arguments, client))
+            workspace = self.vaults.open(*place)
+            result = self.look(operation, workspace, arguments)
+        except GitmemError as error:
+            raise _with_usable_hint(error, operation) from None
+        if not isinstance(result, Reading):
+            return fitted(result.to_json(), offset=arguments.get("offset", 0))
+        whole = {name: value for name, value in arguments.items() if name in ("note", "at")} | {"raw": True}
+        return page_of(result.to_json(), lambda: self.look(operation, workspace, whole).to_json()["content"])
+
+    def _write(
+        self, operation: Operation[..., Any], place: list[Any], arguments: dict[str, Any], client: str | None
+    ) -> dict[str, Any]:
+        if self.proposal is not None and arguments.setdefault("propose", self.proposal) != self.proposal:
+            message = f"This server writes only to the proposal {self.proposal}."
+            raise GitmemError("protected", message, "Leave `propose` out.")
+        for step in arguments.get("calls", ()):  # `apply` lets a step repeat these two, as a file of calls may.
+            for name in sorted(step.keys() & {"agent", "force"}):
+                raise GitmemError("usage", f"A step has no argument {name!r}.", "Take it out.")
+        workspace = self.vaults.open(*place, create=not arguments.get("dry_run"))
+        reply: dict[str, Any] = operation(workspace, **arguments, agent=agent_name(client)).to_json()
+        if following := reply.get("next"):
+            tool, _, part = following["op"].partition("_")
+            reply["next"] = following | {"op": tool, "operation": part}
+        return reply
+
+
+def agent_name(client: str | None) -> str:
+    words = "".join(letter if letter.isprintable() else " " for letter in (client or "")[:_LONGEST_NAME]).split()
+    return " ".join(words) or NAMELESS
+
+
+def _with_usable_hint(error: GitmemError, operation: Operation[..., Any]) -> GitmemError:
+    """A client has no `--help` to run, and no file or pipe to give."""
+    if not error.hint.endswith("--help") and "--file" not in error.hint:
+        return error
+    hint = f"Its arguments are: {', '.join(offered(operation))}."
+    return GitmemError(error.code, error.message, hint, **error.details)

@@ -1,0 +1,110 @@
+"""Keeps a reply under what hosts pass on to a model. Whatever is cut is marked, with the way to the rest."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from gitmem.markdown.lines import count_line_ends, line_start
+
+MOST_BYTES = 48_000
+"""Claude Code stops at 25,000 tokens, and JSON full of checksums takes about one for every 2.5 bytes."""
+
+_ROOM = MOST_BYTES - 1_000  # The rest is for saying what was cut.
+_PAGED = ("results", "entries")
+_ADVICE = {
+    "notes": "Ask for less, and `read` the others; `list` with authority mandatory names every rule.",
+    "sections": "Read it in parts, with `lines`.",
+}
+
+
+def as_text(value: Any) -> str:
+    """A file name that is not UTF-8 has lone surrogates, which no transport can carry."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+
+
+def fitted(reply: dict[str, Any], offset: int = 0) -> dict[str, Any]:
+    if _size(reply) <= MOST_BYTES:
+        return reply
+    if "error" in reply:
+        return {"error": _shrunk(reply["error"], _ROOM) | {"truncated": True}}
+    short = _shrunk(reply, _ROOM)
+    return _marked(short, [_remark(name, reply, short, offset) for name in reply if short[name] != reply[name]])
+
+
+def page_of(reading: dict[str, Any], whole_text: Callable[[], str]) -> dict[str, Any]:
+    """What `read` gave, cut at the end of a line, with the `lines` that come next."""
+    if _size(reading) <= MOST_BYTES:
+        return reading
+    short, content = _shrunk(reading, _ROOM), reading["content"]
+    remarks = [
+        _remark(name, reading, short, 0) for name in reading if name != "content" and short[name] != reading[name]
+    ]
+    if short["content"] != content:
+        kept = len(short["content"]) - content.startswith("\r\n", len(short["content"]) - 1)
+        end = line_start(content, kept)
+        short["content"] = content[: end or kept]
+        first = reading["lines"][0] if reading["lines"] else _first_line(whole_text(), content)
+        following = first + max(1, count_line_ends(content, 0, end))
+        last = first + count_line_ends(content) - content.endswith(("\r", "\n"))
+        short["lines"] = [first, following - 1]
+        short["next_lines"] = f"{following}-{last}" if following <= last else None
+        remarks.append("This is only a part of the text, so do not `write` it back.")
+        if not end:
+            remarks.append(f"Line {first} is cut short; the resource {reading['uri']} has all of it.")
+        if short["next_lines"]:
+            remarks.append(f'For the rest, read again with lines "{short["next_lines"]}" and no section.')
+    return _marked(short, remarks)
+
+
+def _first_line(text: str, part: str) -> int:
+    return 1 + count_line_ends(text, 0, max(0, text.rfind(part)))
+
+
+def _marked(short: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
+    return short | {"truncated": True, "warnings": [*short["warnings"], *remarks]}
+
+
+def _remark(name: str, whole: dict[str, Any], short: dict[str, Any], offset: int) -> str:
+    """Also points a list that has pages at its next one."""
+    if not isinstance(whole[name], list) or len(short[name]) == len(whole[name]):
+        return f"`{name}` was too long, and is cut short. {_ADVICE.get(name, '')}".strip()
+    advice = _ADVICE.get(name, "")
+    if name in _PAGED and "more" in whole:
+        short.update(more=True, next_offset=offset + len(short[name]))
+        advice = f"For the rest, call again with offset {short['next_offset']}."
+    return f"`{name}` has only the first {len(short[name]):,} of {len(whole[name]):,}. {advice}".strip()
+
+
+def _size(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+
+
+def _shrunk(value: Any, room: int) -> Any:
+    """The beginning of a value, in about `room` bytes. Small fields stay whole, and large ones share what is left."""
+    if isinstance(value, str):
+        value = value[: max(room, 0)]
+        while value and (size := _size(value)) > room:
+            value = value[: min(len(value) - 1, len(value) * room // size)]
+        return value
+    if isinstance(value, list):
+        return _leading(value, room) or [_shrunk(item, room - 2) for item in value[:1]]
+    if not isinstance(value, dict):
+        return value
+    if _size(list(value)) > room // 2:  # A table, such as paths with their counts, rather than a record.
+        return dict(_leading(list(value.items()), room))
+    room -= _size(list(value)) + len(value)
+    sizes, short = {name: _size(item) for name, item in value.items()}, dict(value)
+    for done, name in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        share = room // (len(value) - done)
+        if sizes[name] > share:
+            short[name] = _shrunk(value[name], share)
+        room -= _size(short[name])
+    return short
+
+
+def _leading(items: list[Any], room: int) -> list[Any]:
+    for count, item in enumerate(items):
+        room -= _size(item) + 1
+        if room < 1:
+            return items[:count]
+    return items

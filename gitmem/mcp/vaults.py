@@ -1,0 +1,77 @@
+"""The vaults that a server serves, kept open between calls. No argument reaches any other."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from gitmem.errors import GitmemError
+from gitmem.ops.operation import Place
+from gitmem.workspace import locate
+from gitmem.workspace.names import named_roots
+from gitmem.workspace.workspace import Workspace
+
+NAMELESS = "mcp-client"
+"""The agent behind a client that gives no name."""
+
+
+class Vaults:
+    def __init__(self, place: Place) -> None:
+        self.is_pinned = locate.is_pinned(place.vault, place.scope)
+        self._start = Path(os.path.realpath(locate.current_folder()))
+        self._pinned = locate.vault_root(place.vault, place.scope, self._start) if self.is_pinned else None
+        self._opened: dict[Path | None, Workspace] = {}
+
+    def default_root(self) -> Path:
+        """Looked up for each call, so a vault that is made while the server runs is found."""
+        return self._pinned or locate.vault_root(None, None, self._start)
+
+    def exists(self) -> bool:
+        return locate.is_vault(self.default_root())
+
+    def open(self, vault: object = None, scope: object = None, *, create: bool = False) -> Workspace:
+        """A vault that was chosen stands alone, as with `-C`; the default one has its neighbours."""
+        chosen = self._chosen(vault, scope) or self._pinned
+        root, kept = chosen or self.default_root(), self._opened.get(chosen)
+        exists = locate.is_vault(root)
+        if kept and kept.root == root and exists:
+            return kept
+        if not exists and not (create and root == locate.global_root()):
+            hint = "The first write creates it." if root == locate.global_root() else "Ask a person to run: gitmem init"
+            raise GitmemError("not_found", f"There is no vault at {root} yet, so nothing is remembered.", hint)
+        if kept:
+            self._opened.pop(chosen).close()
+        self._opened[chosen] = locate.open_vault(chosen, agent=NAMELESS, start=self._start, create=create)
+        return self._opened[chosen]
+
+    def close(self) -> None:
+        while self._opened:
+            self._opened.popitem()[1].close()
+
+    def _chosen(self, vault: object, scope: object) -> Path | None:
+        if not isinstance(vault, str | None) or not isinstance(scope, str | None):
+            raise GitmemError("usage", "`vault` and `scope` take text.", 'Give a name, such as "global".')
+        locate.require_scope(scope or None)
+        # Some agents send the folder they work in with every call, which chooses nothing.
+        names = [name for name in (vault, scope) if name and not self._is_here(name)]
+        roots = {self._served(name) for name in names}
+        if len(roots) > 1:
+            raise GitmemError("usage", f"{vault!r} and {scope!r} are two vaults.", "Give only `vault`.")
+        return next(iter(roots), None)
+
+    def _is_here(self, name: str) -> bool:
+        if not (os.path.isabs(name) or name == ".") or not os.path.isdir(folder := self._start / name):
+            return False
+        return Path(os.path.realpath(folder)) in (self._start, *locate.code_roots(self._start)[:1])
+
+    def _served(self, name: str) -> Path:
+        """One refusal for every other name or folder, so that it tells nothing about what is there."""
+        named = {"global": locate.global_root(), "project": locate.project_root(self._start), **named_roots()}
+        served = {known: root for known, root in named.items() if root and self._pinned in (None, root)}
+        default = self.default_root()
+        with suppress(GitmemError, OSError, ValueError):
+            if (root := locate.vault_root(name, None, self._start)) in (default, *served.values()):
+                return root
+        if name == locate.scope_of(default, self._start):  # As results name it.
+            return default
+        hint = "Leave `vault` and `scope` out" + (f", or give one of: {', '.join(served)}." if served else ".")
+        raise GitmemError("not_found", f"This server serves no vault {name!r}.", hint, candidates=list(served))
