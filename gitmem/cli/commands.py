@@ -30,6 +30,7 @@ COMMON = (
     Parameter("vault", (str,), None, Option("The vault's folder or name.", short="-C", metavar="DIR")),
     Parameter("scope", (str,), None, Option("The global vault, or the project's.", metavar="global|project")),
 )
+_WORDS = "query"  # It may be typed without quotes.
 
 
 def names() -> list[str]:
@@ -63,6 +64,8 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
     for key in arguments:
         if get_origin(definition.parameters[key].types[0]) is dict:
             arguments[key] = parse_pairs(arguments[key])
+        elif key == _WORDS:
+            arguments[key] = " ".join(arguments[key])
     with faults_as_errors(), output.progress_bar() as progress:
         arguments = with_piped_input(definition, arguments)
         if isinstance(definition, Standalone):
@@ -115,7 +118,8 @@ def metavar_of(parameter: Parameter) -> str | None:
 def _cli_type(parameter: Parameter) -> Any:
     if parameter.types == (bool,):
         return bool
-    return list[str] | None if get_origin(parameter.types[0]) in (list, dict) else str | None
+    repeated = get_origin(parameter.types[0]) in (list, dict) or parameter.name == _WORDS
+    return list[str] | None if repeated else str | None
 
 
 def _literal(text: str) -> str:

@@ -75,6 +75,11 @@ class CommitIndex:
     def changes(self, commit: str) -> list[Revision]:
         return self._revisions("WHERE sha = ? ORDER BY path", commit)
 
+    def notes_written(self, commit: str, limit: int) -> list[Revision]:
+        """The first few notes that a commit added or changed; an adoption has thousands."""
+        notes = "new IS NOT NULL AND path LIKE '%.md' AND path NOT GLOB '.*/*' AND path NOT GLOB '*/.*/*'"
+        return self._revisions(f"WHERE sha = ? AND {notes} ORDER BY path LIMIT {limit:d}", commit)
+
     def lineage(self, path: str) -> list[Revision]:
         """Every change to a note, newest first, under each name that it has had."""
         found: dict[str, Revision] = {}

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
@@ -16,7 +15,7 @@ from gitmem.search.budget import Sections
 from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
 from gitmem.search.packing import Candidate
 from gitmem.search.standing import is_expired
-from gitmem.values import fold, is_note, uri
+from gitmem.values import fold, uri
 
 if TYPE_CHECKING:
     from gitmem.search.ranking import Hit, Ranking
@@ -99,8 +98,8 @@ class Gathering:
         """The notes that count and changed last, each after its time in seconds."""
         history, seen = self._source.view.history, set[str]()
         for commit in history.commits(CommitFilter(), _COMMITS_BACK):
-            changes = (change for change in history.changes(commit) if change.new and is_note(change.path))
-            latest = {change.path: change for change in islice(changes, 2 * count) if change.path not in seen}
+            changes = history.notes_written(commit, 2 * count)
+            latest = {change.path: change for change in changes if change.path not in seen}
             seen.update(latest)
             for note in self._index.select(self._selection.among(latest)) if latest else ():
                 if not self._objection(note):

@@ -8,7 +8,7 @@ from pathlib import Path
 from gitmem.errors import GitmemError, command
 from gitmem.values import URI_SCHEME, is_note, with_suffix, without_suffix
 
-_ADDRESS = re.compile(rf"{URI_SCHEME}/?|docmancer://(?:(?:memory|path|title)/)?")
+_ADDRESS = re.compile(rf"{URI_SCHEME}/?|docmancer://(?:(?:memory|path|title|project/[^/]+)/)?")
 _ILLEGAL = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 # What Windows and macOS take for `.git`.
 _GIT_FOLDER = re.compile(r"(?:\.git|git~\d)[. ]*", re.IGNORECASE)
