@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from gitmem.errors import GitmemError
@@ -30,6 +31,8 @@ def parse_pairs(pairs: list[str]) -> dict[str, Any]:
 
 def with_piped_input(definition: Definition[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
     """Standard input becomes `content`, for an operation that has `content` and `file` and was given neither."""
+    if "calls" in definition.parameters:
+        return _with_calls(arguments)
     if not {"content", "file"} <= definition.parameters.keys() or "content" in arguments:
         return arguments
     if arguments.get("file") == _STDIN:
@@ -41,6 +44,21 @@ def with_piped_input(definition: Definition[..., Any], arguments: dict[str, Any]
     # An agent's shell has an empty input, which must not empty a note.
     data = sys.stdin.buffer.read(MAX_NOTE_BYTES + 1)
     return arguments | {"content": Document.parse(data).text} if data else arguments
+
+
+def _with_calls(arguments: dict[str, Any]) -> dict[str, Any]:
+    """On a command line, the calls come from the one file that is named, or else from standard input."""
+    from gitmem.ops.batch import parse_calls, read_calls
+
+    rest = {name: value for name, value in arguments.items() if name not in ("calls", "file")}
+    files = [*arguments.get("calls", ()), *filter(None, [arguments.get("file")])]
+    if len(files) > 1:
+        raise GitmemError("usage", "`apply` takes one file.", "Join them: cat *.jsonl | gitmem apply")
+    if files and files != [_STDIN]:
+        return rest | {"calls": read_calls(Path(files[0]))}
+    if sys.stdin is None or (not files and sys.stdin.isatty()):
+        return rest
+    return rest | {"calls": parse_calls(sys.stdin.buffer)}
 
 
 def _wants_content(arguments: dict[str, Any]) -> bool:

@@ -175,6 +175,9 @@ class Draft(View):
             "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
         }
 
+    def spellings(self, folder: str, name: str) -> list[str]:
+        return self.files.spellings(folder, name)
+
     def paths(self) -> list[str]:
         changed = self.files.changed
         added = (path for path, data in changed.items() if data is not None and is_note(path))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gitmem.errors import GitmemError
 from gitmem.index.names import path_names
-from gitmem.policy.rules import judge
+from gitmem.policy.rules import breaches
 from gitmem.values import Change, conflict_folder, is_note
 from gitmem.workspace import paths, superseding
 from gitmem.workspace.draft import Draft
@@ -141,5 +141,5 @@ def _readable(draft: Draft, path: str) -> bytes | None:
 
 def _forbidding_rule(draft: Draft, change: Change) -> str | None:
     """Not even --force lets a move rewrite an immutable note."""
-    findings = judge([change], draft.actor, draft.config, proposing=draft.request.proposal is not None)
+    findings = breaches(change, draft.actor, draft.config, proposing=draft.request.proposal is not None)
     return next((found.code for found in findings if found.code in ("immutable", "locked", "protected")), None)

@@ -59,7 +59,7 @@ def bring_back(draft: Draft, version: Version) -> None:
         draft.vacant(target, portable=False)
         draft.modes[target] = entry.mode if (entry := tree.entry(path)) else FILE
     draft.put(target, data)
-    draft.put(target, data := tracer.carried(data, path, target, tree, rank))
+    draft.put(target, data := tracer.carried(data, path, target, tree, rank, {}))
     if not is_note(target):
         return
     copies = Copies.of(data).pairs(target)

@@ -4,7 +4,7 @@ from gitmem.errors import GitmemError, command
 from gitmem.index.events import Copies
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import text_list
-from gitmem.policy.rules import is_immutable, untouchable
+from gitmem.policy.rules import against_superseding, is_immutable
 from gitmem.store import trailers
 from gitmem.store.trailers import named_path
 from gitmem.workspace.draft import Draft
@@ -70,7 +70,8 @@ def require_linkable(draft: Draft, old: str, new: str) -> None:
     if old in draft.claims.onward(new):
         message = f"{old} cannot be superseded by {'itself' if old == new else new + ', which it supersedes'}."
         raise GitmemError("superseded", message, command("chain", old), current=draft.claims.current(old))
-    draft.enforce(untouchable(old, draft.files.read(old), draft.actor))
+    proposing = draft.request.proposal is not None
+    draft.enforce(against_superseding(old, draft.files.read(old), draft.actor, draft.config, proposing=proposing))
 
 
 def honour_copies(draft: Draft, path: str, before: bytes | None) -> None:

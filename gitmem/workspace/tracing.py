@@ -1,6 +1,8 @@
 """From the past to a draft: where each file of an earlier commit is now, and its old text with today's links."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from gitmem.errors import GitmemError
 from gitmem.index.events import Copies
@@ -24,8 +26,12 @@ class Tracer:
         self._trails = Trails(draft.history)
         self._places: dict[Fate, str | None] = {Fate(old): new for new, old in draft.moves.items()}
         self._moved: defaultdict[str, set[str]] = defaultdict(set)
-        """The paths that files have left, by the keys of the links that could lead to them."""
-        for path in [*(row.moved_from or "" for row in self._trails.moves_since(since)), *draft.moves.values()]:
+        """Both ends of each move, by the keys of the links that could lead to them."""
+        moves = [(row.path, row.moved_from or row.path) for row in self._trails.moves_since(since)]
+        self.note_moves([*moves, *draft.moves.items()])
+
+    def note_moves(self, moves: Iterable[tuple[str, str]]) -> None:
+        for path in chain.from_iterable(moves):
             for name in path_names(path):
                 self._moved[key(name.text)].add(path)
 
@@ -44,12 +50,16 @@ class Tracer:
         path = self._places.get(fate, None if fate.deleted_in else fate.path)
         return path if path and self._draft.files.exists(path) else None
 
-    def carried(self, data: bytes, path: str, now: str, tree: Tree, rank: int) -> bytes:
-        """A version that was at `path` in `tree`, as the moves after `rank` would have left it at `now`."""
+    def carried(self, data: bytes, path: str, now: str, tree: Tree, rank: int, known: Mapping[str, Fate]) -> bytes:
+        """A version that was at `path` in `tree`, as the moves after `rank` would have left it at `now`.
+
+        `known` has the fates of files that cannot be traced from that rank by their names in the tree.
+        """
         if not (is_note(path) and (self._moved or path != now)) or is_immutable(data):
             return data
         wanted = {source for target in self._targets(data) for source in self._moved.get(key(target), ())}
-        places = {source: self.where(self.fate(source, rank)) for source in wanted if tree.exists(source)}
+        fates = {source: known.get(source) or self.fate(source, rank) for source in wanted if tree.exists(source)}
+        places = {source: self.where(fate) for source, fate in fates.items()}
         moves = {source: place for source, place in (places | {path: now}).items() if place and place != source}
         return Relinker.since(self._draft, moves).relink(data, path, now).data if moves else data
 

@@ -1,0 +1,20 @@
+"""Which commits are undone today. An undo that was itself undone counts for nothing."""
+
+from gitmem.history.effects import merged_in
+from gitmem.index.trails import Trails
+from gitmem.store import trailers
+from gitmem.store.commits import read_commit
+from gitmem.store.repository import Repository
+
+
+def undone_since(repo: Repository, trails: Trails, rank: int) -> dict[str, str]:
+    """The commit that undid each, for those from this rank on. Undoing a merge undoes what it brought in."""
+    undone: dict[str, str] = {}
+    for undoer in trails.undoers_since(rank):
+        if undoer in undone:
+            continue
+        for target in read_commit(repo, undoer).message.values(trailers.UNDOES):
+            if trails.rank(target) is not None:  # A rebase leaves ids that name nothing.
+                for commit in (target, *merged_in(repo, read_commit(repo, target))):
+                    undone.setdefault(commit, undoer)
+    return undone

@@ -1,0 +1,175 @@
+"""`undo`: a new commit that takes back an earlier one, or an agent's whole run, and keeps what came after."""
+
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Unpack
+
+from gitmem.errors import GitmemError, command
+from gitmem.history.effects import Effect
+from gitmem.history.times import parse_time
+from gitmem.history.undone import undone_since
+from gitmem.index.commits import CommitFilter
+from gitmem.index.trails import Trails
+from gitmem.ops.parameters import Argument, Option
+from gitmem.ops.results import Written
+from gitmem.ops.writes import Write, WriteOptions
+from gitmem.store import trailers
+from gitmem.store.commits import Commit, read_commit
+from gitmem.store.snapshot import Tree
+from gitmem.values import CONFIG_FILE
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.publishing import changed_paths
+from gitmem.workspace.reversing import Reversal
+from gitmem.workspace.sessions import RECORDING
+from gitmem.workspace.tracing import Tracer
+from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.writing import Request
+
+_SELECTING = ("session", "exchange")
+
+
+@dataclass(frozen=True)
+class Passed:
+    """A commit, or one note of it, that was not undone."""
+
+    commit: str
+    path: str | None
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undone(Written):
+    undone: list[str] = field(default_factory=list)
+    """Newest first."""
+    skipped: list[Passed] = field(default_factory=list)
+
+
+class _Undo(Write[..., Undone]):
+    def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
+        """Without a commit, --session says what to undo, where for any other write it says who is writing."""
+        if "commit" in arguments or "session" not in arguments:
+            return super().request(workspace, arguments)
+        labelled = super().request(workspace, arguments)
+        request = super().request(workspace, {name: arguments[name] for name in arguments if name not in _SELECTING})
+        selection = {name: arguments[name] for name in _SELECTING if name in arguments}
+        needs_one = request.session is None and request.actor.agent and workspace.config.require_session
+        return replace(labelled if needs_one else request, arguments={**request.arguments, **selection})
+
+
+@_Undo
+def undo(
+    draft: Draft,
+    commit: Annotated[str | None, Argument("The commit to take back; by default, the latest.")] = None,
+    *,
+    by: Annotated[str | None, Option("Take back all that this agent did --since a time.", metavar="AGENT")] = None,
+    since: Annotated[str | None, Option("From this time on: 2026-03-01, 2h, yesterday.", metavar="TIME")] = None,
+    until: Annotated[str | None, Option("Up to this time.", metavar="TIME")] = None,
+    **options: Unpack[WriteOptions],
+) -> Undone:
+    """Take back a commit, or an agent's run, in a new commit that keeps later edits.
+
+    If a later edit is in the way, nothing changes and the conflict is named. Without a commit, --session takes back
+    that whole conversation, or with --exchange one turn of it. A run skips immutable notes and lists them.
+
+    Example:
+        gitmem undo
+        gitmem undo 3f2a9c1 -m "The old limit was right"
+        gitmem undo --by claude --since 2h --dry-run
+    """
+    session, exchange = (draft.request.arguments.get(name) for name in _SELECTING)
+    if by is None and session is None and since is None and until is None:
+        return _undo_one(draft, _commit(draft, commit))
+    if commit is not None or (session is None and (by is None or since is None)):
+        hint = "Give a commit; or --by AGENT --since TIME; or --session SESSION."
+        raise GitmemError("usage", "These arguments do not say what to undo.", hint)
+    start, end = (None if since is None else parse_time(since), None if until is None else parse_time(until, end=True))
+    found = draft.history.commits(CommitFilter(agent=by, session=session, since=start, until=end))
+    run = [each for each in (read_commit(draft.repo, sha) for sha in found) if _is_in_turn(each, exchange)]
+    if not run:
+        hint = command("log", *(("--session", session) if session else ("--agent", by or "")))
+        raise GitmemError("not_found", "No commit matches, so there is nothing to undo.", hint)
+    result = _undo_run(draft, run)
+    number = f"{len(result.undone):,} commit{'' if len(result.undone) == 1 else 's'}"
+    draft.subject = f"Undo {number} " + (f"of session {session}" if session else f"by {by}")
+    return result
+
+
+def _commit(draft: Draft, given: str | None) -> Commit:
+    found = draft.committed.commit if given is None else draft.repo.find_commit(given)
+    if found is None or Trails(draft.history).rank(found) is None:
+        raise GitmemError("not_found", f"This branch's history has no commit {given or 'yet'}.", "gitmem log")
+    commit = read_commit(draft.repo, found)
+    if reason := _why_not(draft, commit):
+        hint = "git fetch --unshallow" if commit.id in draft.repo.shallow_commits() else "gitmem delete NOTE"
+        raise GitmemError("usage", f"Commit {found[:12]} cannot be undone: it is {reason}.", hint)
+    if len(commit.parents) > 1 and not commit.message.value(trailers.ACCEPTED_BY):
+        if given is None:
+            hint = (
+                f"Pick a commit from `gitmem log`; or, to take back all that it brought: {command('undo', found[:12])}"
+            )
+            raise GitmemError("usage", "The latest commit is a merge of other people's work.", hint)
+        draft.warnings.append("That was a merge: all that it brought in is taken back, for everyone who syncs.")
+    return commit
+
+
+def _why_not(draft: Draft, commit: Commit) -> str | None:
+    if commit.id in draft.repo.shallow_commits():
+        return "where this shallow clone's history is cut"
+    is_first = not commit.parents or (
+        not Tree(draft.repo, commit.parents[0]).exists(CONFIG_FILE) and Tree(draft.repo, commit.id).exists(CONFIG_FILE)
+    )
+    return "the vault's first commit" if is_first else None
+
+
+def _is_in_turn(commit: Commit, exchange: int | None) -> bool:
+    return exchange is None or commit.message.value(trailers.EXCHANGE) == str(exchange)
+
+
+def _undo_one(draft: Draft, commit: Commit) -> Undone:
+    trails = Trails(draft.history)
+    rank = trails.rank(commit.id) or 0
+    undoer = undone_since(draft.repo, trails, rank).get(commit.id)
+    draft.subject = f"Undo {commit.id[:10]}: {commit.message.subject}"[:200]
+    if undoer and not draft.actor.force:
+        draft.warnings.append(f"It was already undone, by {undoer[:12]}. To redo it: {command('undo', undoer[:12])}")
+        return Undone(skipped=[Passed(commit.id, None, "already undone")])
+    effect = Effect.of(draft.repo, draft.history, commit.id, draft.history.events())
+    Reversal(draft, Tracer(draft, 0 if len(commit.parents) > 1 else rank), effect, skip_immutable=False).run()
+    draft.trailers.append((trailers.UNDOES, commit.id))
+    return Undone(path=_main_path(draft, effect), undone=[commit.id])
+
+
+def _main_path(draft: Draft, effect: Effect) -> str | None:
+    """The note that the undo is about, where it is about one."""
+    moved = [step.old for step in effect.steps if step.old and step.new and step.old != step.new]
+    kept = [step.old for step in effect.steps if step.old and draft.files.exists(step.old)]
+    found = moved or kept or (changed_paths(draft) if len(draft.files.changed) < 3 else [])
+    return found[0] if len(found) == 1 else None
+
+
+def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
+    trails, events, result = Trails(draft.history), draft.history.events(), Undone()
+    rank = trails.rank(run[-1].id) or 0
+    tracer, undoers, ids = Tracer(draft, rank), undone_since(draft.repo, trails, rank), {commit.id for commit in run}
+    taken: dict[str, None] = {}
+    for number, commit in enumerate(run, 1):
+        draft.workspace.progress("Undoing", number, len(run))
+        is_undone = commit.id in undoers and undoers[commit.id] not in taken
+        if reason := "already undone" if is_undone else _why_skipped(draft, commit, ids):
+            result.skipped.append(Passed(commit.id, None, reason))
+            continue
+        effect = Effect.of(draft.repo, draft.history, commit.id, events)
+        is_forced = draft.actor.force and not draft.actor.agent
+        reversal = Reversal(draft, tracer, effect, skip_immutable=not is_forced or commit.op in RECORDING)
+        if reversal.run():
+            taken[commit.id] = None
+        result.skipped.extend(Passed(commit.id, found.path, found.reason) for found in reversal.skipped)
+    draft.trailers += ((trailers.UNDOES, commit) for commit in taken)
+    return replace(result, undone=list(taken))
+
+
+def _why_skipped(draft: Draft, commit: Commit, run: set[str]) -> str | None:
+    if len(commit.parents) > 1:
+        return "a merge"
+    if commit.op == "undo" and run.issuperset(commit.message.values(trailers.UNDOES)):
+        return "an undo within this run"
+    return _why_not(draft, commit)
