@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gitmem.merge import merge
 from gitmem.store.disk import write_atomic
-from gitmem.workspace.installing import OBJECTION
+from gitmem.store.hook_files import OBJECTION
 
 _GAVE_UP = 3
 

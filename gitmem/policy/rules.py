@@ -9,7 +9,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.labels import is_locked, label
 from gitmem.markdown.links import concepts
 from gitmem.policy import globs
-from gitmem.policy.secrets import new_secret
+from gitmem.policy.secrets import Secret, new_secret
 from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
 
 
@@ -28,14 +28,28 @@ class Finding:
 
 def judge(changes: Iterable[Change], actor: Actor, config: Config, *, proposing: bool = False) -> list[Finding]:
     """Everything that stands against these changes. Whether a person's `--force` lifts it is the caller's affair."""
-    findings: list[Finding] = []
-    for change in changes:
-        if actor.agent:
-            findings += _reserved(change, config, proposing)
-        if is_note(change.moved_from or change.path):
-            findings += _note_rules(change, actor, config)
-        findings += secret_in(change)
-    return findings
+    return [
+        finding
+        for change in changes
+        for finding in (*breaches(change, actor, config, proposing=proposing), *secret_in(change))
+    ]
+
+
+def breaches(change: Change, actor: Actor, config: Config, *, proposing: bool = False) -> Iterator[Finding]:
+    """As `judge`, less secrets: these a later commit can put right, while a secret stays in history."""
+    if actor.agent:
+        yield from _reserved(change, config, proposing)
+    if is_note(change.moved_from or change.path):
+        yield from _note_rules(change, actor, config)
+
+
+def against_superseding(
+    path: str, data: bytes | None, actor: Actor, config: Config, *, proposing: bool = False
+) -> Iterator[Finding]:
+    """What stands against a claim on this note, which takes it out of recall even if no byte of it changes."""
+    yield from untouchable(path, data, actor)
+    if actor.agent and data is not None:
+        yield from _reserved(Change(path, data, data), config, proposing)
 
 
 def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
@@ -46,6 +60,10 @@ def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding
     yield from _locked(path, data, actor)
 
 
+def is_protected(path: str, config: Config) -> bool:
+    return fold(path) == CONFIG_FILE or any(globs.matches(pattern, path) for pattern in config.protected)
+
+
 def is_immutable(data: bytes | None) -> bool:
     doc = _readable(data)
     return doc is not None and "episodic" in doc.head.lower() and label(doc, "layer") == "episodic"
@@ -53,12 +71,12 @@ def is_immutable(data: bytes | None) -> bool:
 
 def secret_in(change: Change) -> Iterator[Finding]:
     if secret := new_secret(change.old, change.new):
-        yield Finding(
-            "secret",
-            change.path,
-            f"Line {secret.line} of {change.path} looks like {secret.kind}, and history keeps what it is given.",
-            "Take it out. If it is no secret, a person can pass --force.",
-        )
+        yield secret_finding(change.path, secret)
+
+
+def secret_finding(path: str, secret: Secret) -> Finding:
+    message = f"Line {secret.line} of {path} looks like {secret.kind}, and history keeps what it is given."
+    return Finding("secret", path, message, "Take it out. If it is no secret, a person can pass --force.")
 
 
 def missing_concept(path: str, content: str, config: Config) -> Iterator[Finding]:
@@ -71,7 +89,7 @@ def _reserved(change: Change, config: Config, proposing: bool) -> Iterator[Findi
     for path in filter(None, (change.path, change.moved_from)):
         if fold(path) == CONFIG_FILE:
             yield Finding("protected", path, f"Agents cannot change {CONFIG_FILE}.", "Ask a person to change it.")
-        elif not proposing and any(globs.matches(pattern, path) for pattern in config.protected):
+        elif not proposing and is_protected(path, config):
             hint = "Run it again with --propose NAME, for a person to accept."
             yield Finding("protected", path, f"{path} is protected: agents may only propose changes to it.", hint)
 

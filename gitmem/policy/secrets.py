@@ -1,8 +1,11 @@
 """Recognises private keys and tokens in well-known formats. What it finds is never repeated in a message."""
 
+import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from gitmem.markdown.lines import count_line_ends
 
 # Each kind has words of which its secrets hold one, so that most text is cleared without compiling a pattern.
 _KINDS = (
@@ -22,15 +25,21 @@ _KINDS = (
     ("a Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/T\w{6,20}/B\w{6,20}/\w{20,}"),
     ("a Stripe key", ("k_live_",), r"\b[sr]k_live_[A-Za-z0-9]{20,}"),
     ("an Anthropic key", ("sk-ant-",), r"\bsk-ant-[a-z]+\d\d-[\w-]{32,}"),
-    ("an OpenAI key", ("sk-",), r"(?<![\w-])sk-(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48}\b)"),
-    ("a Google API key", ("AIza",), r"\bAIza[\w-]{35}(?![\w-])"),
+    ("an OpenAI key", ("sk-",), r"\b(?<!-)sk-(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48}\b)"),
+    ("a Google API key", ("AIza",), r"\bAIza[\w-]{35}(?![A-Za-z0-9])"),
     ("an npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}\b"),
     ("a PyPI token", ("pypi-Ag",), r"\bpypi-Ag[\w-]{50,}"),
     ("a Hugging Face token", ("hf_",), r"\bhf_[A-Za-z]{34}\b"),
     ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
     ("an age key", ("AGE-SECRET-KEY-1",), r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
 )
+# Stands for `\b`, which sees no edge beside the underscores of Markdown's emphasis.
+_EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 _PLACEHOLDER = re.compile(r"EXAMPLE|[xX*]{12}")
+_WIDE = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
 
 
 class Secret(NamedTuple):
@@ -38,23 +47,46 @@ class Secret(NamedTuple):
     line: int
 
 
+class _Match(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    value: str
+
+
 def new_secret(old: bytes | None, new: bytes | None) -> Secret | None:
     """The first secret that `new` has and `old` had not."""
-    text = _text(new)
+    return next(secrets_in(new, known_from=[old]), None)
+
+
+def secrets_in(data: bytes | None, known_from: Iterable[bytes | None] = ()) -> Iterator[Secret]:
+    """In the order of the text, less those that other texts have. Those are read only if there is one to excuse."""
+    text = _text(data)
     found = sorted(_matches(text))
-    known = {value for _, _, value in _matches(_text(old))} if found else set()
-    fresh = (Secret(kind, text.count("\n", 0, start) + 1) for start, kind, value in found if value not in known)
-    return next(fresh, None)
+    known = {match.value for other in known_from for match in _matches(_text(other))} if found else set()
+    line, counted = 1, 0
+    for match in found:
+        if match.value not in known:
+            line, counted = line + count_line_ends(text, counted, match.start), match.start
+            yield Secret(match.kind, line)
+
+
+def redacted(text: str) -> str:
+    """For a message that repeats a path or a name, which could itself be a secret."""
+    for match in sorted(_matches(text), reverse=True):
+        text = f"{text[: match.start]}[{match.kind}]{text[match.end :]}"
+    return text
 
 
 def _text(data: bytes | None) -> str:
     data = data or b""
-    return data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else data.decode("latin-1")
+    encoding = next((name for marks, name in _WIDE if data.startswith(marks)), "latin-1")
+    return data.decode(encoding, "replace")
 
 
-def _matches(text: str) -> Iterator[tuple[int, str, str]]:
+def _matches(text: str) -> Iterator[_Match]:
     for kind, words, pattern in _KINDS:
         if any(word in text for word in words):
-            for match in re.finditer(pattern, text, re.ASCII):
+            for match in re.finditer(pattern.replace(r"\b", _EDGE), text, re.ASCII):
                 if not _PLACEHOLDER.search(match[0]):
-                    yield match.start(), kind, "".join(match[0].split())
+                    yield _Match(*match.span(), kind, "".join(match[0].split()))

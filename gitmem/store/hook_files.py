@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+OBJECTION = 10
+"""How a git hook refuses and the driver reports a conflict. Python's own failures exit with 1, and mean neither."""
+
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 

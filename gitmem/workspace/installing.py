@@ -1,21 +1,24 @@
 """Installs gitmem's git hooks and merge driver in a repository. Safe to repeat, also from two processes at once."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
+from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
+from gitmem.workspace.locate import current_folder, is_vault, vault_root
 
 if TYPE_CHECKING:
     from gitmem.workspace.workspace import Workspace
 
 PYTHON_KEY = "gitmem.python"
 DRIVER_KEY = "merge.gitmem.driver"
-OBJECTION = 10
-"""How a hook refuses and the driver reports a conflict. Python's own failures exit with 1, and must be told apart."""
 
 # Left to itself, git takes a driver that cannot start for a conflict, and keeps only our side with no markers.
 DRIVER = (
@@ -35,6 +38,20 @@ def install(workspace: "Workspace") -> list[str]:
         return install_in(workspace.repo)
     except (GitmemError, OSError) as error:
         return [f"The git hooks and merge driver were not installed ({error}). To try again: gitmem hooks install"]
+
+
+def repository_at(vault: str | None, scope: str | None) -> Repository:
+    """The bare repository that the caller names or stands in; else the vault that any command would find."""
+    start = current_folder()
+    if scope is None and "\0" not in (given := vault or os.environ.get("GITMEM_VAULT") or "."):
+        named = Path(os.path.realpath(start / os.path.expanduser(given)))
+        around = takewhile(lambda folder: not os.path.lexists(folder / ".git"), (named, *named.parents))
+        git_dir = next(filter(_is_git_folder, around), None) if os.path.isdir(named) else None
+        if git_dir and HookFolder(repo := Repository(git_dir)).is_server:
+            return repo
+    if not is_vault(root := vault_root(vault, scope, start)):
+        raise GitmemError("not_found", "There is no vault or bare repository here.", "gitmem init")
+    return Repository(root)
 
 
 def install_in(repo: Repository, *, shared: bool = False) -> list[str]:
@@ -64,6 +81,10 @@ def uninstall_from(repo: Repository, *, shared: bool = False) -> list[str]:
         if all(folder.state(name) == "missing" for name in folder.names):
             return []
         return [f"{_not_ours(folder)}, so gitmem's were left. To remove them: gitmem hooks uninstall --shared"]
+
+
+def _is_git_folder(folder: Path) -> bool:
+    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))
 
 
 def _not_ours(folder: HookFolder) -> str:

@@ -1,0 +1,36 @@
+"""Shows findings as `path:line:`, the form that editors and CI systems link."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from gitmem.cli.text import Line, counted, diff_lines, dim, short, styled
+from gitmem.ops.check import Checked
+from gitmem.workspace.checking.problem import Problem
+
+_MOST_WARNINGS = 20  # Of one kind: a vault that uses concepts has thousands of links that lead nowhere.
+
+
+def check(result: Checked) -> Iterator[Line]:
+    warned = Counter[str]()
+    for finding in result.findings:
+        warned[finding.code] += finding.severity == "warning"
+        if finding.severity == "error":
+            yield _line(finding, "error", "red")
+            yield dim(f"  {finding.hint}")
+        elif warned[finding.code] <= _MOST_WARNINGS:
+            yield _line(finding, "warning", "yellow")
+            yield from [] if finding.code == "broken_link" else [dim(f"  {finding.hint}")]
+    for code, count in warned.items():
+        if count > _MOST_WARNINGS:
+            yield dim(f"{count - _MOST_WARNINGS:,} more of the kind {code}; --json lists them all.")
+    yield from (_line(finding, "fixed" if result.diff is None else "would fix", "green") for finding in result.fixed)
+    yield from diff_lines(result.diff or "")
+    if result.commit:
+        yield short(result.commit), f" Fixed {counted(len(result.fixed), 'problem')}."
+    errors = counted(len(result.findings) - warned.total(), "error")
+    yield f"Checked {counted(result.notes, 'note')}: {errors}, {counted(warned.total(), 'warning')}."
+
+
+def _line(finding: Problem, verdict: str, colour: str) -> Line:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    return styled(place, "bold"), ": ", styled(verdict, colour), f" ({finding.code}): {finding.message}"

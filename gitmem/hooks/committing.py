@@ -1,0 +1,104 @@
+"""`pre-commit` and `commit-msg`: hold the commit that git is about to make to the policy, for what it changes only."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from gitmem.config import Config
+from gitmem.errors import GitmemError
+from gitmem.hooks.claiming import check_claims
+from gitmem.hooks.invocation import MessageFile, is_amending
+from gitmem.policy.rules import Finding
+from gitmem.store import trailers
+from gitmem.store.commits import read_commit
+from gitmem.store.ranges import commits_changing, merging, staged_tree
+from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
+from gitmem.store.trailers import Message, Trailer
+from gitmem.values import CONFIG_FILE
+from gitmem.workspace.authorship import Edit
+from gitmem.workspace.vetting import Candidate, Policy, config_at, is_proposal
+
+_OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"
+_LOOK_BACK = 20
+
+
+def judge_commit(repo: Repository, message_file: Path | None) -> list[Finding]:
+    """Given the message, also check its trailers and add those that it lacks."""
+    written = MessageFile(repo, message_file) if message_file else None
+    if written and written.is_abandoned:
+        return []  # Git is about to give up, and a trailer would turn nothing into a message.
+    commit = _pending(repo, written.message if written else Message(""))
+    if not (commit.tree.exists(CONFIG_FILE) or commit.before.exists(CONFIG_FILE)):
+        return []
+    policy = Policy(_config(commit), is_proposal(repo.head_ref()))
+    findings = [*_breaches(commit, policy), *commit.secrets()]
+    lacking, faults = check_claims(commit, policy) if written else ([], [])
+    asked = [] if commit.actor.agent else os.environ.get(_OVERRIDE_VARIABLE, "").replace(",", " ").split()
+    findings += faults
+    overridden = sorted({finding.code for finding in findings if finding.blocks and finding.code in asked})
+    findings = [_with_way_out(finding, commit) for finding in findings if finding.code not in overridden]
+    if written and not any(finding.blocks for finding in findings):
+        written.add([*_credit(commit), *((trailers.OVERRIDE, rule) for rule in overridden), *lacking])
+    return findings
+
+
+def _pending(repo: Repository, message: Message) -> Candidate:
+    index = os.environ.get("GIT_INDEX_FILE")
+    tree = Tree(repo, staged_tree(repo, Path(index).resolve() if index else None))
+    agent = os.environ.get("GITMEM_AGENT", "").strip() or message.value(trailers.AGENT)
+    parents = [*filter(None, [repo.tip()]), *merging(repo)]
+    # An amended commit replaces HEAD. What gitmem wrote has been acknowledged, though, and changing it is an edit.
+    if len(parents) == 1 and is_amending() and not read_commit(repo, parents[0]).op:
+        parents = list(Candidate.read(repo, parents[0]).parents)
+    return Candidate(tree, parents, message, agent)
+
+
+def _config(commit: Candidate) -> Config:
+    """A person may change the rules and use them in one commit; an agent could have loosened them."""
+    if not commit.actor.agent and commit.tree.exists(CONFIG_FILE):
+        try:
+            return Config.parse(commit.tree.read(CONFIG_FILE))
+        except GitmemError:
+            pass
+    return config_at(commit.repo, commit.before.commit)
+
+
+def _breaches(commit: Candidate, policy: Policy) -> Iterator[Finding]:
+    for edit in commit.edits:
+        if (found := commit.breaches(edit, policy)) and not _corrects(commit, edit, policy):
+            yield from found
+
+
+def _corrects(commit: Candidate, edit: Edit, policy: Policy) -> bool:
+    """Whether an edit takes back commits that got past the hooks, which is how a refused push is put right."""
+    for earlier_id in (
+        commits_changing(commit.repo, commit.parents[0], edit.source, _LOOK_BACK) if commit.parents else ()
+    ):
+        earlier = Candidate.read(commit.repo, earlier_id)
+        for slip in (each for each in earlier.edits if edit.source in (each.path, each.source)):
+            if (slip.source, slip.old) == (edit.path, edit.new):
+                return bool(earlier.breaches(slip, policy))
+    return False
+
+
+def _credit(commit: Candidate) -> list[Trailer]:
+    """The server knows an agent's commit by this trailer alone."""
+    agent = commit.actor.agent
+    return [(trailers.AGENT, agent)] if agent and not commit.message.value(trailers.AGENT) else []
+
+
+def _with_way_out(finding: Finding, commit: Candidate) -> Finding:
+    """The rules' hints speak of gitmem's flags, which git has not."""
+    hint = finding.hint
+    if finding.code == "secret":
+        hint = "Take it out, and stage the file again."
+    elif "--propose" in hint:
+        hint = "Commit it on a branch, for a person to accept: git switch -c proposals/NAME"
+    if not commit.actor.agent and finding.code in ("immutable", "no_concept", "orphaned", "secret", "protected"):
+        trailer = shlex.quote(f"{trailers.OVERRIDE}: {finding.code}")
+        hint += f"\nTo override the rule, on record: {_OVERRIDE_VARIABLE}={finding.code} git commit ..."
+        hint += f" (or: git commit -m WHY --trailer {trailer})"
+    return replace(finding, hint=hint)

@@ -1,0 +1,82 @@
+"""What the installed git hooks run. A refusal has its own exit status, so that a crash is never taken for one."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from gitmem.errors import GitmemError
+from gitmem.policy.rules import Finding
+from gitmem.policy.secrets import redacted
+from gitmem.store.hook_files import OBJECTION
+from gitmem.store.ranges import keep_new_objects_in
+from gitmem.store.repository import Repository
+
+_USAGE = "usage: gitmem git-hook pre-commit | commit-msg FILE | pre-receive"
+_COULD_NOT_RUN = 3
+_MOST_SHOWN = 20
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        match arguments:
+            case ["pre-receive"]:
+                return _report(_pre_receive(), "the push is refused")
+            case ["pre-commit"]:
+                return _report(_before_commit(None), "nothing was committed")
+            case ["commit-msg", file]:
+                return _report(_before_commit(Path(file)), f"nothing was committed; the message is kept in {file}")
+        _say(_USAGE)
+    except GitmemError as error:
+        _say(f"gitmem: {error.message}", f"hint: {error.hint}")
+    except Exception as failure:
+        if os.environ.get("GITMEM_DEBUG"):
+            raise
+        _say(f"gitmem: unexpected failure: {type(failure).__name__}: {failure}")
+    return _COULD_NOT_RUN
+
+
+def _before_commit(message_file: Path | None) -> list[Finding]:
+    from gitmem.hooks.committing import judge_commit
+
+    return judge_commit(Repository(Path.cwd()), message_file)
+
+
+def _pre_receive() -> list[Finding]:
+    from gitmem.workspace.receiving import Update, judge_push
+
+    quarantine = Path(given).resolve() if (given := os.environ.get("GIT_QUARANTINE_PATH")) else None
+    repo = Repository(Path(os.environ.get("GIT_DIR", ".")).resolve(), quarantine=quarantine)
+    if quarantine:
+        keep_new_objects_in(repo, quarantine)
+    lines = (os.fsdecode(line).split(" ", 2) for line in sys.stdin.buffer.read().splitlines() if line)
+    return judge_push(repo, [Update(_object(old), _object(new), ref) for old, new, ref in lines])
+
+
+def _object(object_id: str) -> str | None:
+    return object_id if object_id.strip("0") else None
+
+
+def _report(findings: list[Finding], outcome: str) -> int:
+    findings = list(dict.fromkeys(findings))
+    _say(*(f"warning: {finding.message}" for finding in findings if not finding.blocks))
+    refusals = [finding for finding in findings if finding.blocks]
+    if not refusals:
+        return 0
+    _say(*(line for finding in refusals[:_MOST_SHOWN] for line in _lines(finding)))
+    rest = len(refusals) - _MOST_SHOWN
+    _say(f"gitmem: {f'there are {rest} more; ' if rest > 0 else ''}{outcome}.")
+    return OBJECTION
+
+
+def _lines(finding: Finding) -> Iterator[str]:
+    yield f"gitmem: error ({finding.code}): {finding.message}"
+    yield from (f"hint: {line}" for line in finding.hint.split("\n"))
+
+
+def _say(*lines: str) -> None:
+    """Paths and ref names are the pusher's text: they may hold a secret, or a terminal's control codes."""
+    for line in lines:
+        shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in redacted(line))
+        sys.stderr.buffer.write(f"{shown}\n".encode())
+    sys.stderr.flush()

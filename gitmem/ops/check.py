@@ -1,0 +1,80 @@
+"""`check`: what is wrong with a vault, for a person or for CI."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Unpack
+
+from gitmem.history.patch import patch
+from gitmem.ops.operation import operation
+from gitmem.ops.parameters import Option
+from gitmem.ops.results import Result
+from gitmem.ops.writes import CommitOptions, request_for
+from gitmem.policy.secrets import redacted
+from gitmem.workspace.checking.claims import apply, claim_problems, keep_claims
+from gitmem.workspace.checking.problem import Problem
+from gitmem.workspace.checking.survey import Survey
+from gitmem.workspace.draft import Draft
+from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.writing import write
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked(Result):
+    ok: bool
+    """Whether no finding is an error."""
+    notes: int
+    findings: list[Problem]
+    """Errors first; with `fix`, those that remain."""
+    fixed: list[Problem]
+    commit: str | None = None
+    diff: str | None = None
+    """What a dry run would change."""
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.ok else 1
+
+
+@operation
+def check(
+    workspace: Workspace,
+    *,
+    fix: Annotated[bool, Option("Bring supersession in frontmatter into line with history, in one commit.")] = False,
+    **options: Unpack[CommitOptions],
+) -> Checked:
+    """Look for conflict markers, invalid frontmatter, secrets, broken links and more. Exits 1 on errors.
+
+    It also finds names that some systems cannot hold, faults in supersession, and breaches of the vault's policy.
+
+    Example:
+        gitmem check
+        gitmem check --fix
+    """
+    view = workspace.view()
+    survey = Survey(view)
+    if not fix:
+        return _result(survey, [problem for problem, _ in claim_problems(view, survey.with_copies)], [])
+    request = request_for(workspace, "check", options, {"fix": True})
+    outcome = write(workspace, request, lambda draft: _fix(draft, survey))
+    diff = patch(outcome.draft.changes()) if request.dry_run else None
+    return replace(outcome.value, commit=outcome.commit, diff=diff, warnings=outcome.draft.warnings)
+
+
+def _fix(draft: Draft, survey: Survey) -> Checked:
+    found = list(claim_problems(draft, survey.with_copies))
+    held = [(claim.old, claim.new) for path in survey.with_copies for claim in draft.claims.around(path)]
+    left, fixed = [], []
+    for problem, mend in found:
+        (fixed if mend and apply(draft, mend) else left).append(problem)
+    keep_claims(draft, held)
+    draft.subject = "Bring supersession in frontmatter into line with history"
+    return _result(survey, left, fixed)
+
+
+def _result(survey: Survey, more: list[Problem], fixed: list[Problem]) -> Checked:
+    # A link's target or a line of YAML may be the secret that another finding keeps quiet about.
+    findings = [
+        replace(each, message=redacted(each.message), hint=redacted(each.hint)) for each in survey.problems + more
+    ]
+    findings = sorted(dict.fromkeys(findings), key=lambda each: (each.severity, each.path, each.line or 0))
+    is_sound = all(each.severity != "error" for each in findings)
+    return Checked(ok=is_sound, notes=len(survey.notes), findings=findings, fixed=fixed)

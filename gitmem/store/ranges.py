@@ -1,0 +1,57 @@
+"""What git's hooks ask of a repository: which commits a push brings, and which tree a commit would have."""
+
+from pathlib import Path
+
+import pygit2
+
+from gitmem.store.repository import Repository
+
+
+def unseen_commits(repo: Repository, tip: str) -> list[str]:
+    """The commits that no ref leads to yet."""
+    return _listed(repo, tip, "--not", "--all")
+
+
+def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:
+    """Newest first."""
+    return _listed(repo, f"--max-count={limit}", tip, path=path)
+
+
+def commits_with_trailer(repo: Repository, tip: str, *keys: str) -> list[str]:
+    """Those whose message has a line that starts with one of the keys."""
+    return _listed(repo, "--regexp-ignore-case", "--basic-regexp", *(f"--grep=^{key}" for key in keys), tip)
+
+
+def keep_new_objects_in(repo: Repository, quarantine: Path) -> None:
+    """Judging a merge stores objects. Those of a refused push must go with it, since they may hold a secret."""
+    repo.lib.odb.add_backend(pygit2.OdbBackendLoose(str(quarantine), 1, False), 1000)
+
+
+def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:
+    """The text of each tag or blob on the way from an object, and the commit at the end if there is one."""
+    texts = []
+    found = repo.lib[object_id]
+    while isinstance(found, pygit2.Tag):
+        texts.append(found.read_raw().partition(b"\n\n")[2])
+        found = repo.lib[found.target]
+    if isinstance(found, pygit2.Blob):
+        texts.append(found.data)
+    return texts, str(found.id) if isinstance(found, pygit2.Commit) else None
+
+
+def staged_tree(repo: Repository, index: Path | None) -> str:
+    """Store what is staged. `git commit -a` and `git commit PATH` stage in an index of their own."""
+    return repo.git("write-tree", env={"GIT_INDEX_FILE": str(index)} if index else None).decode().strip()
+
+
+def merging(repo: Repository) -> list[str]:
+    """The commits that an unfinished merge brings in."""
+    try:
+        return (repo.git_dir / "MERGE_HEAD").read_text().split()
+    except FileNotFoundError:
+        return []
+
+
+def _listed(repo: Repository, *arguments: str, path: str | None = None) -> list[str]:
+    # A pushed replacement ref must not be able to hide a commit.
+    return repo.git("--no-replace-objects", "rev-list", *arguments, "--", *filter(None, [path])).decode().split()
