@@ -1,0 +1,74 @@
+"""Syncs a vault in a process of its own, so that no turn waits for the network. The next turn tells of a failure."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from gitmem.errors import GitmemError, command
+from gitmem.store.program import run_git
+
+_WAIT_SECONDS = 120.0
+
+
+def start_sync(root: Path, agent: str) -> None:
+    """Only a vault that has a remote: where it goes is for a person to choose."""
+    if not run_git(root, "remote"):
+        return
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(root), agent],
+        cwd=root,
+        env={**os.environ, "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
+
+
+def take_report(root: Path) -> list[str]:
+    """What went wrong in the last sync, once."""
+    file = _state_dir(root) / "sync-report"
+    with suppress(OSError):
+        report = file.read_text("utf-8", "replace")
+        file.unlink()
+        return [report]
+    return []
+
+
+def _sync(root: Path, agent: str) -> None:
+    from filelock import FileLock, Timeout
+
+    state = _state_dir(root)
+    state.mkdir(exist_ok=True)
+    # One runs and one waits, to push what came later. More would only pile up behind a dead network.
+    with suppress(Timeout):
+        waiting = FileLock(state / "sync-waiting")
+        waiting.acquire(timeout=0)
+        with FileLock(state / "sync-running", timeout=_WAIT_SECONDS):
+            waiting.release()
+            (state / "sync-report").unlink(missing_ok=True)
+            if trouble := _trouble_syncing(root, agent):
+                (state / "sync-report").write_text(trouble, "utf-8", "replace")
+
+
+def _trouble_syncing(root: Path, agent: str) -> str | None:
+    from gitmem.ops.sync import sync
+    from gitmem.workspace.locate import open_vault
+
+    try:
+        result = sync(open_vault(root, agent=agent))
+    except GitmemError as error:
+        return f"The last sync of {root} failed. {error.message} {error.hint}"
+    hint = command("-C", str(root), "conflicts")
+    return f"The last sync of {root} met a conflict. To see it: {hint}" if result.exit_code else None
+
+
+def _state_dir(root: Path) -> Path:
+    return Path(os.fsdecode(run_git(root, "rev-parse", "--absolute-git-dir")).removesuffix("\n"), "gitmem")
+
+
+if __name__ == "__main__":
+    _sync(Path(sys.argv[1]), sys.argv[2])

@@ -1,0 +1,125 @@
+"""gitmem's entries in a host's config: put in, renewed or taken out, with nothing else changed.
+
+A config of another shape than its host's raises ValueError.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from gitmem.hooks.agents.json_text import JsonText, Keys
+
+SERVER = "gitmem"
+SERVERS, HOOKS = "mcpServers", "hooks"
+
+_TOML_SERVERS = "mcp_servers"
+_OUR_COMMAND = re.compile(r"""gitmem(?:\.exe)?["']? agent-hook """, re.IGNORECASE)
+# Our table and those under it, up to the last line that is no comment: what follows is about the next table.
+_OUR_TABLE = re.compile(
+    rf"(?:\A|(?:\r?\n){{1,2}})\[{_TOML_SERVERS}\.{SERVER}(?:\.[^\]\r\n]+)?\][^\r\n]*"
+    r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*?\r?\n[ \t]*[^\s\[#][^\r\n]*)*"
+)
+
+
+def put_server(config: JsonText, entry: dict[str, Any] | None) -> None:
+    """Keys that a person added to the entry stay."""
+    servers = _shaped(config, [SERVERS], dict)
+    if entry is None:
+        if SERVER in servers:
+            config.remove([SERVERS, SERVER])
+        return
+    _shaped(config, [SERVERS, SERVER], dict)
+    for key, value in entry.items():
+        kept = _shaped(config, [SERVERS, SERVER, key], dict) if isinstance(value, dict) else None
+        config.set([SERVERS, SERVER, key], kept | value if kept else value)
+
+
+def put_hooks(config: JsonText, wanted: dict[str, Any]) -> None:
+    """`wanted` has the entry for each event. Of a hook that is there, only the command is renewed."""
+    for event in _shaped(config, [HOOKS], dict):
+        while (ours := list(_our_hooks(config, event))) and (event not in wanted or len(ours) > 1):
+            keys = ours[-1]
+            is_alone_in_group = keys[-2] == HOOKS and len(config.get(keys[:-1])) == 1
+            config.remove(keys[:-2] if is_alone_in_group else keys)
+    for event, entry in wanted.items():
+        entries = _shaped(config, [HOOKS, event], list)
+        if found := next(_our_hooks(config, event), None):
+            config.set([*found, "command"], handler_of(entry)["command"])
+        else:
+            config.set([HOOKS, event, len(entries)], entry)
+
+
+def handler_of(entry: dict[str, Any]) -> dict[str, Any]:
+    """Cursor lists hooks as they are; the other hosts, in groups."""
+    handler: dict[str, Any] = entry.get(HOOKS, [entry])[0]
+    return handler
+
+
+def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
+    settings = tomllib.loads(text)
+    servers = settings.get(_TOML_SERVERS, {})
+    if not (isinstance(servers, dict) and isinstance(old := servers.get(SERVER, {}), dict)):
+        raise ValueError(f"`{_TOML_SERVERS}` is not a table of tables")
+    others = {name: server for name, server in servers.items() if name != SERVER}
+    wanted = others if entry is None else others | {SERVER: old | entry}
+    if wanted == servers:
+        return text
+    for attempt in (_spliced, _rewritten):
+        try:
+            new = attempt(text, entry)
+            if {_TOML_SERVERS: {}} | tomllib.loads(new) == settings | {_TOML_SERVERS: wanted}:
+                return new
+        except ValueError:
+            continue
+    raise ValueError(f"`{_TOML_SERVERS}` is written in a form that cannot be edited safely")
+
+
+def _spliced(text: str, entry: dict[str, Any] | None) -> str:
+    if entry is None:
+        rest = _OUR_TABLE.sub("", text)
+        return rest.lstrip("\r\n") if _OUR_TABLE.match(text) and text.startswith("[") else rest
+    newline = "\r\n" if "\r\n" in text else "\n"
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
+    table = newline.join([f"[{_TOML_SERVERS}.{SERVER}]", *lines])
+    body = text.removesuffix(newline)
+    return body + 2 * newline + table + text[len(body) :] if text else table + newline
+
+
+def _rewritten(text: str, entry: dict[str, Any] | None) -> str:
+    """For an entry that is there already, and for inline tables."""
+    import tomlkit
+
+    settings: Any = tomlkit.parse(text)
+    servers = settings[_TOML_SERVERS]
+    if entry is None:
+        del servers[SERVER]
+    elif SERVER in servers:
+        servers[SERVER].update(entry)
+    else:
+        servers[SERVER] = entry
+    return str(settings.as_string())
+
+
+def _our_hooks(config: JsonText, event: str) -> Iterator[Keys]:
+    for number, entry in _objects(config.get([HOOKS, event])):
+        if _is_ours(entry):
+            yield [HOOKS, event, number]
+        for inner, handler in _objects(entry.get(HOOKS)):
+            if _is_ours(handler):
+                yield [HOOKS, event, number, HOOKS, inner]
+
+
+def _is_ours(handler: dict[str, Any]) -> bool:
+    return bool(_OUR_COMMAND.search(str(handler.get("command"))))
+
+
+def _objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    return [pair for pair in enumerate(value) if isinstance(pair[1], dict)] if isinstance(value, list) else []
+
+
+def _shaped(config: JsonText, keys: list[str], kind: type) -> Any:
+    if not isinstance(found := config.get(keys), kind | None):
+        raise ValueError(f"`{'.'.join(keys)}` is not {'a list' if kind is list else 'an object'}")
+    return found or kind()

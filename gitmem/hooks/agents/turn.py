@@ -1,0 +1,49 @@
+"""The end of an agent's turn: notes that were changed as files are committed as that agent's.
+
+Most turns change none, and then no git library is loaded.
+"""
+
+from pathlib import Path
+
+from gitmem.errors import GitmemError
+from gitmem.hooks.agents import background
+from gitmem.store.program import run_git
+from gitmem.workspace.locate import global_root, is_pinned, is_vault, scope_of, vault_root
+
+_LOCK_SECONDS = 2.0
+
+
+def end_turn(vault: str | None, start: Path, agent: str, *, sync: bool) -> list[str]:
+    """Returns remarks for the person. What could not be committed now stays on disk for the next turn."""
+    roots = [vault_root(vault, None, start)]
+    if not is_pinned(vault) and scope_of(roots[0], start) == "project":
+        roots.append(global_root())
+    remarks = []
+    for root in filter(is_vault, roots):
+        try:
+            remarks += _commit_edits(root, agent) if _may_have_edits(root) else []
+            if sync:
+                remarks += background.take_report(root)
+                background.start_sync(root, agent)
+        except GitmemError as error:
+            remarks.append(f"Edits in {root} stay uncommitted. {error.message} {error.hint}")
+    return remarks
+
+
+def _may_have_edits(root: Path) -> bool:
+    status = run_git(root, "status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=all")
+    return any(record.lower().endswith(b".md") or record[3:4] == b"." for record in status.split(b"\0"))
+
+
+def _commit_edits(root: Path, agent: str) -> list[str]:
+    from gitmem.ops.commit import capture_edits, left_out
+    from gitmem.ops.operation import faults_as_errors
+    from gitmem.ops.writes import request_for
+    from gitmem.workspace.capture import hand_edits
+    from gitmem.workspace.workspace import Workspace
+
+    with faults_as_errors():
+        workspace = Workspace(root, agent=agent)
+        with workspace.locked(_LOCK_SECONDS):
+            captured = capture_edits(workspace, request_for(workspace, "capture", {}, {}), hand_edits(workspace))
+    return [*workspace.take_notices(), *left_out(captured)]
