@@ -166,6 +166,6 @@ def _put(draft: Draft, path: str, data: bytes | None) -> None:
     if path == CONFIG_FILE:
         Config.parse(data)
     if not draft.files.exists(path):
-        draft.vacant(path)
+        draft.vacant(path, portable=False)
     draft.put(path, data)
     draft.waive(path, "immutable")

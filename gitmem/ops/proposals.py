@@ -1,7 +1,8 @@
 """`proposals`, `review`, `accept` and `reject`: a person's say over what was proposed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ParamSpec, Unpack
+from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.errors import GitmemError, command
 from gitmem.ops.diff import FileDiff, described
@@ -105,7 +106,12 @@ class _Accepting(Write[P, Closed]):
         return result
 
 
-def _accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpack[CommitOptions]) -> Closed:
+def _accepting(function: Callable[Concatenate[Draft, P], Closed]) -> Write[P, Closed]:
+    return _Accepting(function)
+
+
+@_accepting
+def accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpack[CommitOptions]) -> Closed:
     """Merge a proposal into the vault, with whatever came since. For people only; its writers keep the credit.
 
     Example:
@@ -120,10 +126,6 @@ def _accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unp
     found = _as_reviewed(find_pending(draft.repo, name), expect)
     paths = draft_acceptance(draft, found)
     return Closed(name=found.name, tip=found.tip, path=paths[0] if len(paths) == 1 else None)
-
-
-_accept.__name__ = "accept"
-accept: Write[..., Closed] = _Accepting(_accept)
 
 
 @operation

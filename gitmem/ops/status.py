@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 from gitmem.ops.operation import operation
 from gitmem.ops.results import Result
+from gitmem.store.ancestry import commits_between
 from gitmem.values import is_note
 from gitmem.workspace.capture import hand_edits
+from gitmem.workspace.merging.conflicts import open_records
+from gitmem.workspace.reviewing import pending
+from gitmem.workspace.syncing.upstream import configured
 from gitmem.workspace.workspace import Workspace
 
 
@@ -29,11 +33,17 @@ class Status(Result):
     """Uncommitted files that are not notes; `commit` takes them only by name."""
     in_progress: str | None
     """The git command, such as `merge`, that must end before gitmem can write."""
+    upstream: str | None
+    ahead: int
+    behind: int
+    """Both count commits, as of the last sync or fetch."""
+    conflicts: list[str]
+    proposals: list[str]
 
 
 @operation
 def status(workspace: Workspace) -> Status:
-    """Show where the vault is, and what is not yet committed.
+    """Show where the vault is, what is not yet committed or synced, and what waits for a decision.
 
     Example:
         gitmem status
@@ -42,6 +52,8 @@ def status(workspace: Workspace) -> Status:
     changed = disk.uncommitted()
     ours = dict.fromkeys(sorted(hand_edits(workspace, changed)))
     committed = {path for path in view.committed.scan() if is_note(path)}
+    repo, upstream = view.repo, configured(view.repo)
+    head, theirs = view.committed.commit, repo.tip(upstream.tracking) if upstream else None
     return Status(
         root=str(workspace.root),
         scope=workspace.scope,
@@ -58,4 +70,9 @@ def status(workspace: Workspace) -> Status:
         ],
         other_files=sorted(changed.keys() - ours.keys()),
         in_progress=view.repo.unfinished(),
+        upstream=str(upstream) if upstream else None,
+        ahead=len(commits_between(repo, [head], [theirs])) if upstream else 0,
+        behind=len(commits_between(repo, [theirs], [head])),
+        conflicts=list(dict.fromkeys(path for path, _ in open_records(view))),
+        proposals=[found.name for found in pending(repo)],
     )

@@ -21,6 +21,8 @@ PROPOSALS = "refs/heads/proposals/"
 LEDGER = "refs/gitmem/closed"
 """A history of its own, with one file for each commit that was closed without being merged."""
 TRAILER = "Gitmem-Proposal"
+REPEATS = "Gitmem-Repeats"
+"""Names the closed commit that a commit makes again, and so gives it another id."""
 
 
 def proposal_base(repo: Repository, name: str) -> str | None:

@@ -94,7 +94,7 @@ def _publish_proposal(draft: Draft, ref: str) -> str:
     commit, _ = _store(draft, draft.committed)
     while proposals.is_listed(repo, commit):
         # The same write in the same second is the same commit, and that one was rejected.
-        draft.trailers.append(("Gitmem-Repeats", commit))
+        draft.trailers.append((proposals.REPEATS, commit))
         commit, _ = _store(draft, draft.committed)
     move_ref(repo, ref, tip, commit, draft.subject)
     return commit

@@ -113,7 +113,7 @@ def _apply(draft: Draft, change: Change) -> bool:
             return False
         draft.move(source, change.path)
     elif on_disk is None and new is not None and not is_record(change.path):
-        draft.vacant(change.path)
+        draft.vacant(change.path, portable=False)
     draft.put(change.path, new)
     return True
 

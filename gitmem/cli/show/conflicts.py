@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitmem.cli.text import Line, dim, styled
 from gitmem.errors import command
-from gitmem.ops.conflicts import Conflicts, OpenConflict
+from gitmem.ops.conflicts import Conflicts, OpenConflict, Passage
 
 _MOST_LINES = 40
 
@@ -19,11 +19,10 @@ def conflicts(result: Conflicts) -> Iterator[Line]:
 def conflict_lines(conflict: OpenConflict) -> Iterator[Line]:
     yield styled(conflict.path, "bold"), dim(f" (conflict {conflict.id})")
     absent = "deleted the file" if conflict.kind == "deletion" else "not text"
-    for current, other in [(each.current, each.other) for each in conflict.passages] or [
-        (conflict.current, conflict.other)
-    ]:
-        yield from _side("current", conflict.current_author, current, "not text", "green")
-        yield from _side("other", conflict.other_author, other, absent, "red")
+    passages: list[Passage | OpenConflict] = [*conflict.passages] or [conflict]
+    for each in passages:
+        yield from _side("current", conflict.current_author, each.current, "not text", "green")
+        yield from _side("other", conflict.other_author, each.other, absent, "red")
     yield dim(f"  {command('resolve', conflict.path)} --keep current|other|both")
 
 

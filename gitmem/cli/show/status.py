@@ -11,6 +11,15 @@ _COLOURS = {"added": "green", "modified": "yellow", "deleted": "red"}
 def status(result: Status) -> Iterator[Line]:
     yield styled(result.root, "bold"), "" if result.scope == "vault" else f" ({result.scope})"
     yield f"{counted(result.notes, 'note')} on {result.branch or 'no branch'}, at ", short(result.commit)
+    if result.upstream:
+        apart = (
+            f"{result.ahead:,} ahead of and {result.behind:,} behind" if result.ahead or result.behind else "Level with"
+        )
+        yield f"{apart} {result.upstream}, as of the last sync."
+    if result.conflicts:
+        yield styled(f"In conflict, for `gitmem conflicts`: {', '.join(result.conflicts)}", "red")
+    if result.proposals:
+        yield f"Proposals, for `gitmem review`: {', '.join(result.proposals)}"
     if result.in_progress:
         yield styled(f"A git {result.in_progress} is in progress; gitmem cannot write until it ends.", "red")
     if result.uncommitted:

@@ -1,0 +1,119 @@
+"""Fetching, pushing and cloning. Only the branches that are named travel: no tags, no submodules, never by force."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmem.errors import GitmemError
+from gitmem.store.network import Patience, Reply, ask_remote, unreachable, without_credentials
+from gitmem.store.repository import Repository
+
+_HEADS = "refs/heads/"
+_DURABLY = ("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch")
+_LOST_RACE = re.compile(
+    r"fetch first|non-fast-forward|stale info|failed to (update ref|lock|delete)|cannot lock ref"
+    r"|incorrect old value|reference already exists|reference does not exist"
+)
+
+
+class Listing(NamedTuple):
+    branches: list[str]
+    default: str | None
+    """None also if the remote's HEAD names a branch that does not exist."""
+
+
+class Pushed(NamedTuple):
+    refused: dict[str, str]
+    """The reason, by branch."""
+    said: str
+
+    @property
+    def lost_race(self) -> bool:
+        return any(_LOST_RACE.search(reason) for reason in self.refused.values())
+
+
+@dataclass(frozen=True)
+class Remote:
+    repo: Repository
+    name: str
+    address: str
+    """Its name again, or a URL that is not in the config yet."""
+    patience: Patience
+
+    def tracking(self, branch: str) -> str:
+        return f"refs/remotes/{self.name}/{branch}"
+
+    def default_branch(self) -> str | None:
+        """As noted when the repository was cloned."""
+        head = self.repo.lib.references.get(self.tracking("HEAD"))
+        return str(head.target).removeprefix(self.tracking("")) if head else None
+
+    def fetch(self, branch: str, *patterns: str) -> str | None:
+        """Fetch a branch, and any that match the patterns. Returns its tip, or None if the remote lacks it."""
+        reply = self._fetch(branch, *patterns)
+        missing = not reply.ok and "couldn't find remote ref" in reply.said
+        if missing:
+            reply = self._fetch(*patterns)
+        if reply.ok:
+            return None if missing else self.repo.tip(self.tracking(branch))
+        if "cannot lock ref" in reply.said:
+            message = f"Another git command is fetching into this vault. Git says: {reply.said}"
+            raise GitmemError("busy", message, "When it has finished: gitmem sync")
+        raise unreachable(reply)
+
+    def push(self, tips: Mapping[str, str]) -> Pushed:
+        return self._push([], [f"{tip}:{_HEADS}{branch}" for branch, tip in tips.items()])
+
+    def delete(self, tips: Mapping[str, str]) -> Pushed:
+        """Delete branches, each only if it still is at this tip."""
+        leases = [f"--force-with-lease={_HEADS}{branch}:{tip}" for branch, tip in tips.items()]
+        return self._push(leases, [f":{_HEADS}{branch}" for branch in tips])
+
+    def _fetch(self, *branches: str) -> Reply:
+        options = ("--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--refmap=", "--progress")
+        specs = (f"+{_HEADS}{branch}:{self.tracking(branch)}" for branch in branches)
+        unpruned = ("-c", "fetch.pruneTags=false", "-c", f"remote.{self.name}.pruneTags=false")
+        return self._ask(*_DURABLY, *unpruned, "fetch", *options, "--no-recurse-submodules", "--", self.address, *specs)
+
+    def _push(self, options: list[str], specs: list[str]) -> Pushed:
+        if not specs:
+            return Pushed({}, "")
+        fixed = ("--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no")
+        reply = self._ask("push", *fixed, *options, "--", self.address, *specs)
+        refused = dict(re.findall(rf"(?m)^!\t\S*:{_HEADS}(\S+)\t(.*)", reply.printed))
+        if not (reply.ok or refused):
+            raise unreachable(reply)
+        return Pushed(refused, "\n".join(re.findall(r"(?m)^remote: ?(.+)", reply.said)))
+
+    def _ask(self, *arguments: str) -> Reply:
+        return ask_remote(self.repo.root, self.patience, *arguments)
+
+
+def list_branches(folder: Path, address: str, patience: Patience) -> Listing:
+    reply = ask_remote(folder, patience, "ls-remote", "--symref", "--", address, "HEAD", _HEADS + "*")
+    if not reply.ok:
+        raise unreachable(reply)
+    branches = re.findall(rf"(?m)^\w+\t{_HEADS}(.+)", reply.printed)
+    named = re.findall(rf"(?m)^ref: {_HEADS}(.+)\tHEAD$", reply.printed)
+    return Listing(branches, next((name for name in named if name in branches), None))
+
+
+def clone_branch(url: str, branch: str, root: Path, patience: Patience, *, alone: bool) -> None:
+    """`alone` takes nothing but that branch's history, even from a folder, where git would link every object."""
+    options = ("--single-branch", "--no-tags", "--no-local") if alone else ()
+    arguments = ("clone", "--progress", "--origin=origin", f"--branch={branch}", *options, "--", url, str(root))
+    reply = ask_remote(root.parent, patience, *arguments)
+    if not reply.ok:
+        raise unreachable(reply)
+
+
+def as_address(given: str, start: Path) -> str:
+    """A URL as it is, and a folder by its absolute path, so that it means the same from anywhere."""
+    if not given.strip() or not given.isprintable():
+        message = f"{without_credentials(given)!r} is not the address of a repository."
+        raise GitmemError("usage", message, "Give a URL or a folder, as you would to `git clone`.")
+    is_url = re.match(r"[^/\\]{2,}:", given) and not os.path.exists(start / given)
+    return given if is_url else str((start / Path(given).expanduser()).resolve())
