@@ -62,7 +62,7 @@ def check(
 def _fix(draft: Draft, survey: Survey) -> Checked:
     found = list(claim_problems(draft, survey.with_copies))
     held = [(claim.old, claim.new) for path in survey.with_copies for claim in draft.claims.around(path)]
-    left, fixed = [], []
+    left, fixed = list[Problem](), list[Problem]()
     for problem, mend in found:
         (fixed if mend and apply(draft, mend) else left).append(problem)
     keep_claims(draft, held)

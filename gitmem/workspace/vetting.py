@@ -65,7 +65,9 @@ class Candidate:
     def read(cls, repo: Repository, commit_id: str) -> "Candidate":
         commit = read_commit(repo, commit_id)
         parents = [parent for parent in commit.parents if repo.has(parent)]  # A shallow clone lacks some.
-        return cls(Tree(repo, commit_id), parents, commit.message, commit.agent, commit_id)
+        # Only a person can run `accept`; the agent that its merge names is the proposer, for credit.
+        accepts = commit.op == "accept" and len(commit.parents) > 1 and commit.message.value(trailers.ACCEPTED_BY)
+        return cls(Tree(repo, commit_id), parents, commit.message, None if accepts else commit.agent, commit_id)
 
     @property
     def before(self) -> Tree:
@@ -107,7 +109,9 @@ class Candidate:
     @cached_property
     def _replaced(self) -> list[bytes]:
         """The parents' versions that this commit does not keep, of those that hold a secret."""
-        trees = (Tree(self.repo, parent).id for parent in self.parents)
+        # A conflict's record also holds the version from where the parents parted.
+        bases = [self.repo.merge_base(self.parents[0], other) for other in self.parents[1:]]
+        trees = (Tree(self.repo, commit).id for commit in (*self.parents, *bases))
         gone = (old for tree in trees for _, old, _ in compare(self.repo, tree, self.tree.id))
         return [data for data in self._stored(gone) if next(secrets_in(data), None)]
 

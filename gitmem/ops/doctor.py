@@ -1,0 +1,91 @@
+"""`doctor`: whether everything around a vault works, and how to mend what does not. It needs no working vault."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+from gitmem.errors import GitmemError
+from gitmem.ops.operation import Place, despite_cache_resets, faults_as_errors, standalone
+from gitmem.ops.parameters import Option
+from gitmem.ops.results import Result
+from gitmem.store.hook_folder import HookFolder
+from gitmem.store.network import Patience
+from gitmem.workspace import diagnosing
+from gitmem.workspace.diagnosing import Verdict
+from gitmem.workspace.installing import repository_at
+from gitmem.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Examined:
+    name: str
+    status: str
+    """`ok`, `warning` or `error`."""
+    message: str
+    hint: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis(Result):
+    ok: bool
+    """Whether nothing is an error."""
+    checks: list[Examined]
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.ok else 1
+
+
+@standalone
+def doctor(
+    place: Place, *, timeout: Annotated[float, Option("How long to wait for the remote.", metavar="SECONDS")] = 5.0
+) -> Diagnosis:
+    """Examine git, your identity, the hooks, the merge driver, the remote and the cache, and say how to mend each.
+
+    Example:
+        gitmem doctor
+    """
+    Patience.of(timeout)
+    checks = [_examined("git", diagnosing.git_program)]
+    if checks[0].status != "error":
+        checks += _around(place, timeout)
+    return Diagnosis(ok=all(check.status != "error" for check in checks), checks=checks)
+
+
+def _around(place: Place, timeout: float) -> Iterator[Examined]:
+    try:
+        with faults_as_errors():
+            repo = repository_at(place.vault, place.scope)
+            is_server = HookFolder(repo).is_server
+    except GitmemError as error:
+        yield Examined("vault", "error", error.message, error.hint)
+        return
+    if is_server:
+        yield _examined("hooks", lambda: diagnosing.hooks(repo))
+    else:
+        workspace = Workspace(repo.root)
+        workspace.progress = place.progress
+        yield _examined("vault", lambda: diagnosing.vault(workspace))
+        for part in (
+            diagnosing.identity,
+            diagnosing.signing,
+            diagnosing.hooks,
+            diagnosing.driver,
+            diagnosing.attributes,
+        ):
+            yield _examined(part.__name__, partial(part, repo))
+        yield _examined("remote", lambda: diagnosing.remote(repo, Patience.of(timeout)))
+        yield _examined("cache", lambda: diagnosing.cache(workspace))
+        workspace.close()
+    yield _examined("locks", lambda: diagnosing.locks(repo))
+
+
+def _examined(name: str, examine: Callable[[], Verdict]) -> Examined:
+    try:
+        with faults_as_errors():
+            verdict = despite_cache_resets(examine)
+    except GitmemError as error:
+        hint = "See what `git status` says there." if "gitmem doctor" in error.hint else error.hint
+        verdict = Verdict("error", error.message, hint)
+    return Examined(name, verdict.status, verdict.message, verdict.hint)
