@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
         return 130
     except Exception as failure:
         error = _as_error(failure, name)
-        output.print_error(error, as_json="--json" in arguments)
+        output.print_error(error, as_json="--json" in arguments and name != "mcp")  # Its stdout is JSON-RPC.
         return error.exit_code
 
 

@@ -89,5 +89,5 @@ class Tree:
     def _find(self, path: str) -> pygit2.Object | None:
         try:
             return self._root[path] if self._root is not None else None
-        except (KeyError, ValueError):
+        except (KeyError, ValueError, TypeError):  # The last two: text that no path can hold.
             return None
