@@ -110,7 +110,7 @@ def resolve(
     _put(draft, path, data)
     for name in (name for record in records for name in record.entries()):
         draft.put(name, None)
-    draft.subject = f"Resolve the conflict in {path}"
+    draft.subject, draft.needs_commit = f"Resolve the conflict in {path}", True
     return Resolved(path=path, resolved=[each.id for each in records], kept=keep or ("note" if whole else "passage"))
 
 

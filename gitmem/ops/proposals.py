@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.errors import GitmemError, command
+from gitmem.index.commits import CommitFilter
 from gitmem.ops.diff import FileDiff, described
 from gitmem.ops.operation import operation
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Result, Written
 from gitmem.ops.writes import CommitOptions, Write, request_for
 from gitmem.policy.rules import secret_in
+from gitmem.store import trailers
+from gitmem.store.commits import read_commit
 from gitmem.store.refs import set_ref
 from gitmem.store.settings import Identity
 from gitmem.store.trailers import Message
@@ -100,10 +103,25 @@ class _Accepting(Write[P, Closed]):
 
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> Closed:
         with workspace.locked():
+            if earlier := _accepted_before(workspace, arguments):
+                return earlier
             result = super().run(workspace, arguments)
             if result.commit and workspace.repo.tip(PROPOSALS + result.name) == result.tip:
                 set_ref(workspace.repo, PROPOSALS + result.name, None)
         return result
+
+
+def _accepted_before(workspace: Workspace, arguments: dict[str, Any]) -> Closed | None:
+    """The write path finds a key by its author, and this commit's author is the proposer."""
+    given = {name: arguments[name] for name in ("name", "expect") if name in arguments}
+    request = request_for(workspace, "accept", arguments, given)
+    for found in workspace.view().history.commits(CommitFilter(op="accept")) if request.key else ():
+        commit = read_commit(workspace.repo, found)
+        if commit.message.value(trailers.KEY) == request.keyed:
+            paths, subject = commit.message.values(trailers.NOTE), commit.message.subject
+            closed = Closed(name=given["name"], tip=commit.parents[-1], commit=found, paths=paths, subject=subject)
+            return replace(closed, scope=workspace.scope, replayed=True)
+    return None
 
 
 def _accepting(function: Callable[Concatenate[Draft, P], Closed]) -> Write[P, Closed]:
@@ -118,8 +136,6 @@ def accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpa
         gitmem accept tidy-rules
     """
     draft.subject = f"Accept proposal {name}"
-    if not draft.on_disk:  # A replay by --key.
-        return Closed(name=name)
     if draft.actor.agent:
         hint = f"Ask a person to run: {command('review', name)}"
         raise GitmemError("protected", "Agents cannot accept a proposal.", hint)

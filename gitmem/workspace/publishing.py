@@ -14,7 +14,7 @@ from gitmem.store.staging import Staging
 from gitmem.store.trailers import Message, claim_trailers
 from gitmem.store.transaction import Step, publish
 from gitmem.store.trees import FILE, Difference, Entry, build_tree
-from gitmem.values import Actor
+from gitmem.values import CONFLICTS_FOLDER, Actor
 from gitmem.workspace import proposals
 from gitmem.workspace.capture import Capture, Captured, commit_trailers
 from gitmem.workspace.draft import Draft
@@ -68,14 +68,16 @@ def publish_draft(draft: Draft) -> str:
     """Commit a draft to the branch or to its proposal, and return the commit."""
     if ref := draft.request.proposal_ref:
         return _publish_proposal(draft, ref)
-    workspace, paths = draft.workspace, changed_paths(draft)
+    # A conflict record that was deleted by hand is in the last commit still, until its note is resolved.
+    records = (path for path in draft.files.changed if path.startswith(CONFLICTS_FOLDER + "/"))
+    workspace, paths = draft.workspace, list(dict.fromkeys([*changed_paths(draft), *records]))
     with index_locked(workspace):
         captured = _capture_first(draft, paths)
         moved = any(workspace.disk.read(path) != draft.files.original(path) for path in paths)
         if moved or draft.repo.tip() != draft.committed.commit:
             raise Raced
         commit, entries = _store(draft, Tree(draft.repo, captured.tip))
-        updates = [Difference(path, captured.entries[path], entries[path]) for path in paths]
+        updates = [Difference(path, was := captured.entries[path], entries.get(path, was)) for path in paths]
         contents = {path: data for path in paths if (data := draft.files.read(path)) is not None}
         draft.warnings += advance(workspace, draft.committed.commit, commit, draft.subject, updates, contents)
     return commit

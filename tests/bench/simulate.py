@@ -11,9 +11,7 @@ import multiprocessing
 import random
 import re
 import sys
-import tempfile
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +22,7 @@ from tests.running import assert_clean, git, put
 
 _TOKEN = re.compile(r"t\d+x\d+x")
 _MIX = {"append": 30, "sync": 25, "replace": 14, "remove": 5, "by_hand": 6, "create": 6, "move": 5, "delete": 2}
-_REFUSALS = ("exists", "conflict", "invalid_path")
+_REFUSALS = ("exists", "conflict", "invalid_path", "usage")
 
 
 @dataclass
@@ -91,8 +89,7 @@ class Writer:
             self.cut.add(old)
 
     def move(self, note, token):
-        with suppress(GitmemError):
-            self.vault.move(note, self._name())
+        self.vault.move(note, self._name())
 
     def delete(self, note, token):
         seen = tokens(self._text(note))
@@ -120,7 +117,7 @@ def _work(root, number, seed, steps, mix, start):
 
 
 def simulate(folder, *, clones, operations, seed, appends_only=False):
-    git(folder, "init", "-q", "--bare", "remote.git")
+    git(folder, "init", "-q", "--bare", "--initial-branch=main", "remote.git")
     with Vault.init(folder / "seed") as first:
         for number in range(3):
             first.write(f"n{number}", content=f"# Note {number}\n\n- t99x{number}x\n")
@@ -162,8 +159,11 @@ def main():
     for name, default in (("clones", 5), ("operations", 500), ("seed", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--appends-only", action="store_true")
-    with tempfile.TemporaryDirectory() as folder:
-        print(report := simulate(Path(folder), **vars(parser.parse_args())))
+    from tests.bench.timing import sealed_folder
+
+    options = vars(parser.parse_args())
+    with sealed_folder() as folder:
+        print(report := simulate(folder, **options))
     return int(report.heads != 1 or bool(report.lost))
 
 

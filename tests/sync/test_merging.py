@@ -2,6 +2,7 @@
 
 import base64
 import os
+import shutil
 
 import pytest
 
@@ -208,3 +209,35 @@ def test_a_damaged_record_still_shows_and_resolves(one, disputed):
     commit_by_hand(one, {about: "[1"})
     assert "limit: 20" in one.conflicts("plan").conflicts[0].other
     assert one.resolve("plan", keep="current").resolved == [about.stem]
+
+
+def test_a_record_that_was_deleted_by_hand_still_resolves(one, two, disputed):
+    shutil.rmtree(one.root / ".gitmem-conflicts")
+    one.resolve("plan", keep="current")
+    assert level(one, two).conflicts == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("given", ["café: 15", "# Plan\n\ncafé: 15\n"])
+def test_own_text_keeps_the_frontmatter_encoding_and_line_ends(one, two, encoding, given):
+    def note(limit):
+        return f"---\r\ntags: [a]\r\ntype: plan\r\n---\r\n# Plan\r\n\r\ncafé: {limit}\r\n".encode(encoding)
+
+    put(one, "plan.md", note(5))
+    level(one, two)
+    put(one, "plan.md", note(10))
+    put(two, "plan.md", note(20))
+    assert level(one, two).conflicts[0].other == "café: 20\r\n"
+    one.resolve("plan", content=given)
+    assert (one.root / "plan.md").read_bytes() == note(15)
+
+
+@pytest.mark.parametrize("name", ["odd\udcff.txt", "-S *\n:(top).md", "議事録/🌱.md"])
+def test_odd_file_names_merge_and_conflict_like_any(one, two, name):
+    for vault, line in ((one, "a: 5\n"), (one, "a: 10\n"), (two, "a: 20\n")):
+        commit_by_hand(vault, {name: line})
+        if "5" in line:
+            level(one, two)
+    assert level(one, two).recorded == [name]
+    one.resolve(name, keep="other")
+    assert level(one, two).conflicts == [] and text(two, name) == "a: 20\n"

@@ -179,3 +179,9 @@ def test_a_deleted_branch_is_not_pushed_back_unasked(team, one):
     git(team.remote, "update-ref", "-d", "refs/heads/main")
     git(one, *refusal("remote", one.sync).hint.rpartition(": git ")[2].split())
     assert one.sync().pushed == 0
+
+
+def test_a_stale_lock_on_the_remote_ends_the_retries(team, one):
+    put(team.remote, "refs/heads/main.lock", "")
+    one.write("mine", content="Mine\n")
+    assert "stale lock" in refusal("remote", one.sync).hint

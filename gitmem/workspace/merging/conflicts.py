@@ -61,12 +61,17 @@ def rewritten(repo: Repository, records: list[Record], today: bytes | None, text
     """The file with a person's own text, and whether that was taken as the whole file and not as the passage."""
     record = records[0]
     kind, merged = record.facts(repo).kind, merged_again(repo, record)
-    if today is None or kind != "passage" or not is_note(record.path):
+    if today is None or not is_note(record.path):
         return in_form_of(today, text), True
-    if _is_whole_note(merged, text):
+    # As in an overwrite, text without frontmatter leaves the note's alone.
+    brings_head = Document(text).head or (kind == "passage" and any(each.key for each in merged.conflicts))
+    head = "" if brings_head else Document.parse(today).head
+    if kind != "passage":
+        return in_form_of(today, head + text), True
+    if _is_whole_note(merged, text, head):
         # The text may have been prepared before the note's later edits.
         stored = merged.render("ours") if len(records) == 1 else today
-        return merge(stored, today, in_form_of(today, text)).render("theirs"), True
+        return merge(stored, today, in_form_of(today, head + text)).render("theirs"), True
     if (passages := sum(len(merged_again(repo, each).conflicts) for each in records)) > 1:
         message = f"{record.path} has {passages} passages in conflict, and this text is not the whole note."
         raise GitmemError("usage", message, _by_hand(record))
@@ -81,13 +86,13 @@ def in_form_of(today: bytes | None, text: str) -> bytes:
     return Document(with_newline(text, doc.newline) if today else text, doc.encoding, doc.bom).encode()
 
 
-def _is_whole_note(merged: Merged, text: str) -> bool:
+def _is_whole_note(merged: Merged, text: str, head: str) -> bool:
     """Whether it starts as the note does, or repeats half of what is not in conflict."""
-    agreed = [line for part in merged.parts if isinstance(part, str) for line in part.splitlines() if line.strip()]
-    given = [line for line in text.splitlines() if line.strip()]
-    if not agreed or (isinstance(merged.parts[0], str) and merged.parts[0].strip() and given[:1] == agreed[:1]):
-        return True
-    return len({*agreed} & {*given}) * 2 >= len({*agreed})
+    rest = "".join(part for part in merged.parts if isinstance(part, str))
+    agreed, given = (
+        [line for line in each.splitlines() if line.strip()] for each in (Document(rest).body if head else rest, text)
+    )
+    return given[:1] == agreed[:1] or len({*agreed} & {*given}) * 2 >= len({*agreed})
 
 
 def _undecidable(record: Record, reason: str) -> GitmemError:

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -27,7 +28,9 @@ from gitmem.workspace.writing import despite_races
 CLONED_EMPTY = "gitmem.clonedempty"
 """Set in the clone of an empty remote: whatever a teammate pushes there first is meant to be joined."""
 
-_ROUNDS = 25
+# A lost race means that someone else got through, so it is worth many tries; a remote that stands still is not.
+_ROUNDS, _ROUNDS_AT_ONE_TIP = 100, 8
+_LONGEST_PAUSE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,19 @@ class Exchange:
 
     def run(self) -> str | None:
         """Returns the commit that both sides have."""
-        for attempt in range(_ROUNDS):
-            theirs = self._fetch()
+        tips: Counter[str | None] = Counter()
+        while True:
+            started = time.monotonic()
+            tips[theirs := self._fetch()] += 1
             if not url_of(self.repo, self.upstream.remote):
                 save(self.repo, self.upstream)  # A new address replaces an old one only once it has proved right.
             if not (pushed := self._round(theirs)).refused:
                 return self.repo.tip(self.upstream.tracking)
-            if not pushed.lost_race:
-                break
-            time.sleep(min(random.uniform(0, 0.02 * (attempt + 1)), self.terms.patience.left(1)))
-        raise _refusal(pushed, self.upstream)
+            if not pushed.lost_race or tips.total() == _ROUNDS or tips[theirs] == _ROUNDS_AT_ONE_TIP:
+                raise _refusal(pushed, self.upstream)
+            # The losers of a race would otherwise all run the next one in step.
+            pause = random.uniform(0, min(tips.total(), 3) * (time.monotonic() - started))
+            time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, self.terms.patience.left(pause)))
 
     def begin(self) -> None:
         """In a new clone: note where the remote is, and take its proposals."""
