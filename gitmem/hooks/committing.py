@@ -13,11 +13,11 @@ from gitmem.hooks.invocation import MessageFile, is_amending
 from gitmem.policy.rules import Finding
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
-from gitmem.store.ranges import commits_changing, merging, staged_tree
+from gitmem.store.hooking import commits_changing, merging, staged_tree
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
-from gitmem.values import CONFIG_FILE
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
 from gitmem.workspace.authorship import Edit
 from gitmem.workspace.vetting import Candidate, Policy, config_at, is_proposal
 
@@ -68,7 +68,9 @@ def _config(commit: Candidate) -> Config:
 
 def _breaches(commit: Candidate, policy: Policy) -> Iterator[Finding]:
     for edit in commit.edits:
-        if (found := commit.breaches(edit, policy)) and not _corrects(commit, edit, policy):
+        if is_note(edit.path) and edit.new != edit.old and len(commit.tree.read(edit.path) or b"") > MAX_NOTE_BYTES:
+            yield Finding("too_large", edit.path, f"{edit.path} is larger than 16 MiB.", "Split it into smaller notes.")
+        elif (found := commit.breaches(edit, policy)) and not _corrects(commit, edit, policy):
             yield from found
 
 

@@ -9,7 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.policy.rules import Finding
 from gitmem.policy.secrets import redacted
 from gitmem.store.hook_files import OBJECTION
-from gitmem.store.ranges import keep_new_objects_in
+from gitmem.store.hooking import open_receiving
 from gitmem.store.repository import Repository
 
 _USAGE = "usage: gitmem git-hook pre-commit | commit-msg FILE | pre-receive"
@@ -46,9 +46,7 @@ def _pre_receive() -> list[Finding]:
     from gitmem.workspace.receiving import Update, judge_push
 
     quarantine = Path(given).resolve() if (given := os.environ.get("GIT_QUARANTINE_PATH")) else None
-    repo = Repository(Path(os.environ.get("GIT_DIR", ".")).resolve(), quarantine=quarantine)
-    if quarantine:
-        keep_new_objects_in(repo, quarantine)
+    repo = open_receiving(Path(os.environ.get("GIT_DIR", ".")).resolve(), quarantine)
     lines = (os.fsdecode(line).split(" ", 2) for line in sys.stdin.buffer.read().splitlines() if line)
     return judge_push(repo, [Update(_object(old), _object(new), ref) for old, new, ref in lines])
 

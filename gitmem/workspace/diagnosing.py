@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Literal
 
 from gitmem.errors import GitmemError
-from gitmem.store import filters
 from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.network import Patience, without_credentials
@@ -95,7 +94,7 @@ def driver(repo: Repository) -> Verdict:
 
 
 def attributes(repo: Repository) -> Verdict:
-    if filters.attribute(repo, "note.md", "merge") != "gitmem":
+    if not repo.git("check-attr", "merge", "note.md").rstrip().endswith(b": gitmem"):
         hint = "Add `*.md diff=markdown merge=gitmem` as the last line of .gitattributes, and run: gitmem commit"
         return Verdict("warning", "Git's attributes do not send notes to gitmem's merge driver.", hint)
     return Verdict("ok", "*.md merge=gitmem")

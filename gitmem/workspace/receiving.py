@@ -15,7 +15,7 @@ from gitmem.index.events import Copies
 from gitmem.policy.rules import Finding, secret_in
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
-from gitmem.store.ranges import peeled, unseen_commits
+from gitmem.store.hooking import peeled
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, named_path
@@ -102,8 +102,7 @@ class _Push:
         self.is_vault = self.before.exists(CONFIG_FILE) or self.after.exists(CONFIG_FILE)
 
     def findings(self) -> Iterator[Finding]:
-        unseen = set(unseen_commits(self.repo, self.tip))
-        for commit in (commit for commit in self._commits if commit.id in unseen):
+        for commit in self._commits:
             yield from self._reported(commit, list(commit.secrets()))
         if not self.ref.startswith(_BRANCHES):
             return

@@ -16,7 +16,7 @@ from gitmem.markdown.labels import label
 from gitmem.policy.rules import against_superseding, breaches, is_protected, missing_concept, secret_finding
 from gitmem.policy.secrets import secrets_in
 from gitmem.store import trailers
-from gitmem.store.ranges import commits_with_trailer
+from gitmem.store.hooking import commits_with_trailer
 from gitmem.values import Actor, Change, is_note
 from gitmem.workspace.authorship import Edit
 from gitmem.workspace.capture import hand_edits

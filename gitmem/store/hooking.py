@@ -1,15 +1,11 @@
-"""What git's hooks ask of a repository: which commits a push brings, and which tree a commit would have."""
+"""What git's hooks ask of a repository: the objects of a push, the tree of a commit to be, and earlier commits."""
 
 from pathlib import Path
 
 import pygit2
+from pygit2.enums import Option
 
 from gitmem.store.repository import Repository
-
-
-def unseen_commits(repo: Repository, tip: str) -> list[str]:
-    """The commits that no ref leads to yet."""
-    return _listed(repo, tip, "--not", "--all")
 
 
 def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:
@@ -22,9 +18,15 @@ def commits_with_trailer(repo: Repository, tip: str, *keys: str) -> list[str]:
     return _listed(repo, "--regexp-ignore-case", "--basic-regexp", *(f"--grep=^{key}" for key in keys), tip)
 
 
-def keep_new_objects_in(repo: Repository, quarantine: Path) -> None:
-    """Judging a merge stores objects. Those of a refused push must go with it, since they may hold a secret."""
-    repo.lib.odb.add_backend(pygit2.OdbBackendLoose(str(quarantine), 1, False), 1000)
+def open_receiving(git_dir: Path, quarantine: Path | None) -> Repository:
+    """A repository with the objects of the push that git is holding back."""
+    # On a shared server the pusher is not the owner. Git has trusted the repository already, by running its hook.
+    pygit2.option(Option.SET_OWNER_VALIDATION, False)
+    repo = Repository(git_dir, quarantine=quarantine)
+    if quarantine:
+        # Judging a merge stores objects. Those of a refused push must go with it, since they may hold a secret.
+        repo.lib.odb.add_backend(pygit2.OdbBackendLoose(str(quarantine), 1, False), 1000)
+    return repo
 
 
 def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:
@@ -53,5 +55,4 @@ def merging(repo: Repository) -> list[str]:
 
 
 def _listed(repo: Repository, *arguments: str, path: str | None = None) -> list[str]:
-    # A pushed replacement ref must not be able to hide a commit.
-    return repo.git("--no-replace-objects", "rev-list", *arguments, "--", *filter(None, [path])).decode().split()
+    return repo.git("rev-list", *arguments, "--", *filter(None, [path])).decode().split()
