@@ -1,0 +1,1 @@
+"""A read-only site on loopback, for reading notes and reviewing changes. Nothing in a note is trusted."""

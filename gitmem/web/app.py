@@ -1,0 +1,105 @@
+"""The routes, and how a page function's result or refusal becomes a response."""
+
+import os
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from gitmem.errors import GitmemError
+from gitmem.ops.operation import despite_cache_resets, faults_as_errors
+from gitmem.web.gate import Gate
+from gitmem.web.pages import activity, files, finding, note, review
+from gitmem.web.templating import Templates
+from gitmem.web.visit import Page, Visit
+from gitmem.workspace.workspace import Workspace
+
+PageFunction = Callable[[Visit], Page | Response]
+
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STATUS_BY_CODE = {"invalid_path": 404, "ambiguous": 300, "too_large": 422, "busy": 503}
+_STATUS_BY_EXIT = {2: 400, 3: 404, 4: 409, 5: 403, 6: 500}
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.*)"  # A file's name may hold a line break.
+
+
+register_url_convertor("any", _AnyText())
+
+
+def make_app(workspace: Workspace) -> ASGIApp:
+    templates = Templates(workspace)
+
+    def route(pattern: str, function: PageFunction) -> Route:
+        def endpoint(request: Request) -> Response:
+            scope = request.scope
+            address = (scope["path"], request.path_params.get("rest", ""), scope["query_string"])
+            with workspace.turn:
+                return _answer(templates, function, lambda: Visit(workspace, *address))
+
+        return Route(pattern, endpoint)
+
+    routes = [
+        route("/", activity.timeline),
+        route("/commits/{rest}", activity.commit),
+        route("/uncommitted", activity.uncommitted),
+        route("/notes", finding.folder),
+        route("/notes/{rest:any}", _note_or_folder),
+        route("/history/{rest:any}", note.history),
+        route("/blame/{rest:any}", note.blame),
+        route("/files/{rest:any}", files.file),
+        route("/search", finding.search),
+        route("/concept", finding.concept),
+        route("/proposals", review.proposals),
+        route("/proposals/{rest:any}", review.proposal),
+        route("/conflicts", review.conflicts),
+        *(_static(file) for file in (Path(__file__).parent / "static").iterdir() if file.suffix in _STATIC_TYPES),
+        route("/{rest:any}", _unknown),
+    ]
+    return Gate(Starlette(routes=routes))
+
+
+def _static(file: Path) -> Route:
+    """The types are ours: on Windows the system's table can call a script plain text."""
+    kind = _STATIC_TYPES[file.suffix]
+    return Route(f"/static/{file.name}", lambda request: Response(file.read_bytes(), media_type=kind))
+
+
+def _answer(templates: Templates, function: PageFunction, new_visit: Callable[[], Visit]) -> Response:
+    def attempt() -> Response:
+        visit = new_visit()
+        visit.workspace.refresh()
+        found = function(visit)
+        return templates.respond(visit, found) if isinstance(found, Page) else found
+
+    try:
+        with faults_as_errors():
+            return despite_cache_resets(attempt)
+    except Exception as failure:
+        error = _as_error(failure)
+        status = _STATUS_BY_CODE.get(error.code) or _STATUS_BY_EXIT[error.exit_code]
+        return templates.respond(new_visit(), Page("error", {"error": error, "status": status}), status)
+
+
+def _as_error(failure: Exception) -> GitmemError:
+    if isinstance(failure, GitmemError):
+        return failure
+    if os.environ.get("GITMEM_DEBUG"):
+        traceback.print_exception(failure)
+    hint = "Run `gitmem doctor`. If that finds nothing, report what `gitmem web` prints with GITMEM_DEBUG=1."
+    return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)
+
+
+def _note_or_folder(visit: Visit) -> Page | Response:
+    return finding.folder(visit) if visit.address.endswith("/") else note.note(visit)
+
+
+def _unknown(visit: Visit) -> Page:
+    raise GitmemError("not_found", "There is no page at this address.")

@@ -1,0 +1,172 @@
+"""Changes as rows to show, with the changed words marked. The work follows what is shown, not the commit's size."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from gitmem.errors import GitmemError
+from gitmem.history.changes import parent_of
+from gitmem.history.patch import patch
+from gitmem.history.words import Line, Span, marked_lines
+from gitmem.index.events import find_moves
+from gitmem.store import filters
+from gitmem.store.commits import Commit
+from gitmem.store.repository import Repository
+from gitmem.store.trees import Entry, compare_commits
+from gitmem.values import CONFIG_FILE, Change, is_note
+from gitmem.web.visit import Pager, Visit
+from gitmem.workspace.view import View
+
+Loaders = Mapping[str, Callable[[], Change]]
+"""Some changes by their paths, each read only if it is shown."""
+
+_LARGE = 256 * 2**10  # bytes; beyond it, finding sections takes longer than a page should
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)\S* @@ ?(.*)")
+
+
+class Budget(NamedTuple):
+    files: int
+    rows: int
+    width: int
+    """Of a row, in characters."""
+
+
+GLANCE, WHOLE, ONE_FILE = Budget(3, 14, 600), Budget(25, 150, 4_000), Budget(1, 1_500, 2**24)
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    moved_from: str | None
+    is_new: bool
+    is_deleted: bool
+    rows: list[Line] = field(default_factory=list)
+    added: int = 0
+    removed: int = 0
+    is_cut: bool = False
+    remark: str = ""
+    """Why there are no rows."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    files: list[FileChange]
+    total: int
+    pager: Pager | None = None
+
+
+def of_commit(view: View, commit: Commit) -> Loaders:
+    """A move is one change, and notes come first. A merge's changes are all that it brought in."""
+    repo = view.repo
+    found: dict[str, tuple[str | None, str | None]]
+    if len(commit.parents) < 2 and (rows := view.history.changes(commit.id)):
+        found = {row.path: (row.old, row.new) for row in rows}
+        moves = {row.path: row.moved_from for row in rows if row.moved_from}
+    else:
+        differences = compare_commits(repo, parent_of(repo, commit.id), commit.id)
+        found = {path: (_blob(old), _blob(new)) for path, old, new in differences}
+        moves = find_moves(repo, differences, commit.message)
+
+    def load(path: str) -> Change:
+        blobs = (found.get(moves.get(path, path), found[path])[0], found[path][1])
+        old, new = (_read(repo, path, blob) if blob else None for blob in blobs)
+        return Change(path, old, new, moves.get(path))
+
+    sources = set(moves.values())
+    kept = (path for path, (_, new) in found.items() if new or path not in sources)
+    return {path: partial(load, path) for path in sorted(kept, key=lambda path: not is_note(path))}
+
+
+def glance(loaders: Loaders, wanted: Callable[[str], bool]) -> Changes:
+    """The start of the first few changes that are wanted."""
+    paths = islice(filter(wanted, loaders), GLANCE.files)
+    return Changes([_shown(loaders[path](), GLANCE) for path in paths], len(loaders))
+
+
+def paged(visit: Visit, loaders: Loaders) -> Changes:
+    """A page of files; or, if the address names a file, a page of its rows."""
+    if path := visit.query.get("file"):
+        if path not in loaders:
+            raise GitmemError("not_found", f"{path} is not among these changes.")
+        file = _shown(loaders[path](), ONE_FILE, visit.offset(ONE_FILE.rows))
+        return Changes([file], len(loaders), visit.pager(file.is_cut))
+    start = visit.offset(WHOLE.files)
+    files = [_shown(load(), WHOLE) for load in islice(loaders.values(), start, start + WHOLE.files)]
+    return Changes(files, len(loaders), visit.pager(start + WHOLE.files < len(loaders)))
+
+
+def side_by_side(current: str, other: str) -> tuple[list[Line], list[Line]]:
+    """Two rival texts, each with the words marked that the other lacks."""
+    old, new = (text.replace("\r\n", "\n").strip("\n").split("\n") if text.strip() else [] for text in (current, other))
+    signed = "".join(f"{sign}{line}\n" for sign, lines in (("-", old), ("+", new)) for line in lines)
+    rows = list(marked_lines(f"@@ -1,{len(old)} +1,{len(new)} @@\n{signed}"))
+    return [row for row in rows if row.kind == "removed"], [row for row in rows if row.kind == "added"]
+
+
+def _blob(entry: Entry | None) -> str | None:
+    return entry.blob if entry and entry.is_file else None
+
+
+def _has_diff(path: str) -> bool:
+    return is_note(path) or path == CONFIG_FILE
+
+
+def _read(repo: Repository, path: str, blob: str) -> bytes:
+    return filters.smudge(repo, path, blob) if _has_diff(path) else b""
+
+
+def _shown(change: Change, budget: Budget, offset: int = 0) -> FileChange:
+    described = partial(FileChange, change.path, change.moved_from, change.old is None, change.new is None)
+    if not _has_diff(change.path):
+        return described(remark="Not a note.")
+    is_large = max(len(change.old or b""), len(change.new or b"")) > _LARGE
+    if is_large and budget is GLANCE:
+        return described(is_cut=True, remark="A large note.")
+    _, marker, hunks = (text := patch([change], headings=not is_large)).partition("\n@@")
+    if not marker:
+        return described(
+            remark="Not text." if text.endswith("differ\n") else "The text is the same." * bool(change.old)
+        )
+    rows = _rows(f"@@{hunks}", is_edit=bool(change.old and change.new))
+    found = list(islice(_close_up(rows) if budget is GLANCE else rows, offset, offset + budget.rows + 1))
+    shown = [_shortened(row, budget.width) for row in found[: budget.rows]]
+    return described(shown, hunks.count("\n+"), hunks.count("\n-"), is_cut=shown != found)
+
+
+def _rows(hunks: str, is_edit: bool) -> Iterator[Line]:
+    for row in marked_lines(hunks):
+        if row.kind == "hunk" and is_edit and (found := _HUNK.match(row.spans[0].text)):
+            yield Line("hunk", [Span(found[2] or f"From line {found[1]}")])
+        elif row.kind in ("context", "removed", "added"):
+            yield row
+
+
+def _close_up(rows: Iterator[Line]) -> Iterator[Line]:
+    """Of what stayed the same, only the line before a change."""
+    before: list[Line] = []
+    for row in rows:
+        if row.kind != "context":
+            yield from before if row.kind != "hunk" else ()
+            yield row
+            before = []
+        elif (text := row.spans[0].text).strip() and not text.startswith(("#", "---")):
+            before = [row]
+
+
+def _shortened(row: Line, width: int) -> Line:
+    """A long row keeps the place where it first changed."""
+    if sum(len(span.text) for span in row.spans) <= width:
+        return row
+    first, *rest = row.spans
+    if rest and not first.changed and len(first.text) > width // 4:
+        first = Span("…" + first.text[-width // 4 :])
+    spans: list[Span] = []
+    for text, changed in (first, *rest):
+        if len(text) > width:
+            return Line(row.kind, [*spans, Span(text[:width] + "…", changed)])
+        spans.append(Span(text, changed))
+        width -= len(text)
+    return Line(row.kind, spans)

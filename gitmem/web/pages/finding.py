@@ -1,0 +1,96 @@
+"""Ways to a note: by folder, by search, and by a concept that it mentions."""
+
+from collections import Counter
+from typing import Any
+
+from starlette.responses import RedirectResponse, Response
+
+from gitmem.errors import GitmemError
+from gitmem.index.selection import Selection
+from gitmem.ops.finding import Source
+from gitmem.ops.listing import Listed, list_notes
+from gitmem.ops.search import Findings
+from gitmem.ops.search import search as search_notes
+from gitmem.values import is_note
+from gitmem.web import urls
+from gitmem.web.visit import Page, Visit
+from gitmem.workspace.paths import portable
+
+_LISTED, _FOUND = 100, 20  # to a page
+_FILTERS = ("folder", "type", "status", "author", "agent", "since", "until")
+
+
+def folder(visit: Visit) -> Page:
+    path, source = visit.path(), Source(visit.view)
+    prefix, inner = path and f"{path}/", Counter[str]()
+    for name, count in source.index.folders().items():
+        if name and name.startswith(prefix):
+            inner[name.removeprefix(prefix).partition("/")[0]] += count
+    under = source.index.checksums(Selection(folders=[path] if path else ()))
+    if path and not under:
+        raise GitmemError("not_found", f"There is no folder {path!r} with notes in it.", "gitmem list")
+    own = sorted((found for found in under if "/" not in found.removeprefix(prefix)), key=str.casefold)
+    start = visit.offset(_LISTED)
+    values = {
+        "path": path,
+        "folders": [(name, prefix + name, inner[name]) for name in sorted(inner, key=str.casefold)],
+        "notes": _listed(source, own[start : start + _LISTED]),
+        "total": len(under),
+        "tags": {} if path else source.index.tags(24),
+        "pager": visit.pager(start + _LISTED < len(own)),
+    }
+    return Page("folder", values)
+
+
+def search(visit: Visit) -> Page:
+    """Without words, the notes that pass the filters, latest first."""
+    query, given = visit.query.get("q", ""), visit.given(*_FILTERS, "tag", "live")
+    arguments: dict[str, Any] = visit.given(*_FILTERS) | {
+        "tags": [given["tag"].removeprefix("#")] if "tag" in given else None,
+        "include_superseded": "live" not in given,
+        "limit": _FOUND,
+        "offset": visit.offset(_FOUND),
+    }
+    workspace, index = visit.workspace, visit.view.index
+    found = (
+        search_notes(workspace, query, **arguments) if query else list_notes(workspace, sort="modified", **arguments)
+    )
+    values = {
+        "query": query,
+        "filters": given,
+        "results": found.results,
+        "warnings": found.warnings if isinstance(found, Findings) else [],
+        "pager": visit.pager(found.more),
+        "folders": sorted(filter(None, index.folders())),
+        "tags": index.tags(200),
+    }
+    return Page("search", values)
+
+
+def concept(visit: Visit) -> Page | Response:
+    """Where a wikilink leads that names no note."""
+    name, source = visit.query.get("name", "").strip(), Source(visit.view)
+    if (path := source.standing.resolver.find(name)) and is_note(path):
+        return RedirectResponse(urls.note(path))
+    lines = {mention.source: mention.line for mention in reversed(source.index.links.of_concept(name))}
+    if not lines:
+        raise GitmemError("not_found", f"No note mentions [[{name}]].", "gitmem concepts")
+    start = visit.offset(_LISTED)
+    values = {
+        "name": name,
+        "new_path": portable(name),
+        "notes": _listed(source, sorted(lines)[start : start + _LISTED]),
+        "lines": lines,
+        "pager": visit.pager(start + _LISTED < len(lines)),
+    }
+    return Page("concept", values)
+
+
+def _listed(source: Source, paths: list[str]) -> list[Listed]:
+    """As `list` gives them, which cannot be asked for one folder without those inside it."""
+    notes, last_change = source.index.summaries(paths), source.view.history.last_change
+    return [
+        Listed(**source.describe(notes[path]), modified=last.time if (last := last_change(path)) else None)
+        for path in paths
+        if path in notes
+    ]

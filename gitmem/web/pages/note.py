@@ -1,0 +1,136 @@
+"""A note: as it reads, how it came to be, and who wrote each line."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+from starlette.responses import RedirectResponse, Response
+
+from gitmem.errors import GitmemError
+from gitmem.markdown.document import Document, split_lines
+from gitmem.markdown.labels import DEFAULTS, text_list
+from gitmem.ops.blame import Run
+from gitmem.ops.blame import blame as blame_note
+from gitmem.ops.chain import chain
+from gitmem.ops.finding import Source
+from gitmem.ops.graph import Links, Reference, links
+from gitmem.ops.log import entry_of, log
+from gitmem.ops.read import Reading, read
+from gitmem.search.standing import is_expired
+from gitmem.values import is_note, slug
+from gitmem.web import picture, urls
+from gitmem.web.linking import Linker
+from gitmem.web.pages import activity
+from gitmem.web.picture import Node, Picture
+from gitmem.web.rendering import render
+from gitmem.web.visit import Page, Visit
+from gitmem.workspace.resolver import find_in_history
+
+_LINES_A_PAGE = 1_000
+_MOST_LISTED = 200  # keys of the frontmatter, and values of one key
+_SHOWN_ELSEWHERE = {"title", "tags", "supersedes", "superseded_by", *DEFAULTS} - {"curation_origin"}
+
+
+class Property(NamedTuple):
+    key: str
+    values: list[Markup]
+
+
+def note(visit: Visit) -> Page | Response:
+    at = visit.commit(visit.query["at"]) if "at" in visit.query else None
+    name = visit.path()
+    if not is_note(name) and visit.view.files.children(name) and not visit.view.files.exists(f"{name}.md"):
+        return RedirectResponse(urls.folder(name))
+    found = read(visit.workspace, name, raw=True, at=at)
+    if found.path != name:
+        return RedirectResponse(urls.page(f"/notes/{found.path}", **visit.query))
+    source, doc = Source(visit.workspace.view(at)), Document(found.content)
+    linker, line = Linker(source, found.path, at), visit.number("line", 0) - 1 - doc.body_line
+    is_chained = found.is_superseded or found.supersedes
+    values = {
+        "note": found,
+        "at": entry_of(visit.view, at) if at else None,
+        "body": render(doc.body, linker, found.title, line if line >= 0 else None),
+        "properties": list(_properties(found.metadata, linker)),
+        "is_expired": is_expired(next(iter(text_list(found.metadata.get("valid_until"))), None)),
+        "corrections": source.standing.corrections(found.path),
+        "last": entry_of(source.view, found.commit) if found.commit else None,
+        "chain": chain(visit.workspace, found.path, at=at) if is_chained else None,
+    }
+    return Page("note", values | _neighbours(found, None if at else links(visit.workspace, found.path)))
+
+
+def history(visit: Visit) -> Page:
+    view, size = visit.view, activity.PER_PAGE
+    path = find_in_history(view, visit.path())
+    if not is_note(path) or view.files.is_ignored(path):
+        raise GitmemError("not_found", f"There is no note {path}.", "gitmem list")
+    found = log(visit.workspace, path, limit=size, offset=visit.offset(size))
+    names = {row.path for row in view.history.lineage(path)}
+    known = view.index.summaries([path])
+    values = {
+        "path": path,
+        "title": known[path].title if known else path,
+        "exists": bool(known),
+        "entries": activity.entries(view, found, names.__contains__),
+        "shallow": found.shallow,
+        "pager": visit.pager(found.more),
+    }
+    return Page("history", values)
+
+
+def blame(visit: Visit) -> Page:
+    found, start = blame_note(visit.workspace, visit.path()), visit.offset(_LINES_A_PAGE)
+    end = start + _LINES_A_PAGE
+    values = {
+        "path": found.path,
+        "title": read(visit.workspace, found.path).title,
+        "runs": [_within(run, start, end) for run in found.runs if run.end > start and run.start <= end],
+        "warnings": found.warnings,
+        "pager": visit.pager(bool(found.runs) and found.runs[-1].end > end),
+    }
+    return Page("blame", values)
+
+
+def _within(run: Run, start: int, end: int) -> tuple[Run, list[tuple[int, str]]]:
+    lines = enumerate(split_lines(run.text), run.start)
+    return run, [(number, text.rstrip("\r\n")) for number, text in lines if start < number <= end]
+
+
+def _properties(metadata: dict[str, Any], linker: Linker) -> Iterator[Property]:
+    for key, value in islice(metadata.items(), _MOST_LISTED):
+        if key not in _SHOWN_ELSEWHERE and (texts := text_list(value)):
+            yield Property(key, [linker.value(text) for text in texts[:_MOST_LISTED]])
+
+
+def _neighbours(found: Reading, joined: Links | None) -> dict[str, Any]:
+    """A past version has none: they are the neighbours of today's."""
+    if joined is None:
+        return {"backlinks": [], "outgoing": [], "concepts": [], "pictures": {}}
+    backlinks, outgoing = _by_note(joined.backlinks, found.path), _by_note(joined.outgoing, found.path)
+    concepts = list({slug(each.target): each.target for each in joined.unresolved if each.kind == "wiki"}.values())
+    before = picture.capped(list(map(_node, backlinks)), "#_backlinks")
+    after = [*map(_node, outgoing), *(Node(name, urls.concept(name), "concept") for name in concepts)]
+    sides = (Node(found.title, None, "centre"), before, picture.capped(after, "#_links"))
+    pictures: dict[str, Picture] = {"wide": picture.wide(*sides), "narrow": picture.narrow(*sides)}
+    return {
+        "backlinks": backlinks,
+        "outgoing": outgoing,
+        "concepts": concepts,
+        "pictures": pictures if before or after else {},
+    }
+
+
+def _by_note(references: list[Reference], own: str) -> list[Reference]:
+    """The first for each other note; live notes come before superseded ones."""
+    first: dict[str, Reference] = {}
+    for each in references:
+        if each.path and each.path != own and each.title is not None:
+            first.setdefault(each.path, each)
+    return sorted(first.values(), key=lambda each: each.is_superseded)
+
+
+def _node(reference: Reference) -> Node:
+    kind: picture.Kind = "superseded" if reference.is_superseded else "note"
+    return Node(reference.title or "", urls.note(reference.path or ""), kind)

@@ -1,0 +1,45 @@
+"""The socket, which is on loopback only, and the server that answers on it."""
+
+import errno
+import socket
+from contextlib import suppress
+
+from gitmem.errors import GitmemError, command
+from gitmem.workspace.workspace import Workspace
+
+HOST = "127.0.0.1"
+USUAL_PORT = 7411
+
+
+def listen(port: int | None) -> socket.socket:
+    """Requests wait from now on. With no port given: the usual one, or any if that is taken."""
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server((HOST, USUAL_PORT))
+    any_port = f"For any free port: {command('web', '--port', '0')}"
+    if not 0 <= (port or 0) <= 65535:
+        raise GitmemError("usage", f"--port takes a number from 0 to 65535, not {port}.", any_port)
+    try:
+        return socket.create_server((HOST, port or 0))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise GitmemError("busy", f"Port {port} is taken by another program.", any_port) from None
+        raise GitmemError("io", f"Port {port} cannot be used: {error.strerror}.", any_port) from None
+
+
+def serve(workspace: Workspace, listener: socket.socket) -> None:
+    import uvicorn
+
+    from gitmem.web.app import make_app
+
+    config = uvicorn.Config(
+        make_app(workspace),
+        log_config=None,
+        log_level="critical",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,94 @@
+// The theme switch, copy buttons and keys. Every page reads without it.
+(() => {
+  const root = document.documentElement;
+  const systemTheme = () => (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+
+  // A browser may refuse storage; the choice then lasts for one page.
+  function storage(use) {
+    try {
+      return use(localStorage);
+    } catch {
+      return null;
+    }
+  }
+
+  // Choosing what the system has means following the system again.
+  function switchTheme() {
+    const next = (root.dataset.theme || systemTheme()) === "dark" ? "light" : "dark";
+    root.dataset.theme = next === systemTheme() ? "" : next;
+    storage((kept) => kept.setItem("theme", root.dataset.theme));
+  }
+
+  async function copy(button) {
+    const code = button.previousElementSibling;
+    let said = "Copied";
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+    } catch {
+      getSelection().selectAllChildren(code);
+      said = "Selected";
+    }
+    const status = document.getElementById("_said");
+    button.textContent = status.textContent = said;
+    setTimeout(() => {
+      button.textContent = "Copy";
+      status.textContent = "";
+    }, 1500);
+  }
+
+  // In a note, the steps are its headings.
+  function move(step) {
+    const items = [...document.querySelectorAll("[data-item], .prose :is(h1, h2, h3)")];
+    const at = items.findIndex((item) => item.contains(document.activeElement));
+    const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= 0) : items[at + step];
+    if (next) {
+      next.tabIndex = -1;
+      next.focus({ preventScroll: true });
+      next.scrollIntoView({ block: next.hasAttribute("data-item") ? "nearest" : "start" });
+    } else if (at >= 0) {
+      document.querySelector(step > 0 ? "[rel=next]" : "[rel=prev]")?.focus();
+    }
+  }
+
+  const item = () => document.activeElement.closest("[data-item]");
+  const keys = {
+    "/": () => {
+      const input = document.querySelector("input[name=q]");
+      input.focus();
+      input.select();
+    },
+    j: () => move(1),
+    k: () => move(-1),
+    t: switchTheme,
+    c: () => (item() ?? document).querySelector(".copy")?.click(),
+  };
+
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.target.matches("input")) {
+      if (event.key === "Escape") event.target.blur();
+    } else if (Object.hasOwn(keys, event.key)) {
+      event.preventDefault();
+      keys[event.key]();
+    } else if (event.key === "Enter" && event.target === item()) {
+      event.target.querySelector("[data-open], a")?.click();
+    }
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest(".theme")) switchTheme();
+    if (target.matches(".copy")) copy(target);
+  });
+
+  // Empty fields would only clutter the address.
+  document.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  });
+
+  document.addEventListener("DOMContentLoaded", () => {
+    if (matchMedia("(max-width: 860px)").matches) document.querySelector("[data-folds]")?.removeAttribute("open");
+  });
+
+  root.dataset.theme = storage((kept) => kept.getItem("theme")) ?? "";
+  root.classList.add("scripted");
+})();

@@ -1,0 +1,57 @@
+"""The site's addresses. Whatever goes into one is percent-encoded, so it is safe in an attribute or a header."""
+
+import re
+import unicodedata
+from urllib.parse import quote, urlencode
+
+from gitmem.values import fold, is_note, slug
+
+# The site's own ids hold a `_`, which no heading's can.
+FOUND = "_found"
+
+
+def page(path: str, /, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return _quoted(path) + ("?" + urlencode(given, errors="surrogateescape") if given else "")
+
+
+def note(path: str, *, at: str | None = None, anchor: str | None = None, line: int | None = None) -> str:
+    """With `line`, the page marks the block that holds that line, and opens there."""
+    fragment = FOUND if line else anchor_id(anchor or "")
+    return page(f"/notes/{path}", at=at, line=line) + (f"#{_quoted(fragment)}" if fragment else "")
+
+
+def folder(path: str) -> str:
+    return page(f"/notes/{path}/" if path not in ("", ".") else "/notes/")
+
+
+def file(path: str) -> str:
+    return page(f"/files/{path}")
+
+
+def note_or_file(path: str) -> str:
+    return note(path) if is_note(path) else file(path)
+
+
+def commit(sha: str, **query: object) -> str:
+    return page(f"/commits/{sha}", **query)
+
+
+def concept(name: str) -> str:
+    return page("/concept", name=name)
+
+
+def heading_id(heading: str) -> str:
+    """The same for a heading's text and for the slug that GitHub or an editor makes of it."""
+    kept = (sign for sign in fold(heading) if sign in "-_" or unicodedata.category(sign)[0] in "LMNZ")
+    return slug("".join(kept))
+
+
+def anchor_id(anchor: str) -> str:
+    """The id that a link's anchor means: `Heading`, `Parent#Heading`, `^block`, or Dendron's `heading,1:#*`."""
+    last = re.split(r"#(?=\S)", re.sub(r"(,\d+)?(:#.*)?$", "", anchor[:500], count=1))[-1]
+    return "^" * last.startswith("^") + heading_id(last)
+
+
+def _quoted(text: str) -> str:
+    return quote(text, errors="surrogateescape")
