@@ -32,7 +32,7 @@ def _restart_in_utf8() -> None:
         except UnicodeError:
             return word.encode("utf-8", "surrogateescape")
 
-    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "gitmem", *map(recoded, sys.argv[1:])])
+    os.execv(sys.executable, [recoded(word) for word in (sys.executable, "-PXutf8", "-m", "gitmem", *sys.argv[1:])])
 
 
 if __name__ == "__main__":

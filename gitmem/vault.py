@@ -1,15 +1,46 @@
 """The Python API: one method for each command, with parameters named as its flags."""
 
 import os
-from collections.abc import Callable
-from functools import partial, wraps
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from gitmem.ops import catalog, commit, diff, edit, log, read, revise, status, write
-from gitmem.ops.init import init
-from gitmem.ops.operation import Operation, Place, faults_as_errors
+from gitmem.ops import (
+    apply,
+    blame,
+    chain,
+    check,
+    clone,
+    commit,
+    conflicts,
+    copy,
+    delete,
+    diff,
+    doctor,
+    edit,
+    graph,
+    hooks,
+    importing,
+    init,
+    listing,
+    log,
+    move,
+    proposals,
+    read,
+    recall,
+    revise,
+    search,
+    semantic,
+    session,
+    status,
+    sync,
+    undo,
+    vaults,
+    write,
+)
+from gitmem.ops.operation import Operation, Place, Standalone, faults_as_errors
 from gitmem.ops.results import Result
 from gitmem.workspace.locate import open_vault
 from gitmem.workspace.workspace import Workspace
@@ -19,9 +50,11 @@ R = TypeVar("R", bound=Result)
 Folder = str | os.PathLike[str]
 
 
-def _method(operation: Operation[P, R]) -> Callable[Concatenate["Vault", P], R]:
+def _method(operation: Operation[P, R] | Standalone[P, R]) -> Callable[Concatenate["Vault", P], R]:
     @wraps(operation.function)
     def method(self: "Vault", /, *positional: P.args, **named: P.kwargs) -> R:
+        if isinstance(operation, Standalone):
+            return operation(Place(str(self.root)), *positional, **named)
         return operation(self.workspace, *positional, **named)
 
     return method
@@ -32,12 +65,39 @@ class Vault:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.warnings: Sequence[str] = []
+        """What `init` or `clone` had to say, such as a note that was left uncommitted."""
 
     @classmethod
-    def init(cls, dir: Folder = ".", *, require_concepts: bool = False, agent: str | None = None) -> Self:
+    def init(
+        cls,
+        dir: Folder = ".",
+        *,
+        project: bool = False,
+        require_concepts: bool = False,
+        message: str | None = None,
+        agent: str | None = None,
+    ) -> Self:
         """Create a vault, or adopt a folder or repository as it is."""
-        made = init(Place(), Path(dir), require_concepts=require_concepts, agent=agent)
-        return cls.open(made.root, agent)
+        made = init.init(
+            Place(), Path(dir), project=project, require_concepts=require_concepts, message=message, agent=agent
+        )
+        return cls._after(made.root, made.warnings, agent)
+
+    @classmethod
+    def clone(
+        cls,
+        url: Folder | None = None,
+        dir: Folder | None = None,
+        *,
+        project: bool = False,
+        timeout: float | None = None,
+        agent: str | None = None,
+    ) -> Self:
+        """Get a team's vault, with the git hooks and merge driver installed."""
+        remote, folder = None if url is None else os.fspath(url), None if dir is None else Path(dir)
+        made = clone.clone(Place(), remote, folder, project=project, timeout=timeout)
+        return cls._after(made.root, made.warnings, agent)
 
     @classmethod
     def open(cls, dir: Folder | None = None, agent: str | None = None, *, scope: str | None = None) -> Self:
@@ -46,6 +106,12 @@ class Vault:
             workspace = open_vault(dir, scope=scope, agent=agent)
             workspace.view()  # Refuses a newer format now, not at the first use.
         return cls(workspace)
+
+    @classmethod
+    def _after(cls, root: str, warnings: Sequence[str], agent: str | None) -> Self:
+        vault = cls.open(root, agent)
+        vault.warnings = warnings
+        return vault
 
     @property
     def root(self) -> Path:
@@ -64,19 +130,51 @@ class Vault:
     def __repr__(self) -> str:
         return f"Vault({str(self.root)!r})"
 
-    def __getattr__(self, name: str) -> Any:  # TEMPORARY: until every operation has its line below.
-        names = {catalog.function_name(each): each for each in catalog.MODULES} | {"list": "list"}
-        if name not in names:
-            raise AttributeError(name)
-        return partial(catalog.load(names[name]), self.workspace)  # type: ignore[operator, misc]
-
+    # A method hides the module of the same name from the lines below it, so it comes last of that module's.
     write = _method(write.write)
     read = _method(read.read)
+    list = _method(listing.list_notes)
     edit = _method(edit.edit)
     supersede = _method(revise.supersede)
     reinstate = _method(revise.reinstate)
     revise = _method(revise.revise)
     commit = _method(commit.commit)
     status = _method(status.status)
+
+    search = _method(search.search)
+    recall = _method(recall.recall)
+    links = _method(graph.links)
+    concepts = _method(graph.concepts)
+    context = _method(graph.context)
+    semantic = _method(semantic.semantic)
+
+    move = _method(move.move)
+    copy = _method(copy.copy)
+    restore = _method(delete.restore)
+    delete = _method(delete.delete)
+    import_notes = _method(importing.import_notes)
+    apply = _method(apply.apply)
+
     log = _method(log.log)
     diff = _method(diff.diff)
+    blame = _method(blame.blame)
+    chain = _method(chain.chain)
+    undo = _method(undo.undo)
+
+    review = _method(proposals.review)
+    accept = _method(proposals.accept)
+    reject = _method(proposals.reject)
+    proposals = _method(proposals.proposals)
+
+    sync = _method(sync.sync)
+    resolve = _method(conflicts.resolve)
+    conflicts = _method(conflicts.conflicts)
+    check = _method(check.check)
+    hooks_install = _method(hooks.hooks_install)
+    hooks_uninstall = _method(hooks.hooks_uninstall)
+    doctor = _method(doctor.doctor)
+
+    session_open = _method(session.session_open)
+    session_log = _method(session.session_log)
+    session_close = _method(session.session_close)
+    vaults = _method(vaults.vaults)
