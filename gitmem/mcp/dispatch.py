@@ -31,12 +31,13 @@ class Dispatcher:
         self.read_only = read_only
         self.proposal = proposal
         self.tools = {tool.name: tool for tool in TOOLS if not (read_only and tool.is_write)}
+        if proposal is None:
+            return
         workspace = vaults.open() if vaults.exists() else None
-        config = workspace and workspace.config  # A vault that cannot be used is refused now, as is a bad name.
-        if proposal is not None and workspace:
-            proposal_base(workspace.repo, proposal)
+        if workspace:
+            proposal_base(workspace.repo, proposal)  # Refuses a bad name now, not at the first write.
         # A transcript never goes to a proposal, so it is a way round the review: open only where writes need one.
-        if proposal is not None and not (config and config.require_session):
+        if not (workspace and workspace.config.require_session):
             self.tools.pop("session", None)
 
     def call(self, name: str, arguments: dict[str, Any], client: str | None) -> dict[str, Any]:

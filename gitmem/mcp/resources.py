@@ -13,6 +13,7 @@ from gitmem.values import URI_SCHEME
 
 _PAGE = 200
 _MARKDOWN = "text/markdown"
+_ANY_NAME = "surrogateescape"  # A file's name need not be UTF-8.
 
 TEMPLATE = types.ResourceTemplate(
     uri_template=URI_SCHEME + "{+path}",
@@ -37,7 +38,8 @@ def page(dispatcher: Dispatcher, cursor: str | None) -> types.ListResourcesResul
 def contents(dispatcher: Dispatcher, uri: str) -> types.ReadResourceResult:
     if not uri.startswith(URI_SCHEME):
         raise GitmemError("not_found", f"{uri!r} is no note's address.", f"Give {URI_SCHEME} and a note's path.")
-    text = dispatcher.look(read, dispatcher.vaults.open(), {"note": unquote(uri), "raw": True}).to_json()["content"]
+    wanted = {"note": unquote(uri, errors=_ANY_NAME), "raw": True}
+    text = dispatcher.look(read, dispatcher.vaults.open(), wanted).to_json()["content"]
     return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=text)])
 
 
@@ -48,8 +50,8 @@ def protocol_error(error: GitmemError) -> MCPError:
 
 def _resource(note: Listed) -> types.Resource:
     return types.Resource(
-        uri=URI_SCHEME + quote(note.uri.removeprefix(URI_SCHEME)),
-        name=note.path,
+        uri=URI_SCHEME + quote(note.uri.removeprefix(URI_SCHEME), errors=_ANY_NAME),
+        name=note.path.encode(errors="replace").decode(),
         title=note.title,
         description=f"Superseded by {note.superseded_by}." if note.superseded_by else None,
         mime_type=_MARKDOWN,

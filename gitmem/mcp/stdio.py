@@ -1,5 +1,6 @@
 """Serves one client on standard input and output, until it has left and all that it asked for is answered."""
 
+import signal
 from typing import Any
 
 import anyio
@@ -15,6 +16,8 @@ _LONGEST_SILENCE = 60  # seconds to wait for the next answer, once the input has
 
 
 def serve(dispatcher: Dispatcher) -> None:
+    # Or Ctrl-C would wait for the thread that reads the input. A write that it cuts short is recovered.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         anyio.run(_serve, dispatcher)
     except* (BrokenPipeError, anyio.BrokenResourceError):

@@ -1,7 +1,6 @@
 """The vaults that a server serves, kept open between calls. No argument reaches any other."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from gitmem.errors import GitmemError
@@ -61,16 +60,23 @@ class Vaults:
     def _is_here(self, name: str) -> bool:
         if not (os.path.isabs(name) or name == ".") or not os.path.isdir(folder := self._start / name):
             return False
+        if self._pinned and self._leads_to(name):  # Perhaps to another vault, which must be refused.
+            return False
         return Path(os.path.realpath(folder)) in (self._start, *locate.code_roots(self._start)[:1])
+
+    def _leads_to(self, name: str) -> Path | None:
+        try:
+            return locate.vault_root(name, None, self._start)
+        except (GitmemError, OSError, ValueError):
+            return None
 
     def _served(self, name: str) -> Path:
         """One refusal for every other name or folder, so that it tells nothing about what is there."""
         named = {"global": locate.global_root(), "project": locate.project_root(self._start), **named_roots()}
         served = {known: root for known, root in named.items() if root and self._pinned in (None, root)}
         default = self.default_root()
-        with suppress(GitmemError, OSError, ValueError):
-            if (root := locate.vault_root(name, None, self._start)) in (default, *served.values()):
-                return root
+        if (found := self._leads_to(name)) and found in (default, *served.values()):
+            return found
         if name == locate.scope_of(default, self._start):  # As results name it.
             return default
         hint = "Leave `vault` and `scope` out" + (f", or give one of: {', '.join(served)}." if served else ".")

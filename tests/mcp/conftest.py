@@ -1,0 +1,23 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.mcp.talking")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def serve():
+    from tests.mcp.talking import Served
+
+    started = []
+
+    def start(*arguments, **terms):
+        started.append(Served(*arguments, **terms))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.dispatcher.vaults.close()
