@@ -45,13 +45,15 @@ class Effect:
         moves = {
             old: new for old, new in _moves(repo, history, own).items() if before.exists(old) and after.exists(new)
         }
-        steps, others, arrived = [Step(*move) for move in moves.items()], [], set(moves.values())
-        for path, old, new in compare(repo, before.id, after.id):
-            step = Step(path if old and path not in moves else None, path if new and path not in arrived else None)
-            if any(entry and not entry.is_file for entry in (old, new)):
-                others.append(path)
-            elif any(step):
-                steps.append(step)
+        differences = compare(repo, before.id, after.id)
+        others = [path for path, *entries in differences if any(entry and not entry.is_file for entry in entries)]
+        steps, arrived = [Step(*move) for move in moves.items()], set(moves.values())
+        # A move's old path may have been filled again with the same bytes, which no diff shows.
+        for path in sorted({*(found.path for found in differences), *moves, *arrived}.difference(others)):
+            old = path if before.exists(path) and path not in moves else None
+            new = path if after.exists(path) and path not in arrived else None
+            if old or new:
+                steps.append(Step(old, new))
         return cls(commit, before, after, steps, others, *_claims(events, set(own), moves))
 
 

@@ -52,7 +52,7 @@ def delete(
     if backlinks := _backlinks(draft, files):
         draft.warnings.append(f"Links to {path} remain in: {listed(backlinks)}.")
     if conflicted := [file for file in files if conflict_records(draft, file)]:
-        draft.warnings.append(f"The open conflicts of {listed(conflicted)} go too; history keeps the other versions.")
+        draft.warnings.append(f"Conflicts stay open in {listed(conflicted)}. To see them: gitmem conflicts")
     draft.subject = f"Delete {path}{'/' * is_folder}"
     if reinstated := remove(draft, files):
         draft.warnings.append(f"No longer superseded, and so live again: {listed(reinstated)}.")

@@ -21,6 +21,7 @@ from gitmem.workspace.publishing import changed_paths
 from gitmem.workspace.reversing import Reversal
 from gitmem.workspace.sessions import RECORDING
 from gitmem.workspace.tracing import Tracer
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 from gitmem.workspace.writing import Request
 
@@ -149,12 +150,14 @@ def _main_path(draft: Draft, effect: Effect) -> str | None:
 def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
     trails, events, result = Trails(draft.history), draft.history.events(), Undone()
     rank = trails.rank(run[-1].id) or 0
-    tracer, undoers, ids = Tracer(draft, rank), undone_since(draft.repo, trails, rank), {commit.id for commit in run}
+    tracer, undoers = Tracer(draft, rank), undone_since(draft.repo, trails, rank)
+    cancelled = _cancelled(run, undoers)
     taken: dict[str, None] = {}
     for number, commit in enumerate(run, 1):
         draft.workspace.progress("Undoing", number, len(run))
         is_undone = commit.id in undoers and undoers[commit.id] not in taken
-        if reason := "already undone" if is_undone else _why_skipped(draft, commit, ids):
+        reason = "already undone" if is_undone else cancelled.get(commit.id) or _why_not(draft, commit)
+        if reason := reason or ("a merge" if len(commit.parents) > 1 else None):
             result.skipped.append(Passed(commit.id, None, reason))
             continue
         effect = Effect.of(draft.repo, draft.history, commit.id, events)
@@ -163,13 +166,28 @@ def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
         if reversal.run():
             taken[commit.id] = None
         result.skipped.extend(Passed(commit.id, found.path, found.reason) for found in reversal.skipped)
+    if not draft.changes() and _holding(draft) == _holding(View(draft.workspace, draft.base, draft.committed)):
+        draft.needs_commit = False
+        return result
     draft.trailers += ((trailers.UNDOES, commit) for commit in taken)
     return replace(result, undone=list(taken))
 
 
-def _why_skipped(draft: Draft, commit: Commit, run: set[str]) -> str | None:
-    if len(commit.parents) > 1:
-        return "a merge"
-    if commit.op == "undo" and run.issuperset(commit.message.values(trailers.UNDOES)):
-        return "an undo within this run"
-    return _why_not(draft, commit)
+def _cancelled(run: list[Commit], undoers: dict[str, str]) -> dict[str, str]:
+    """An undo of what the run did just before cancels out. To redo and undo that could only meet conflicts."""
+    reasons: dict[str, str] = {}
+    standing: list[str] = []
+    ids = {commit.id for commit in run}
+    for commit in reversed(run):
+        targets = set(commit.message.values(trailers.UNDOES))
+        holds = commit.op == "undo" and undoers.get(commit.id, commit.id) in ids
+        if holds and targets and targets == set(standing[-len(targets) :]):
+            reasons |= dict.fromkeys(targets, "already undone") | {commit.id: "an undo within this run"}
+            del standing[-len(targets) :]
+        else:
+            standing.append(commit.id)
+    return reasons
+
+
+def _holding(view: View) -> set[tuple[str, str]]:
+    return {(old, new) for old in view.claims.candidates for new in view.claims.successors(old)}

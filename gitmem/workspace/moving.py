@@ -62,11 +62,10 @@ def relocate(
 
 
 def remove(draft: Draft, files: list[str]) -> list[str]:
-    """Delete files and end their claims. Returns the notes that are live again."""
+    """Delete files and end their claims; conflict records stay. Returns the notes that are live again."""
     claims = {(claim.old, claim.new): None for path in filter(is_note, files) for claim in draft.claims.around(path)}
     for path in files:
-        for doomed in (path, *conflict_records(draft, path)):
-            draft.put(doomed, None)
+        draft.put(path, None)
     for old, new in claims:
         superseding.unlink(draft, old, new)
     return [old for old, _ in claims if draft.files.exists(old) and not draft.claims.successors(old)]

@@ -114,7 +114,7 @@ def _deleted_path(draft: Draft, name: str) -> str | None:
             if draft.files.exists(path):
                 return path
             was_there = draft.committed.exists(path) or draft.history.last_change(path)
-            if was_there and not draft.history.moved_to(path):
+            if was_there and not (draft.history.moved_to(path) or path in draft.moves.values()):
                 return path
     return None
 

@@ -3,6 +3,7 @@
 from gitmem.errors import GitmemError, command
 from gitmem.history.effects import Effect, Step
 from gitmem.history.patch import patch
+from gitmem.index.events import Copies
 from gitmem.index.trails import Fate, Trails
 from gitmem.policy.rules import is_immutable
 from gitmem.store.snapshot import Tree
@@ -32,6 +33,8 @@ class Reversal:
         steps = [step for step in self._effect.steps if not self._is_skipped(step)]
         if self._effect.steps and not steps:
             return False
+        if self._effect.commit.op == "move":  # What has been deleted since has no place or link to put back.
+            steps = [step for step in steps if self._where(step)]
         # Decided before anything moves, since that rewrites links.
         untouched = {step for step in steps if step.new and self._is_untouched(step)}
         claims = self._ending_claims()
@@ -173,7 +176,7 @@ class Reversal:
         draft = self._draft
         moved = {step.new: step.old for step in self._effect.steps if step.old and step.new}
         for pair in ending:
-            superseding.unlink(draft, *(moved.get(path) or path for path in pair))
+            self._end(*(moved.get(path) or path for path in pair))
         for names in self._effect.ended:
             old, new = map(self._note, names)
             if old is None or new is None:
@@ -185,6 +188,12 @@ class Reversal:
                 if draft.files.original(old) is not None:
                     superseding.require_linkable(draft, old, new)
                 superseding.record(draft, old, new)
+
+    def _end(self, old: str, new: str) -> None:
+        """The copies have mostly gone with the text; where they have, not a byte more may change."""
+        superseding.end(self._draft, old, new)
+        if any((old, new) in Copies.of(self._draft.files.read(path)).pairs(path) for path in (old, new)):
+            superseding.drop_copies(self._draft, old, new)
 
     def _deleted_since(self, step: Step) -> GitmemError:
         path = self._fates[step].path

@@ -43,11 +43,16 @@ def record(draft: Draft, old: str, new: str) -> None:
 
 def unlink(draft: Draft, old: str, new: str) -> None:
     """End a claim, whether or not both notes still exist."""
+    end(draft, old, new)
+    drop_copies(draft, old, new)
+
+
+def end(draft: Draft, old: str, new: str) -> None:
+    """The trailers of an ending, which leave the copies as they are."""
     forks = [other for other in draft.claims.successors(old) if other != new]
     draft.claims.end(old, new)
     draft.trailers.append((trailers.REINSTATES, old))
     draft.needs_commit = True
-    drop_copies(draft, old, new)
     for other in forks:  # `Reinstates` ends every claim on a note.
         record(draft, old, other)
 

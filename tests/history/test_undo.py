@@ -192,6 +192,26 @@ def test_an_agents_run_goes_in_one_commit(vault):
     assert vault.undo(by="bot", since="1h").commit is None
 
 
+def test_an_agent_that_takes_back_its_own_run_twice_does_not_redo_it(vault):
+    vault.write("db", "one\n")
+    before = tree(vault)
+    bot = Vault.open(vault.root, "bot")
+    revised = bot.revise("db", "two\n").commit
+    bot.move("db-v2", "now")
+    bot.undo(revised)
+    bot.write("other", "x")
+    assert bot.undo(by="bot", since="1h").commit
+    assert bot.undo(by="bot", since="1h").commit is None
+    assert (tree(vault), claims(vault)) == (before, set())
+
+
+def test_a_folder_moves_back_without_what_was_deleted_from_it(vault):
+    commit_by_hand(vault, {"d/a.md": "a", "d/b.md": "b"})
+    moved = vault.move("d", "e").commit
+    vault.delete("e/b")
+    assert sorted(vault.undo(moved).paths) == ["d/a.md", "e/a.md"]
+
+
 def test_one_conflict_stops_the_whole_run(vault):
     vault.write("shared", "x\n", agent="bot")
     vault.write("own", "x\n", agent="bot")
