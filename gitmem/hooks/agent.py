@@ -4,12 +4,13 @@ To every host, exit code 2 means "block the user's prompt". So whatever happens,
 printed one JSON object or nothing. It imports only what the event needs.
 """
 
+import gc
 import json
 import os
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents.hosts import HOSTS, Host
@@ -19,7 +20,8 @@ _MOST_STDIN_BYTES = 32 * 2**20
 _LONGEST_SECONDS = 20.0  # The templates ask each host for 30.
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> NoReturn:
+    gc.disable()
     # Leaving in the middle of a write is safe: the next command finishes it.
     limit = threading.Timer(_LONGEST_SECONDS, os._exit, [0])
     limit.daemon = True
@@ -29,7 +31,7 @@ def main(arguments: list[str]) -> int:
             _say(1, json.dumps(reply))
     except (Exception, KeyboardInterrupt) as failure:
         _say(2, f"gitmem agent-hook: {failure!r}")
-    return 0
+    os._exit(0)  # Nothing is buffered, and tearing the interpreter down would add a tenth to the time.
 
 
 def _reply(arguments: list[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmem.errors import GitmemError, command
@@ -12,6 +13,8 @@ from gitmem.workspace.paths import without_scheme
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")
+_Names = dict[str, str | None]
+"""The vault that each note argument names, if it names one."""
 
 _NOTE_PARAMETERS = ("note", "old", "new", "to")
 # A command in a hint: at its start, after a colon, or in backticks.
@@ -24,16 +27,32 @@ def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> 
     if not isinstance(neighbours, Neighbours):
         return workspace, arguments
     neighbours.refresh()
-    notes = {key: arguments[key] for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)}
-    names = {key: _vault_name(workspace, neighbours, note) for key, note in notes.items()}
-    first = next(iter(names.values()), None)
-    root = neighbours.root_of(first) if first else workspace.root
+    names = _vault_names(workspace, neighbours, arguments)
+    if not (first := next(iter(names.values()), None)):
+        return workspace, _inside(workspace.root, neighbours, names, arguments)
+    inner = _inside(neighbours.root_of(first), neighbours, names, arguments)
+    return neighbours.open(first, create=create), inner
+
+
+def confined(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
+    """For a step of a batch, which may name the batch's vault but no other."""
+    neighbours = workspace.others
+    if not isinstance(neighbours, Neighbours):
+        return arguments
+    return _inside(workspace.root, neighbours, _vault_names(workspace, neighbours, arguments), arguments)
+
+
+def _inside(root: Path | None, neighbours: Neighbours, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
     for key, name in names.items():
         if name and neighbours.root_of(name) != root:
-            message = f"{notes[key]} is in another vault than the first note, and one commit cannot change two."
-            raise GitmemError("usage", message, f"Read the note, and write it there: {command('write', notes[key])}")
-    inner = {key: without_scheme(notes[key]).partition("/")[2] for key, name in names.items() if name}
-    return neighbours.open(first, create=create) if first else workspace, arguments | inner
+            message = f"{arguments[key]} is in another vault, and one commit cannot change two."
+            raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
+    return arguments | {key: without_scheme(arguments[key]).partition("/")[2] for key, name in names.items() if name}
+
+
+def _vault_names(workspace: Workspace, neighbours: Neighbours, arguments: dict[str, Any]) -> _Names:
+    notes = (key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str))
+    return {key: _vault_name(workspace, neighbours, arguments[key]) for key in notes}
 
 
 def _vault_name(workspace: Workspace, neighbours: Neighbours, note: str) -> str | None:

@@ -107,6 +107,13 @@ def test_what_is_there_stays_byte_for_byte(code, home, host, saved):
     assert files_in(code, home) == before
 
 
+def test_an_empty_file_is_left_empty(code):
+    file = put(code, ".mcp.json", "")
+    setup(HERE, "claude-code")
+    setup(HERE, "claude-code", remove=True)
+    assert file.read_bytes() == b""
+
+
 def test_new_entries_take_the_files_indentation(code):
     file = put(code, ".mcp.json", '{\r\n\t"a": 1\r\n}')
     setup(HERE, "claude-code")

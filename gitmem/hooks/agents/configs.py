@@ -15,6 +15,8 @@ from gitmem.hooks.agents.json_text import JsonText
 from gitmem.markdown.document import Document
 from gitmem.store.foreign import rewrite
 
+_BLANK = [""]  # In a receipt, beside the keys of containers: the file itself was there, and empty.
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -79,7 +81,7 @@ class _Config:
             return Edit(self.file, old, old)
         kept = self._kept()
         text = self._tidied(text, kept)
-        stays = text or [] in kept or self.file.is_symlink()
+        stays = text or kept or self.file.is_symlink()
         return Edit(self.file, old, doc.with_text(text).encode() if stays else None)
 
     def _wired(self, text: str, wiring: Wiring) -> str:
@@ -110,7 +112,7 @@ class _Config:
     def _hollow(self, text: str) -> bytes | None:
         """The parts of a config that were there before gitmem, if removal could not tell that by looking."""
         if not text.strip():
-            return b"[[]]"
+            return json.dumps([_BLANK]).encode()
         if self._wired(text, Wiring()) != text or self._tidied(text, []) == text:
             return None
         config = self._json(text)

@@ -3,11 +3,13 @@
 Most turns change none, and then no git library is loaded.
 """
 
+import os
 from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents import background
 from gitmem.store.program import run_git
+from gitmem.values import is_note
 from gitmem.workspace.locate import global_root, is_pinned, is_vault, scope_of, vault_root
 
 _LOCK_SECONDS = 2.0
@@ -21,7 +23,8 @@ def end_turn(vault: str | None, start: Path, agent: str, *, sync: bool) -> list[
     remarks = []
     for root in filter(is_vault, roots):
         try:
-            remarks += _commit_edits(root, agent) if _may_have_edits(root) else []
+            if paths := _uncommitted(root):
+                remarks += _commit_edits(root, agent, paths)
             if sync:
                 remarks += background.take_report(root)
                 background.start_sync(root, agent)
@@ -30,12 +33,14 @@ def end_turn(vault: str | None, start: Path, agent: str, *, sync: bool) -> list[
     return remarks
 
 
-def _may_have_edits(root: Path) -> bool:
-    status = run_git(root, "status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=all")
-    return any(record.lower().endswith(b".md") or record[3:4] == b"." for record in status.split(b"\0"))
+def _uncommitted(root: Path) -> list[str]:
+    """The changed files that could be notes or settings."""
+    options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    paths = (record[3:] for record in os.fsdecode(run_git(root, "status", *options)).split("\0"))
+    return [path for path in paths if is_note(path) or path.startswith(".git")]
 
 
-def _commit_edits(root: Path, agent: str) -> list[str]:
+def _commit_edits(root: Path, agent: str, paths: list[str]) -> list[str]:
     from gitmem.ops.commit import capture_edits, left_out
     from gitmem.ops.operation import faults_as_errors
     from gitmem.ops.writes import request_for
@@ -45,5 +50,6 @@ def _commit_edits(root: Path, agent: str) -> list[str]:
     with faults_as_errors():
         workspace = Workspace(root, agent=agent)
         with workspace.locked(_LOCK_SECONDS):
-            captured = capture_edits(workspace, request_for(workspace, "capture", {}, {}), hand_edits(workspace))
+            request = request_for(workspace, "capture", {}, {})
+            captured = capture_edits(workspace, request, hand_edits(workspace, paths))
     return [*workspace.take_notices(), *left_out(captured)]
