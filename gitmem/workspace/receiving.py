@@ -182,28 +182,32 @@ class _Push:
         where = f"{self.ref.removeprefix(_BRANCHES)}, {f'commit {commit.id[:10]}' if commit.id else 'forced push'}"
         for finding in findings:
             if not self._pardons.cover(commit, finding):
-                yield replace(finding, message=f"{where}: {finding.message}", hint=self._hint(finding, net))
+                yield replace(finding, message=f"{where}: {finding.message}", hint=self._hint(commit, finding, net))
 
-    def _hint(self, finding: Finding, net: Edit | None) -> str:
-        allow = pardon_command(finding.code, finding.path)
+    def _hint(self, commit: Candidate, finding: Finding, net: Edit | None) -> str:
         if finding.code == "secret":
-            start = (
-                f"git reset --soft {self.shared[:12]}" if self.shared else "git branch before && git update-ref -d HEAD"
-            )
-            return (
-                "A later commit cannot take it out of history. Remove it from the files, then, on that branch, replace"
-                f" the unpushed commits with one: {start} && git commit -a -m 'Add notes'"
-            ) + ("" if finding.path == MESSAGE else f"\nIf it is no secret, a person can say so: {allow}")
-        if net is None or finding.code in (*CONCEPT_RULES, "usage"):
+            mend = self._way_out_of_secret()
+        elif not commit.id:
+            mend = "Merge with the server's history instead of replacing it: gitmem sync"
+        elif net is None or finding.code in (*CONCEPT_RULES, "usage"):
             mend = f"{finding.hint} Commit that, and push again."
         else:
-            source = f"--source={str(self.before.commit)[:12]}"
             paths = dict.fromkeys((net.source, net.path))
-            restore = shlex.join(
-                ["git", "--literal-pathspecs", "restore", source, "--staged", "--worktree", "--", *paths]
-            )
+            options = (f"--source={str(self.before.commit)[:12]}", "--staged", "--worktree", "--", *paths)
+            restore = shlex.join(["git", "--literal-pathspecs", "restore", *options])
             mend = f"Take it back, and push again: {restore} && git commit -m 'Take it back'"
-        return f"{mend}\nOr a person can allow it: {allow}"
+        if finding.path == MESSAGE or finding.code == "usage":
+            return mend
+        return f"{mend}\nOr a person can allow it: {pardon_command(finding.code, finding.path)}"
+
+    def _way_out_of_secret(self) -> str:
+        if is_proposal(self.ref):
+            return f"Drop the proposal, and make it again without: {command('reject', self.ref.rpartition('/')[2])}"
+        start = f"git reset --soft {self.shared[:12]}" if self.shared else "git branch before && git update-ref -d HEAD"
+        return (
+            "A later commit cannot take it out of history. Remove it from the files, then, on that branch, replace"
+            f" the unpushed commits with one: {start} && git commit -a -m 'Add notes'"
+        )
 
 
 def _standing(touches: list[_Touch]) -> list[_Touch]:

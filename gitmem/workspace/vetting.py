@@ -24,7 +24,8 @@ MESSAGE = "the message"
 CONCEPT_RULES = ("no_concept", "orphaned")
 
 _PROPOSAL_BRANCHES = ("refs/heads/proposals/", "refs/heads/gitmem-proposals/")
-_SESSION_OPS = ("session_open", "session_log", "session_close")
+# `sync --restart` carries unpushed work over in one commit, transcripts included.
+_TRANSCRIBING = ("session_open", "session_log", "session_close", "sync")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ class Candidate:
         """The rules that the write path waives for this kind of commit."""
         if self.op == "resolve":
             return finding.code in ("immutable", *CONCEPT_RULES)
-        if self.op in _SESSION_OPS:
+        if self.op in _TRANSCRIBING:
             return self._extends_transcript(edit)
         if self.op == "init":
             return finding.code == "no_concept" or (finding.code == "protected" and not self.before.exists(CONFIG_FILE))

@@ -170,3 +170,7 @@ def test_reverting_a_revision_ends_it(vault):
     git(vault, "revert", "--no-commit", "HEAD")
     passes(commit(vault, {}, "--no-edit"))
     assert not vault.read("db").is_superseded
+
+
+def test_a_note_past_the_size_limit_is_refused(vault):
+    refused(commit(vault, {"big.md": b"x" * (16 * 2**20 + 1)}), "too_large")

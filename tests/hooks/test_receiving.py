@@ -179,3 +179,25 @@ def test_in_a_repository_of_code_only_the_vaults_branch_is_judged(vault, server,
     passes(attempt(tmp_path / "code", "push", server, "main"))
     commit_by_hand(vault, {"log.md": None})
     refused(push(vault, "main:gitmem-proposals/new"), "immutable")
+
+
+def test_a_forced_push_that_rewrites_an_episodic_note_needs_a_persons_word(team):
+    team.write("leak", content=f"{EPISODE}{TOKEN}\n", force=True)
+    passes(push(team))
+    commit_by_hand(team, {"leak.md": EPISODE}, "--amend")
+    done = refused(push(team, "+HEAD"), "immutable")
+    assert "restore" not in done.stderr
+    follow(team, done.stderr, "git commit --allow-empty")
+    passes(push(team, "+HEAD"))
+
+
+def test_judging_a_refused_merge_leaves_nothing_on_the_server(team, server):
+    git(team, "switch", "-c", "side")
+    commit_by_hand(team, {"plan.md": f"- plan\n- {TOKEN}\n"})
+    git(team, "switch", "main")
+    commit_by_hand(team, {"plan.md": "- plan\n- main\n"})
+    git(team, "merge", "--no-commit", "side")
+    commit_by_hand(team, {"extra.md": "Added in the merge."})
+    before = git(server, "count-objects")
+    refused(push(team), "secret")
+    assert git(server, "count-objects") == before

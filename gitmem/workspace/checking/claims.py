@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitmem.errors import GitmemError, command
 from gitmem.index.events import Copies, Pair
 from gitmem.markdown.lines import split_lines
-from gitmem.policy.rules import Finding, against_superseding, is_immutable
+from gitmem.policy.rules import against_superseding, is_immutable
 from gitmem.workspace.checking.problem import Problem, Severity
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.superseding import SUPERSEDED_BY, SUPERSEDES, record, unlink, write_copy
@@ -51,7 +51,7 @@ def apply(draft: Draft, mend: Mend) -> bool:
     if note is None:
         unlink(draft, old, new)
         return True
-    obstacles: list[Finding] = [
+    obstacles = [
         found
         for path in {note, *([old] if mend.holds else [])}
         for found in against_superseding(path, draft.files.read(path), draft.actor, draft.config)
