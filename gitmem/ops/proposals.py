@@ -113,7 +113,7 @@ class _Accepting(Write[P, Closed]):
 
 def _accepted_before(workspace: Workspace, arguments: dict[str, Any]) -> Closed | None:
     """The write path finds a key by its author, and this commit's author is the proposer."""
-    given = {name: arguments[name] for name in ("name", "expect") if name in arguments}
+    given: dict[str, Any] = {name: arguments[name] for name in ("name", "expect") if name in arguments}
     request = request_for(workspace, "accept", arguments, given)
     for found in workspace.view().history.commits(CommitFilter(op="accept")) if request.key else ():
         commit = read_commit(workspace.repo, found)

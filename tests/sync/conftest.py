@@ -6,8 +6,8 @@ from tests.sync.team import Team
 
 
 @pytest.fixture
-def team(tmp_path):
-    made = Team(tmp_path)
+def team(tmp_path, tmp_path_factory):
+    made = Team(tmp_path, tmp_path_factory.getbasetemp() / "team")
     yield made
     made.close()
 
@@ -19,4 +19,4 @@ def one(team):
 
 @pytest.fixture
 def two(team):
-    return team.clone("two")
+    return team.open("two")

@@ -1,9 +1,11 @@
 """What the tests of sync share."""
 
+import shutil
+
 from gitmem import Vault
 from gitmem.ops.clone import clone
 from gitmem.ops.operation import Place
-from tests.running import assert_clean, git
+from tests.running import git
 
 PLAN = "# Plan\n\nlimit: 5\n\n## Tasks\n\n- first\n"
 
@@ -32,32 +34,47 @@ def branches(place):
 
 def level(*vaults):
     """Sync until all agree, and check that they do."""
-    results = [vault.sync() for vault in vaults]
+    *_, last = [vault.sync() for vault in vaults]
     for vault in vaults[:-1]:
-        vault.sync()
-    assert len({head(vault) for vault in vaults}) == 1
+        assert vault.sync().commit == last.commit
     for vault in vaults:
-        assert_clean(vault)
-    return results[-1]
+        assert vault.workspace.repo.tip() == last.commit and git(vault, "status", "--porcelain") == ""
+    git(vaults[-1], "fsck", "--strict")
+    return last
 
 
 class Team:
-    def __init__(self, folder):
-        self.folder = folder
-        self.remote = bare(folder / "remote.git")
-        self.vaults = []
-        self.first = self._named(Vault.init(folder / "one"), "one")
-        self.first.write("plan", content=PLAN)
-        self.first.sync(remote=str(self.remote))
+    """`remote.git` with the clones `one` and `two`, copied from a template that the first test makes."""
+
+    def __init__(self, folder, template):
+        if not (template / "ready").exists():
+            _make_template(template)
+        shutil.copytree(template, folder, dirs_exist_ok=True)
+        self.folder, self.remote, self.vaults = folder, folder / "remote.git", []
+        self.first = self.open("one")
 
     def clone(self, name, url=None):
-        return self._named(Vault.open(clone(Place(), str(url or self.remote), self.folder / name).root), name)
+        git(clone(Place(), str(url or self.remote), self.folder / name).root, "config", "user.name", f"Person {name}")
+        return self.open(name)
+
+    def open(self, name):
+        self.vaults.append(Vault.open(self.folder / name))
+        return self.vaults[-1]
 
     def close(self):
         for vault in self.vaults:
             vault.close()
 
-    def _named(self, vault, name):
-        git(vault, "config", "user.name", f"Person {name}")
-        self.vaults.append(vault)
-        return vault
+
+def _make_template(folder):
+    remote = bare(folder / "remote.git", "--template=")
+    with Vault.init(folder / "one") as first:
+        first.write("plan", content=PLAN)
+        first.sync(remote=str(remote))
+    clone(Place(), str(remote), folder / "two")
+    for name in ("one", "two"):
+        git(folder / name, "config", "user.name", f"Person {name}")
+        git(folder / name, "remote", "set-url", "origin", "../remote.git")
+        with Vault.open(folder / name) as vault:
+            vault.sync()
+    (folder / "ready").touch()

@@ -3,6 +3,7 @@
 import base64
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -232,7 +233,7 @@ def test_own_text_keeps_the_frontmatter_encoding_and_line_ends(one, two, encodin
     assert (one.root / "plan.md").read_bytes() == note(15)
 
 
-@pytest.mark.parametrize("name", ["odd\udcff.txt", "-S *\n:(top).md", "議事録/🌱.md"])
+@pytest.mark.parametrize("name", ["-S *\n:(top).md", "議事録/🌱.md"])
 def test_odd_file_names_merge_and_conflict_like_any(one, two, name):
     for vault, line in ((one, "a: 5\n"), (one, "a: 10\n"), (two, "a: 20\n")):
         commit_by_hand(vault, {name: line})
@@ -241,3 +242,12 @@ def test_odd_file_names_merge_and_conflict_like_any(one, two, name):
     assert level(one, two).recorded == [name]
     one.resolve(name, keep="other")
     assert level(one, two).conflicts == [] and text(two, name) == "a: 20\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
+def test_a_name_that_is_not_utf8_arrives_like_any(one, two):
+    for line in ("new\n", "changed\n"):
+        commit_by_hand(one, {"odd\udcff.txt": line})
+        two.edit("plan", "append", content=line)
+        level(one, two)
+        assert text(two, "odd\udcff.txt") == line

@@ -138,7 +138,7 @@ def test_a_replaced_history_is_always_refused_and_restart_keeps_unpushed_notes(t
     one.sync()
     if learnt_by == "clone":
         git(team.folder, "clone", "-q", team.remote, "plain")
-        team.vaults.append(two := type(one).open(team.folder / "plain"))
+        two = team.open("plain")
     else:
         two.sync() if learnt_by == "sync" else git(two, "pull", "-q")
     two.write("mine", content="Mine\n")

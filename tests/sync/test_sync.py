@@ -133,7 +133,7 @@ def test_sync_waits_for_no_unfinished_git_work_and_needs_a_branch(one):
 
 def test_a_wrong_address_does_not_replace_a_good_one(team, one, tmp_path):
     refusal("remote", one.sync, remote=str(tmp_path / "typo"))
-    assert git(one, "remote", "get-url", "origin") == str(team.remote)
+    assert git(one, "remote", "get-url", "origin") == "../remote.git"
     one.write("idea", content="Idea\n", propose="idea")
     one.sync()
     one.sync(remote=str(moved := bare(tmp_path / "moved.git")))
@@ -196,3 +196,12 @@ def test_racing_clones_end_with_one_history_and_lose_no_line(tmp_path):
 def test_appends_alone_never_conflict(tmp_path):
     report = simulate(tmp_path, clones=3, operations=45, seed=2, appends_only=True)
     assert (report.heads, report.lost, report.conflicts, report.doubled) == (1, [], 0, [])
+
+
+def test_another_vault_is_joined_under_a_remote_of_its_own(one, vault, tmp_path):
+    commit_by_hand(vault, {"theirs.md": "Theirs\n"}, "--amend")
+    vault.sync(remote=str(other := bare(tmp_path / "other.git")))
+    assert "--remote team --join" in refusal("remote", one.sync, remote=str(other), join=True).hint
+    git(one, "remote", "add", "team", other)
+    assert one.sync(remote="team", join=True).upstream == one.status().upstream == "team/main"
+    assert text(one, "theirs.md") == "Theirs\n" and text(one) == PLAN

@@ -107,13 +107,18 @@ class _Side:
         self.moves = moves_since(repo, Tree(repo, base.tree), commits, self.changes)
         self.arrived = set(self.moves.values())
 
-    def version_of(self, path: str) -> Version | None:
+    def version_of(self, base: Version) -> Version | None:
         """What has become of the base's file."""
+        if (path := base.path) not in self.changes:
+            return base
         if path in self.arrived and path not in self.moves:
             return None
         path = self.moves.get(path, path)
-        entry = self.tree.entry(path)
+        entry = self.entry(path)
         return Version(path, entry) if entry else None
+
+    def entry(self, path: str) -> Entry | None:
+        return self.changes[path].new if path in self.changes else self.tree.entry(path)
 
     def additions(self) -> Iterator[Version]:
         for path, old, new in self.changes.values():
@@ -136,13 +141,13 @@ class _Merge:
 
     def run(self) -> MergedTree:
         files = list(self._files())
-        for _, versions in files:
-            self.entries.update({versions.current.path: None} if versions.current else {})
+        self.entries = {versions.current.path: None for _, versions in files if versions.current}
         for path, versions in files:
             self._place(path, versions)
         self._part_files_from_folders()
         self._merge_records()
-        self.result.tree = build_tree(self.repo, self.current.tree.id, self.entries)
+        news = {path: entry for path, entry in self.entries.items() if not entry or entry != self.current.entry(path)}
+        self.result.tree = build_tree(self.repo, self.current.tree.id, news)
         return self.result
 
     def _files(self) -> Iterator[tuple[str, Versions]]:
@@ -150,11 +155,12 @@ class _Merge:
         yield from ((new.path, Versions(None, new, None)) for new in self.current.additions())
         changed = {path: old for side in self.sides for path, old, _ in side.changes.values() if old}
         for path, entry in sorted(changed.items(), key=lambda item: item[0] in self.other.moves):
-            current, other = (side.version_of(path) for side in self.sides)
+            base = Version(path, entry)
+            current, other = (side.version_of(base) for side in self.sides)
             moved = list(dict.fromkeys(each.path for each in (current, other) if each and each.path != path))
             if len(moved) > 1:
                 self.result.warnings.append(f"{path} was moved to both {moved[0]} and {moved[1]}; it is at the first.")
-            yield next(iter(moved), path), Versions(Version(path, entry), current, other)
+            yield next(iter(moved), path), Versions(base, current, other)
         yield from ((new.path, Versions(None, None, new)) for new in self.other.additions())
 
     def _place(self, path: str, versions: Versions) -> None:

@@ -189,6 +189,12 @@ def _replaced(upstream: Upstream, branch: str, *, gone: bool) -> GitmemError:
     if gone:
         message = f"{upstream} has been deleted, perhaps to purge something, so nothing was pushed."
         return GitmemError("remote", message, f"Ask the team. To put it back as this clone has it: {put_back}")
+    if upstream.url:
+        hint = (
+            "If it is this vault after a purge, run the same command with --restart."
+            " If it is another vault to join: git remote add team URL && gitmem sync --remote team --join"
+        )
+        return GitmemError("remote", f"That address lacks history that {upstream} had.", hint, replaced=True)
     return GitmemError(
         "remote",
         f"The history of {upstream} was replaced, perhaps to purge something; merging would bring the old one back.",
