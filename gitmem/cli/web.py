@@ -37,7 +37,7 @@ def web(
         gitmem web
         gitmem web --port 0 --no-open --json
     """
-    from gitmem.web.server import listen, serve
+    from gitmem.web.server import listen, server_for
 
     found = open_vault(place.vault, scope=place.scope)
     found.view()  # Refuses a newer format now, not on every page.
@@ -51,7 +51,7 @@ def web(
             from webbrowser import open as open_browser
 
             Thread(target=open_browser, args=[serving.url], daemon=True).start()
-        serve(workspace, listener)
+        server_for(workspace).run([listener])
     raise typer.Exit  # The result is printed already.
 
 

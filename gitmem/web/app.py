@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 
 from gitmem.errors import GitmemError
 from gitmem.ops.operation import despite_cache_resets, faults_as_errors
+from gitmem.values import CONFIG_FILE
 from gitmem.web.gate import Gate
 from gitmem.web.pages import activity, files, finding, note, review
 from gitmem.web.templating import Templates
@@ -23,7 +24,7 @@ from gitmem.workspace.workspace import Workspace
 PageFunction = Callable[[Visit], Page | Response]
 
 _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_STATUS_BY_CODE = {"invalid_path": 404, "ambiguous": 300, "too_large": 422, "busy": 503}
+_STATUS_BY_CODE = {"invalid_path": 404, "ambiguous": 300, "busy": 503}
 _STATUS_BY_EXIT = {2: 400, 3: 404, 4: 409, 5: 403, 6: 500}
 
 
@@ -84,8 +85,17 @@ def _answer(templates: Templates, function: PageFunction, new_visit: Callable[[]
             return despite_cache_resets(attempt)
     except Exception as failure:
         error = _as_error(failure)
-        status = _STATUS_BY_CODE.get(error.code) or _STATUS_BY_EXIT[error.exit_code]
+        status = _status(error)
         return templates.respond(new_visit(), Page("error", {"error": error, "status": status}), status)
+
+
+def _status(error: GitmemError) -> int:
+    """Settings that cannot be used, or a note that cannot be read, are no fault of the request."""
+    if error.message.startswith(CONFIG_FILE):
+        return 500
+    if error.exit_code == 2 and error.code != "invalid_path" and "path" in error.details:
+        return 422
+    return _STATUS_BY_CODE.get(error.code) or _STATUS_BY_EXIT[error.exit_code]
 
 
 def _as_error(failure: Exception) -> GitmemError:

@@ -16,14 +16,14 @@ from gitmem.store import filters
 from gitmem.store.commits import Commit
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
-from gitmem.values import CONFIG_FILE, Change, is_note
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Change, is_note
 from gitmem.web.visit import Pager, Visit
 from gitmem.workspace.view import View
 
 Loaders = Mapping[str, Callable[[], Change]]
 """Some changes by their paths, each read only if it is shown."""
 
-_LARGE = 256 * 2**10  # bytes; beyond it, finding sections takes longer than a page should
+_LARGE = 256 * 2**10  # bytes; a list of changes does not wait for the diff of more
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)\S* @@ ?(.*)")
 
 
@@ -32,9 +32,13 @@ class Budget(NamedTuple):
     rows: int
     width: int
     """Of a row, in characters."""
+    outlined: int
+    """The largest note, in bytes, whose changes are named by section: that takes parsing all of it."""
 
 
-GLANCE, WHOLE, ONE_FILE = Budget(3, 14, 600), Budget(25, 150, 4_000), Budget(1, 1_500, 2**24)
+GLANCE = Budget(files=3, rows=14, width=600, outlined=8_000)
+WHOLE = Budget(files=25, rows=150, width=4_000, outlined=50_000)
+ONE_FILE = Budget(files=1, rows=1_500, width=MAX_NOTE_BYTES, outlined=_LARGE)
 
 
 @dataclass(frozen=True)
@@ -122,10 +126,10 @@ def _shown(change: Change, budget: Budget, offset: int = 0) -> FileChange:
     described = partial(FileChange, change.path, change.moved_from, change.old is None, change.new is None)
     if not _has_diff(change.path):
         return described(remark="Not a note.")
-    is_large = max(len(change.old or b""), len(change.new or b"")) > _LARGE
-    if is_large and budget is GLANCE:
+    size = max(len(change.old or b""), len(change.new or b""))
+    if size > _LARGE and budget is GLANCE:
         return described(is_cut=True, remark="A large note.")
-    _, marker, hunks = (text := patch([change], headings=not is_large)).partition("\n@@")
+    _, marker, hunks = (text := patch([change], headings=size <= budget.outlined)).partition("\n@@")
     if not marker:
         return described(
             remark="Not text." if text.endswith("differ\n") else "The text is the same." * bool(change.old)

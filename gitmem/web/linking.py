@@ -29,12 +29,11 @@ class _Written(NamedTuple):
 
 
 class Linker:
-    """For one note. With `at`, links stay at that moment of the vault."""
+    """For one note. Even a past version's links lead to today's notes."""
 
-    def __init__(self, source: Source, path: str, at: str | None = None) -> None:
+    def __init__(self, source: Source, path: str) -> None:
         self._source = source
         self._path = path
-        self._at = at
 
     def opening(self, href: str) -> Markup:
         """The start tag of a Markdown link."""
@@ -100,7 +99,7 @@ class Linker:
     def _opening_to(self, path: str | None, anchor: str | None, written: str) -> Markup:
         if path and is_note(path):
             kind = "superseded" if self._source.standing.successor(path) else "internal"
-            href = urls.note(path, at=self._at, anchor=anchor)
+            href = urls.note(path, anchor=anchor)
             return Markup('<a class="{}" href="{}" title="{}">').format(kind, href, path)
         if path and is_served(self._source.view.workspace, path):
             return Markup('<a class="internal" href="{}">').format(urls.file(path))

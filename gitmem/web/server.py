@@ -3,9 +3,13 @@
 import errno
 import socket
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError, command
 from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    import uvicorn
 
 HOST = "127.0.0.1"
 USUAL_PORT = 7411
@@ -27,7 +31,8 @@ def listen(port: int | None) -> socket.socket:
         raise GitmemError("io", f"Port {port} cannot be used: {error.strerror}.", any_port) from None
 
 
-def serve(workspace: Workspace, listener: socket.socket) -> None:
+def server_for(workspace: Workspace) -> "uvicorn.Server":
+    """The libraries load only now, after the address has been told."""
     import uvicorn
 
     from gitmem.web.app import make_app
@@ -42,4 +47,4 @@ def serve(workspace: Workspace, listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=2,
     )
-    uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)

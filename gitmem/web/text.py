@@ -19,9 +19,9 @@ _SIGNS = re.compile(r"\*\*|`+|!?\[\[|\]\]|!?\[(?=[^\[\]]*\]\()|\]\([^\s)]*\)?")
 _AGES = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
 
-def visible(html: str) -> str:
+def visible(text: str) -> str:
     """Applied to each whole page, so that no place can be forgotten."""
-    return _HIDDEN.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", html)
+    return _HIDDEN.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
 
 
 def counted(number: int, noun: str) -> str:

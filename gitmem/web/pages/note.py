@@ -45,8 +45,8 @@ def note(visit: Visit) -> Page | Response:
     found = read(visit.workspace, name, raw=True, at=at)
     if found.path != name:
         return RedirectResponse(urls.page(f"/notes/{found.path}", **visit.query))
-    source, doc = Source(visit.workspace.view(at)), Document(found.content)
-    linker, line = Linker(source, found.path, at), visit.number("line", 0) - 1 - doc.body_line
+    source, doc = Source(visit.view), Document(found.content)
+    linker, line = Linker(source, found.path), visit.number("line", 0) - 1 - doc.body_line
     is_chained = found.is_superseded or found.supersedes
     values = {
         "note": found,

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from gitmem.errors import GitmemError
 from gitmem.history.words import Line
 from gitmem.ops.conflicts import OpenConflict
 from gitmem.ops.conflicts import conflicts as open_conflicts
 from gitmem.ops.proposals import proposals as open_proposals
-from gitmem.ops.proposals import review
 from gitmem.values import Change
 from gitmem.web import diffs
 from gitmem.web.visit import Page, Visit, is_hidden
@@ -53,8 +53,11 @@ def proposals(visit: Visit) -> Page:
 
 
 def proposal(visit: Visit) -> Page:
-    tip, loaders = _proposed(visit, visit.rest)
-    summary = review(visit.workspace, visit.rest)
+    """Not from `review`, which makes the diff of every file at once."""
+    summary = next((each for each in open_proposals(visit.workspace).proposals if each.name == visit.rest), None)
+    if summary is None:
+        raise GitmemError("not_found", f"There is no open proposal {visit.rest!r}. It may have been settled.")
+    tip, loaders = _proposed(visit, summary.name)
     return Page("proposal", {"proposal": summary, "tip": tip, "changes": diffs.paged(visit, loaders)})
 
 
