@@ -12,6 +12,7 @@ from gitmem.ops.batch import EXAMPLE, read_calls
 from gitmem.ops.calls import call_arguments
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Written
+from gitmem.ops.routing import confined
 from gitmem.ops.writes import Write, WriteOptions, described
 from gitmem.policy.rules import secret_in
 from gitmem.values import MAX_BATCH, Change
@@ -113,6 +114,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
     given = call_arguments(definition, {key: call[key] for key in call if key not in ("op", *_LOCAL_OPTIONS)})
     _require_this_vault(draft, given.pop("vault", None), given.pop("scope", None))
     arguments = definition.arguments((), given | {key: call[key] for key in _LOCAL_OPTIONS if key in call})
+    arguments = confined(draft.workspace, arguments)
     options = {name: arguments.pop(name) for name in WriteOptions.__annotations__ if name in arguments}
     message = options.pop("message", "")
     _require_agreement(draft, options)

@@ -71,7 +71,7 @@ def destination(draft: Draft, source: str, given: str, *, is_folder: bool = Fals
     """As with `mv`, a folder that exists, or a name that ends in a slash, takes the source in."""
     if not given.strip():
         raise GitmemError("usage", "No new path was given.", "Give one, such as archive/q3.")
-    typed = paths.inside(draft.repo.root, _in_this_vault(draft, given))
+    typed = paths.inside(draft.repo.root, given)
     path = typed if draft.files.children(typed) else unicodedata.normalize("NFC", typed)
     if not path or given.endswith("/") or (draft.files.children(path) and not _is_respelling(draft, source, path)):
         new, path = "" if draft.files.children(path) else path, posixpath.join(path, posixpath.basename(source))
@@ -94,18 +94,6 @@ def _is_respelling(draft: Draft, source: str, path: str) -> bool:
     """Whether the folder that `path` opens is the source itself, or is there under another spelling."""
     folder, _, name = path.rpartition("/")
     return path == source or name not in draft.files.spellings(folder, name)
-
-
-def _in_this_vault(draft: Draft, given: str) -> str:
-    """`NAME/path` may name this vault, but no other."""
-    workspace = draft.workspace
-    name, nested, rest = paths.without_scheme(given).partition("/")
-    if not (name and nested) or draft.files.children(name) or not (other := workspace.others(name)):
-        return given
-    if other.root != workspace.root:
-        hint = f"To put notes into it: {command('import', 'DIR', '-C', name)}"
-        raise GitmemError("usage", f"{name} is another vault, and one commit cannot change two.", hint)
-    return rest or "."
 
 
 def _of_folder(draft: Draft, source: str, target: str) -> dict[str, str]:

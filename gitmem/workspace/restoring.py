@@ -46,8 +46,11 @@ def find_version(draft: Draft, name: str, at: str | None) -> Version:
         raise GitmemError("exists", f"{target} is not deleted.", hint, path=target)
     if last is None:
         return Version(draft.committed, target, target)
-    trees = (Tree(draft.repo, parent) for parent in read_commit(draft.repo, last).parents)
-    return Version(next(tree for tree in trees if tree.exists(target)), target, target, last)
+    # The last change is an edit where a merge set it against a deletion, and the deletion won.
+    for commit in (last, *read_commit(draft.repo, last).parents):
+        if (tree := Tree(draft.repo, commit)).exists(target):
+            return Version(tree, target, target, last)
+    raise GitmemError("not_found", f"History has no version of {target} that is a file.", command("log", target))
 
 
 def bring_back(draft: Draft, version: Version) -> None:

@@ -1,9 +1,10 @@
 """Times blame and undo on a long history against git, and batches of two sizes against each other.
 
-python -m tests.bench.history [--commits 50000]
+python -m tests.bench.history [--commits 50000] [--steps 10000]
 """
 
 import argparse
+import os
 import subprocess
 import tempfile
 import time
@@ -27,9 +28,10 @@ BATCHES = {
 
 
 def seconds(call, *arguments, **options):
-    began = time.perf_counter()
+    """Processor time, child processes included, which other work on the machine disturbs little."""
+    began = sum(os.times()[:4])
     call(*arguments, **options)
-    return time.perf_counter() - began
+    return max(sum(os.times()[:4]) - began, 0.01)
 
 
 def grow(vault, commits):
@@ -58,28 +60,29 @@ def long_history(root, commits):
         print(f"undo of a commit half way back: {seconds(vault.undo, f'HEAD~{commits // 2 + 7}'):.2f} s")
 
 
-def batches(scratch):
+def batches(scratch, steps):
     taken = {}
-    for size in (1_000, 10_000):
+    for size in (steps // 10, steps):
         with Vault.init(scratch / str(size)) as vault:
             for name, call in BATCHES.items():
                 vault.list(limit=1)  # Indexing the last batch is not this one's work.
                 taken[name, size] = seconds(vault.apply, list(map(call, range(size))))
     for name in BATCHES:
-        small, large = taken[name, 1_000], taken[name, 10_000]
-        print(f"apply, {name}: 1,000 steps {small:.1f} s; 10,000 take {large / small:.1f} times that")
+        small, large = taken[name, steps // 10], taken[name, steps]
+        print(f"apply, {name}: {steps // 10:,} steps {small:.1f} s; {steps:,} take {large / small:.1f} times that")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--commits", type=int, default=50_000)
+    parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--only", choices=("history", "batches"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.only != "batches":
             long_history(Path(scratch, "long"), options.commits)
         if options.only != "history":
-            batches(Path(scratch))
+            batches(Path(scratch), options.steps)
 
 
 if __name__ == "__main__":

@@ -111,6 +111,19 @@ def test_restoring_a_version_from_before_a_reinstate_renews_the_claim(vault):
     assert claims(vault) == {("db.md", "db-v2.md")} and vault.read("db-v2").metadata == {"supersedes": "db.md"}
 
 
+def test_an_edit_that_lost_to_a_deletion_in_a_merge_is_what_comes_back(vault):
+    vault.write("a", "one\n")
+    git(vault, "switch", "-qc", "side")
+    vault.write("filler", "x")
+    vault.edit("a", "append", "two")
+    git(vault, "switch", "-q", "main")
+    git(vault, "rm", "-q", "a.md")
+    git(vault, "commit", "-qm", "Earlier by the clock", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    git(vault, "merge", "-q", "--no-edit", "-s", "ours", "side")
+    vault.restore("a")
+    assert text(vault, "a.md") == "one\n\ntwo\n"
+
+
 def test_a_name_that_two_deleted_notes_had_is_ambiguous(vault):
     commit_by_hand(vault, {"x/plan.md": "x", "y/plan.md": "y"})
     commit_by_hand(vault, {"x/plan.md": None, "y/plan.md": None})
