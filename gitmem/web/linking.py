@@ -62,7 +62,7 @@ class Linker:
         link, inner = self._parsed(written), written.lstrip("!")[2:-2]
         if link is None:
             return self._without_target(inner) if linked else escape(inner)
-        label = link.alias or link.target + (f" › {link.anchor}" if link.anchor else "")
+        label = link.alias or link.target + (f" › {urls.without_range(link.anchor)}" if link.anchor else "")
         path = self._source.standing.resolver.resolve(link, self._path)
         if link.embed and path and self._is_picture(path):
             width = _WIDTH.fullmatch(link.alias or "")
@@ -74,9 +74,13 @@ class Linker:
         """A frontmatter value: plain text, but for its wikilinks and web addresses."""
         html, position = Markup(), 0
         for found in _IN_VALUE.finditer(text):
-            link = self.wikilink(found[0]) if found[1] else self.opening(found[0]) + found[0] + Markup("</a>")
+            link = self.wikilink(found[0]) if found[1] else self._address(found[0])
             html, position = html + text[position : found.start()] + link, found.end()
         return html + text[position:]
+
+    def _address(self, url: str) -> Markup:
+        shown = url.partition("//")[2].removeprefix("www.")
+        return Markup("{}{}</a>").format(self.opening(url), shown if len(shown) <= 40 else shown[:39] + "…")
 
     def _parsed(self, written: str) -> Link | None:
         found = links(Document(written), alias_first=self._source.view.config.alias_first)

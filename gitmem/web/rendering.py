@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from markdown_it.renderer import RendererHTML
@@ -20,6 +20,7 @@ from gitmem.web.syntax import note_parser
 _MOST_RENDERED = 400_000  # characters; about a second's work
 _MOST_COLOURED = 20_000  # characters of code in one note
 _BLOCK_ID = re.compile(r"(?:^|\s)\^([\w-]+)$")
+_FIELD = re.compile(r"[\w.-]+::(?: |$)")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _PARSER = note_parser()
 
@@ -43,7 +44,8 @@ def render(body: str, linker: Linker, title: str, line: int | None = None) -> Re
     """`line` counts from 0 in the body; the block that holds it is marked."""
     env: dict[str, Any] = {"docId": "_"}
     tokens = _PARSER.parse(body[:_MOST_RENDERED], env)
-    _name_blocks(tokens)
+    for inline in (token for token in tokens if token.children):
+        inline.children = list(_with_fields(_with_block_id(inline.children or [])))
     headings, title_id = list(_name_headings(tokens)), ""
     if tokens and tokens[0].tag == "h1" and _only_says(tokens[1], title):
         title_id, tokens = headings.pop(0).id, tokens[3:]
@@ -71,12 +73,21 @@ def _name_headings(tokens: list[Token]) -> Iterator[Heading]:
             yield Heading(int(opening.tag[1]), text, unique)
 
 
-def _name_blocks(tokens: list[Token]) -> None:
+def _with_block_id(children: list[Token]) -> list[Token]:
     """A block that ends in `^name` can be linked to."""
-    for children in (token.children for token in tokens if token.children):
-        if children[-1].type == "text" and (found := _BLOCK_ID.search(children[-1].content)):
-            children[-1].content = children[-1].content[: found.start()]
-            children.insert(0, Token("target", "", 0, content=urls.anchor_id(f"^{found[1]}")))
+    if children[-1].type != "text" or not (found := _BLOCK_ID.search(children[-1].content)):
+        return children
+    children[-1].content = children[-1].content[: found.start()]
+    return [Token("target", "", 0, content=urls.anchor_id(f"^{found[1]}")), *children]
+
+
+def _with_fields(children: list[Token]) -> Iterator[Token]:
+    """Each `key:: value` line, as Logseq and Dataview write them, stands apart from the prose."""
+    for _, run in groupby(children, lambda token: token.type == "softbreak" and not token.level):
+        line = list(run)
+        if line[0].type == "text" and _FIELD.match(line[0].content):
+            line = [Token("field_open", "span", 1, attrs={"class": "field"}), *line, Token("field_close", "span", -1)]
+        yield from line
 
 
 def _mark(tokens: list[Token], line: int) -> None:

@@ -48,9 +48,14 @@ def heading_id(heading: str) -> str:
 
 
 def anchor_id(anchor: str) -> str:
-    """The id that a link's anchor means: `Heading`, `Parent#Heading`, `^block`, or Dendron's `heading,1:#*`."""
-    last = re.split(r"#(?=\S)", re.sub(r"(,\d+)?(:#.*)?$", "", anchor[:500], count=1))[-1]
+    """The id that a link's anchor means: `Heading`, `Parent#Heading` or `^block`."""
+    last = re.split(r"#(?=\S)", without_range(anchor))[-1]
     return "^" * last.startswith("^") + heading_id(last)
+
+
+def without_range(anchor: str) -> str:
+    """Dendron says how much to embed after the heading: `heading,1:#*`."""
+    return re.sub(r"(,[0-9]{1,2})?(:#.*)?$", "", anchor[:500], count=1)
 
 
 def _quoted(text: str) -> str:

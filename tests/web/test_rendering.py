@@ -69,6 +69,11 @@ def test_tables_tasks_code_footnotes_and_highlights(vault, get):
     assert "item" in page.texts("li")
 
 
+def test_an_outliners_fields_stand_apart(vault, get):
+    put(vault, "x.md", "- A point, *on\n  two* lines\n  source:: [[a]], b\n  id:: 12\n- std::vector\n")
+    assert get("/notes/x.md").texts("span", "field") == ["source:: a, b", "id:: 12"]
+
+
 def test_labels_and_frontmatter_links_are_shown(vault, get):
     vault.write("other", content="Text.")
     metadata = {"related": ["[[other]]", "see https://example.com/a."], "valid_until": "2001-01-01", "zip": "01234"}

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 
 from gitmem.web import urls
@@ -10,8 +11,10 @@ from tests.running import commit_by_hand, git, put
 from tests.web.driving import elements
 
 MARKUP = "\"'><script>alert(1)</script><img src=x onerror=alert(1)>"
-OWN_TAGS = set("a article blockquote br code div em h1 h2 h3 hr img input li mark ol p pre s section".split())
-OWN_TAGS |= set("span strong sup table tbody td th thead tr ul h4 h5 h6".split())
+OWN_TAGS = re.compile(
+    "a|article|blockquote|br|code|div|em|h[1-6r]|img|input|li|mark|[ou]l|p|pre|s|"
+    "section|span|strong|sup|table|tbody|t[dhr]|thead"
+)
 
 
 def assert_inert(answer):
@@ -116,7 +119,7 @@ def test_no_mix_of_markdown_makes_a_script_or_loads_anything(vault, get):
         answer = get(f"/notes/x.md?line={chance.randint(1, 4)}")
         assert answer.status == 200, text
         assert_inert(answer)
-        assert {element["tag"] for element in elements(answer.part("article").html)} <= OWN_TAGS, text
+        assert all(OWN_TAGS.fullmatch(element["tag"]) for element in elements(answer.part("article").html)), text
 
 
 def test_hidden_characters_are_spelt_out(vault, get):

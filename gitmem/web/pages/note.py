@@ -1,5 +1,6 @@
 """A note: as it reads, how it came to be, and who wrote each line."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from starlette.responses import RedirectResponse, Response
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document, split_lines
-from gitmem.markdown.labels import DEFAULTS, text_list
+from gitmem.markdown.labels import text_list
 from gitmem.ops.blame import Run
 from gitmem.ops.blame import blame as blame_note
 from gitmem.ops.chain import chain
@@ -29,7 +30,7 @@ from gitmem.workspace.resolver import find_in_history
 
 _LINES_A_PAGE = 1_000
 _MOST_LISTED = 200  # keys of the frontmatter, and values of one key
-_SHOWN_ELSEWHERE = {"title", "tags", "supersedes", "superseded_by", *DEFAULTS} - {"curation_origin"}
+_SHOWN_ELSEWHERE = ("title", "tags", "supersedes", "superseded_by")
 
 
 class Property(NamedTuple):
@@ -52,7 +53,7 @@ def note(visit: Visit) -> Page | Response:
         "note": found,
         "at": entry_of(visit.view, at) if at else None,
         "body": render(doc.body, linker, found.title, line if line >= 0 else None),
-        "properties": list(_properties(found.metadata, linker)),
+        "properties": list(_properties(found, linker)),
         "is_expired": is_expired(next(iter(text_list(found.metadata.get("valid_until"))), None)),
         "corrections": source.standing.corrections(found.path),
         "last": entry_of(source.view, found.commit) if found.commit else None,
@@ -98,9 +99,11 @@ def _within(run: Run, start: int, end: int) -> tuple[Run, list[tuple[int, str]]]
     return run, [(number, text.rstrip("\r\n")) for number, text in lines if start < number <= end]
 
 
-def _properties(metadata: dict[str, Any], linker: Linker) -> Iterator[Property]:
-    for key, value in islice(metadata.items(), _MOST_LISTED):
-        if key not in _SHOWN_ELSEWHERE and (texts := text_list(value)):
+def _properties(found: Reading, linker: Linker) -> Iterator[Property]:
+    """The labels that every note has, then the rest of its frontmatter."""
+    labels = {"type": found.type, "status": found.status, "authority": found.authority, "layer": found.layer}
+    for key, value in islice((labels | found.metadata).items(), _MOST_LISTED):
+        if key not in _SHOWN_ELSEWHERE and (texts := text_list(value) or text_list(labels.get(key))):
             yield Property(key, [linker.value(text) for text in texts[:_MOST_LISTED]])
 
 
@@ -123,12 +126,13 @@ def _neighbours(found: Reading, joined: Links | None) -> dict[str, Any]:
 
 
 def _by_note(references: list[Reference], own: str) -> list[Reference]:
-    """The first for each other note; live notes come before superseded ones."""
+    """The first for each other note: live notes before superseded ones, and the most linked first."""
     first: dict[str, Reference] = {}
     for each in references:
         if each.path and each.path != own and each.title is not None:
             first.setdefault(each.path, each)
-    return sorted(first.values(), key=lambda each: each.is_superseded)
+    counts = Counter(each.path for each in references)
+    return sorted(first.values(), key=lambda each: (each.is_superseded, -counts[each.path]))
 
 
 def _node(reference: Reference) -> Node:
