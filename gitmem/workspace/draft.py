@@ -14,7 +14,7 @@ from gitmem.store import trailers
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.store.trailers import Trailer
-from gitmem.values import Actor, Change, fold, is_note, slug, without_suffix
+from gitmem.values import MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
 from gitmem.workspace import paths, resolver
 from gitmem.workspace.draft_claims import DraftClaims
 from gitmem.workspace.draft_names import DraftNames
@@ -64,11 +64,15 @@ class Draft(View):
 
     def target(self, identifier: str) -> Note:
         """The note that a write means. Unlike a read, it does not follow an old address."""
+        return self.load(self.target_path(identifier))
+
+    def target_path(self, identifier: str) -> str:
+        """As `target`, for a write that need not be able to read the note."""
         path, old_address = resolver.find(self, identifier)
         if old_address:
             message = f"{old_address} has moved to {path}."
             raise GitmemError("not_found", message, f"Use the new address: {command('read', path)}", moved_to=path)
-        return self.load(path)
+        return path
 
     def new_note_path(self, given: str) -> str:
         """The path for a note that does not exist yet."""
@@ -117,6 +121,9 @@ class Draft(View):
         lifted = []
         for source, target in targets.items():
             data, origin = self.files.read(source), self.moves.get(source, source)
+            if is_note(source) and len(data or b"") > MAX_NOTE_BYTES:  # Only its start has been read.
+                hint = "Split it into smaller notes, or move it with `git mv`."
+                raise GitmemError("too_large", f"{source} is larger than 16 MiB.", hint, path=source)
             is_new = self.files.original(origin) is None
             self.put(source, None)
             lifted.append((Change(target, self._unreviewed.pop(source).old, data, source), None if is_new else origin))

@@ -87,7 +87,7 @@ def subject_of(draft: Draft, given: str) -> tuple[str, bool]:
     try:
         path = paths.inside(draft.repo.root, given)
     except GitmemError:
-        return draft.target(given).path, False  # A title may look like a path that leads out.
+        return draft.target_path(given), False  # A title may look like a path that leads out.
     if not path and given.strip():
         raise GitmemError("invalid_path", "The vault's root cannot be moved or deleted.", "Name a note or a folder.")
     if path.startswith("."):
@@ -102,7 +102,7 @@ def subject_of(draft: Draft, given: str) -> tuple[str, bool]:
         names = [f"{path}.md", f"{path}/"]
         message = f"{given!r} is both a note and a folder."
         raise GitmemError("ambiguous", message, f"Say {names[0]} or {names[1]}", candidates=names)
-    return draft.target(given).path, False
+    return draft.target_path(given), False
 
 
 def listed(names: list[str]) -> str:

@@ -114,7 +114,7 @@ class Relinker:
         goal = self.moves.get(place) or self.folders.get(place, place)
         files = self.draft.files
         is_inside = not {"..", ".git"} & set(place.split("/"))
-        is_meant = link.target.startswith(("./", "../")) or (
+        is_meant = link.target.partition("/")[0] in (".", "..") or (
             is_inside and (files.exists(place) or bool(files.children(place)))
         )
         style = Style.of(link.kind, link.target, old, place)

@@ -116,9 +116,10 @@ def _deleted_path(draft: Draft, name: str) -> str | None:
         for path in (with_suffix(given), given):
             if draft.files.exists(path):
                 return path
-            was_there = draft.committed.exists(path) or draft.history.last_change(path)
-            if was_there and not (draft.history.moved_to(path) or path in draft.moves.values()):
-                return path
+            if draft.committed.exists(path):
+                return None if path in draft.moves.values() else path
+            if (last := draft.history.last_change(path)) and not draft.history.moved_to(path):
+                return Trails(draft.history).fate(path, last.rank - 1).path  # It may have moved before it went.
     return None
 
 
@@ -127,7 +128,7 @@ def _present_or_deleted(draft: Draft, name: str, at: str | None) -> str:
     if at is None and (found := _deleted_named(draft, name)):
         return found
     try:
-        return draft.target(name).path
+        return draft.target_path(name)
     except GitmemError as error:
         if error.code == "not_found" and (found := _deleted_named(draft, name)):
             return found

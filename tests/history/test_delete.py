@@ -124,6 +124,14 @@ def test_an_edit_that_lost_to_a_deletion_in_a_merge_is_what_comes_back(vault):
     assert text(vault, "a.md") == "one\n\ntwo\n"
 
 
+def test_an_old_address_restores_the_last_version_at_the_last_path(vault):
+    vault.write("old", "one\n")
+    vault.move("old", "new")
+    vault.edit("new", "append", "two")
+    vault.delete("new")
+    assert text(vault, vault.restore("old").path) == text(vault, "new.md") == "one\n\ntwo\n"
+
+
 def test_a_name_that_two_deleted_notes_had_is_ambiguous(vault):
     commit_by_hand(vault, {"x/plan.md": "x", "y/plan.md": "y"})
     commit_by_hand(vault, {"x/plan.md": None, "y/plan.md": None})

@@ -190,6 +190,17 @@ def test_hand_edits_and_modes_survive(vault):
     assert_clean(vault)
 
 
+def test_a_note_that_is_no_text_moves_whole_or_not_at_all(vault):
+    commit_by_hand(vault, {"binary.md": b"\0\1"})
+    vault.move("binary", "b")
+    vault.delete("b")
+    vault.restore("b")
+    assert (vault.root / "b.md").read_bytes() == b"\0\1"
+    huge = put(vault, "d/huge.md", b"x" * 17 * 2**20)
+    refusal("too_large", vault.move, "d", "e")
+    assert huge.stat().st_size == 17 * 2**20
+
+
 def test_dry_run_proposal_guard_and_key(vault):
     commit_by_hand(vault, {"old.md": "x\n", "a.md": "[[old]]\n"})
     before = tree(vault)
