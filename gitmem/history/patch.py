@@ -55,7 +55,8 @@ def _patch(change: Change, headings: bool) -> str:
         old, new = (Document.parse(data or b"") for data in (change.old, change.new))
     except GitmemError:
         return f"{header}Binary files differ\n"
-    printed = pygit2.Patch.create_from(old.text.encode(), new.text.encode()).data.decode("utf-8", "replace")
+    before, after = old.text.encode(), new.text.encode()  # pygit2 reads them later, and does not keep them alive.
+    printed = pygit2.Patch.create_from(before, after).data.decode("utf-8", "replace")
     _, marker, hunks = printed.partition("\n@@")
     sections = outline(new) if headings and change.old and is_note(change.path) else []
 

@@ -165,3 +165,10 @@ def test_read_list_and_search_at_a_revision_or_a_date(vault, monkeypatch, tmp_pa
         assert {note.path for note in vault.search("walrus", at=at).results} == {"a.md", "gone.md"}
     assert not vault.search("walrus").results
     refusal("not_found", vault.read, "a", at="2019-01-01")
+
+
+def test_the_diff_of_a_long_line_holds_exactly_that_line(vault):
+    line = "word " * 400 + "{} " + "word " * 50 + "\n"
+    vault.write("a", line.format("old"))
+    vault.edit("a", "find_replace", "new", find="old")
+    assert vault.diff("a").diff.endswith(f"@@\n-{line.format('old')}+{line.format('new')}")
