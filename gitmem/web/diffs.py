@@ -18,6 +18,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Change, is_note
 from gitmem.web.visit import Pager, Visit
+from gitmem.workspace.merging.records import is_record
 from gitmem.workspace.view import View
 
 Loaders = Mapping[str, Callable[[], Change]]
@@ -125,7 +126,7 @@ def _read(repo: Repository, path: str, blob: str) -> bytes:
 def _shown(change: Change, budget: Budget, offset: int = 0) -> FileChange:
     described = partial(FileChange, change.path, change.moved_from, change.old is None, change.new is None)
     if not _has_diff(change.path):
-        return described(remark="Not a note.")
+        return described(remark="A conflict’s record." if is_record(change.path) else "Not a note.")
     size = max(len(change.old or b""), len(change.new or b""))
     if size > _LARGE and budget is GLANCE:
         return described(is_cut=True, remark="A large note.")

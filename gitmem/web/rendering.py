@@ -1,6 +1,7 @@
 """A note's body as HTML. All its text is escaped, its own HTML included, and only `Linker` makes addresses."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from gitmem.web.linking import Linker
 from gitmem.web.syntax import note_parser
 
 _MOST_RENDERED = 400_000  # characters; about a second's work
+_MOST_SECONDS = 3.0  # of the processor; a note that takes longer is shown as plain text
 _MOST_COLOURED = 20_000  # characters of code in one note
 _BLOCK_ID = re.compile(r"(?:^|\s)\^([\w-]+)$")
 _FIELD = re.compile(r"[\w.-]+::(?: |$)")
@@ -42,8 +44,11 @@ class Rendered:
 
 def render(body: str, linker: Linker, title: str, line: int | None = None) -> Rendered:
     """`line` counts from 0 in the body; the block that holds it is marked."""
-    env: dict[str, Any] = {"docId": "_"}
-    tokens = _PARSER.parse(body[:_MOST_RENDERED], env)
+    env: dict[str, Any] = {"docId": "_", "deadline": time.thread_time() + _MOST_SECONDS}
+    try:
+        tokens = _PARSER.parse(body[:_MOST_RENDERED], env)
+    except (TimeoutError, RecursionError):
+        tokens = [Token("html_block", "", 0, content=body[:_MOST_RENDERED])]
     for inline in (token for token in tokens if token.children):
         inline.children = list(_with_fields(_with_block_id(inline.children or [])))
     headings, title_id = list(_name_headings(tokens)), ""

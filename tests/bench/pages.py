@@ -6,6 +6,7 @@ python -m tests.bench.pages FOLDER [--commits N]
 import argparse
 import os
 import random
+import resource
 import shutil
 import statistics
 import time
@@ -15,7 +16,7 @@ from tempfile import TemporaryDirectory
 from gitmem import Vault
 from gitmem.web import urls
 from tests.running import git
-from tests.web.driving import ask, served
+from tests.web.driving import ask, served_here
 
 
 def lengthen(root, paths, commits):
@@ -34,12 +35,18 @@ def lengthen(root, paths, commits):
     git(root, "reset", "-q", "--hard")
 
 
+def processor_time():
+    """Of the server, the client and git together, which other load on the machine hardly changes."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def timed(site, path):
-    start = time.perf_counter()
+    start = processor_time()
     answer = ask(site, path)
     if answer.status != 200 or b"<main" not in answer.body:
         print(f"{path}: {answer.status} {answer.text[:200]}")
-    return (time.perf_counter() - start) * 1000
+    return (processor_time() - start) * 1000
 
 
 def main():
@@ -64,7 +71,7 @@ def main():
             "blame of the busiest note": urls.page(f"/blame/{paths[0]}"),
             "a note in the first commit": urls.note(paths[0], at=first),
         }
-        with served(root) as site:
+        with served_here(root) as site:
             print(f"{len(paths):,} notes, {options.commits:,} more commits; first page {timed(site, '/'):,.0f} ms")
             for name, path in pages.items():
                 print(f"{statistics.median(timed(site, path) for _ in range(5)):8,.0f} ms  {name}")

@@ -1,31 +1,19 @@
-"""The site, served on a real socket from a thread of the test's own process, which spares a start for each test."""
+"""Vaults, and the site for them on a real socket."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
-from threading import Thread
 
 import pytest
 
 from gitmem import Vault
-from gitmem.web.server import listen, server_for
-from gitmem.workspace.workspace import Workspace
-from tests.web.driving import ask
+from tests.web.driving import ask, served_here
 from tests.web.sample import fill
 
 
 @pytest.fixture
 def serve():
-    def start(root):
-        server = server_for(stack.enter_context(closing(Workspace(root))))
-        listener = stack.enter_context(listen(0))
-        thread = Thread(target=server.run, args=[[listener]])
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(setattr, server, "should_exit", True)
-        return f"http://127.0.0.1:{listener.getsockname()[1]}"
-
     with ExitStack() as stack:
-        yield start
+        yield lambda root: stack.enter_context(served_here(root))
 
 
 @pytest.fixture

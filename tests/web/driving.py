@@ -5,11 +5,15 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from http.client import HTTPConnection, HTTPMessage
+from threading import Thread
 from urllib.parse import urlsplit
+
+from gitmem.web.server import listen, server_for
+from gitmem.workspace.workspace import Workspace
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _OFFLINE = [
@@ -36,6 +40,20 @@ def served(root):
             yield json.loads(server.stdout.readline())["url"].rstrip("/")
         finally:
             server.send_signal(signal.SIGTERM)
+
+
+@contextmanager
+def served_here(root):
+    """The same site from a thread of this process, which spares the start of another."""
+    with closing(Workspace(root)) as workspace, listen(0) as listener:
+        server = server_for(workspace)
+        thread = Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 @contextmanager

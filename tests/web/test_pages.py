@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from gitmem import Vault
 from gitmem.web import urls
 from tests.running import assert_clean, commit_by_hand, git, put
 from tests.web.driving import ask
@@ -54,6 +55,37 @@ def test_the_commands_on_the_pages_undo_accept_and_resolve(team, serve):
     assert "600 a month" in team.read("q3").content
     assert "No conflicts" in get("/conflicts").text
     assert get("/").texts("span", "count") == []
+
+
+def test_conflicts_over_a_deletion_a_picture_and_a_label_are_settled_from_the_page(team, serve):
+    get = partial(ask, serve(team.root))
+    team.resolve("q3", keep="current")
+    commit_by_hand(team, {"a.png": b"\0a", "gone.md": "Text.\n", "label.md": "---\nowner: a\n---\n"})
+    team.sync()
+    with Vault.open(team.root.with_name("other")) as other:
+        other.sync()
+        commit_by_hand(other, {"a.png": b"\0b", "gone.md": None, "label.md": "---\nowner: b\n---\n"})
+        other.sync()
+    commit_by_hand(team, {"a.png": b"\0c", "gone.md": "New text.\n", "label.md": "---\nowner: c\n---\n"})
+    team.sync()
+    picture, gone, label = get("/conflicts").texts("section", "case")
+    assert "cannot be shown" in picture
+    assert "New text." in gone and "removed there" in gone
+    assert "owner: b" in label and "owner: c" in label
+    for command in (each for each in get("/conflicts").commands() if "--keep other" in each):
+        paste(command)
+    assert "No conflicts" in get("/conflicts").text
+    assert not (team.root / "gone.md").exists()
+
+
+def test_a_proposal_that_no_longer_merges_says_so_and_can_be_rejected(vault, get):
+    vault.write("rule", content="Ship on Monday.")
+    vault.edit("rule", "find_replace", find="Monday", content="Friday", agent="claude", propose="late")
+    vault.edit("rule", "find_replace", find="Monday", content="Tuesday")
+    page = get("/proposals/late")
+    assert "no longer merges with rule.md" in page.text and page.texts("ins") == ["Friday"]
+    paste(page.commands()[1])
+    assert get("/proposals/late").status == 404
 
 
 def test_the_timeline_gives_reasons_and_changed_words_and_filters(vault, get):

@@ -107,6 +107,12 @@ def test_a_note_reads_the_same_however_it_was_saved(vault, get, saved):
     assert "# Café" in unicodedata.normalize("NFC", get("/files/saved.md").html)
 
 
+def test_a_note_that_takes_too_long_to_parse_is_shown_as_plain_text(vault, get, monkeypatch):
+    monkeypatch.setattr("gitmem.web.rendering._MOST_SECONDS", 0.01)
+    put(vault, "slow.md", "<b>" + "[" * 100_000)
+    assert get("/notes/slow.md").texts("pre") == ["<b>" + "[" * 100_000]
+
+
 def test_a_note_too_long_to_show_is_cut_and_says_so(vault, get):
     put(vault, "long.md", ("word " * 200 + "\n\n") * 500 + "The end.")
     page = get("/notes/long.md")
