@@ -14,7 +14,7 @@ from gitmem.ops.writes import Content, ContentFile, WriteOptions, writes
 from gitmem.store.repository import Repository
 from gitmem.values import CONFIG_FILE, is_note, with_suffix
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.merging.conflicts import Keep, in_form_of, keeping, merged_again, open_records, rewritten
+from gitmem.workspace.merging.conflicts import Keep, open_records
 from gitmem.workspace.merging.files import Kind, Version
 from gitmem.workspace.merging.records import Record
 from gitmem.workspace.paths import inside
@@ -95,6 +95,8 @@ def resolve(
         gitmem resolve plans/q3 --keep other
         gitmem resolve plans/q3 --content "limit: 15"
     """
+    from gitmem.workspace.merging.deciding import in_form_of, keeping, rewritten
+
     if (keep is None) == (content is None) or (whole and keep):
         hint = command("resolve", note, "--keep", "current")
         raise GitmemError("usage", "Give either --keep current|other|both, or text with --content or --file.", hint)
@@ -119,6 +121,8 @@ def open_conflicts(view: View) -> list[OpenConflict]:
 
 
 def _described(repo: Repository, path: str, record: Record) -> OpenConflict:
+    from gitmem.workspace.merging.deciding import merged_again
+
     facts = record.facts(repo)
     found = merged_again(repo, record).conflicts if facts.kind == "passage" else ()
     shown = str if is_note(record.path) else _from_bytes

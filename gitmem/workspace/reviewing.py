@@ -13,7 +13,6 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare
 from gitmem.values import Change
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.merging.files import merge_texts
 from gitmem.workspace.merging.moves import moves_since
 from gitmem.workspace.merging.records import is_record
 from gitmem.workspace.merging.trees import MergedTree, merge_commits
@@ -101,6 +100,8 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
 
 def _apply(draft: Draft, change: Change) -> bool:
     """False if it conflicts with a hand edit."""
+    from gitmem.workspace.merging.disputes import merge_texts
+
     source, new = change.moved_from or change.path, change.new
     if (on_disk := draft.files.read(source)) not in (change.old, new) or (change.moved_from and on_disk is None):
         if on_disk is None or new is None:

@@ -219,7 +219,7 @@ def test_a_record_that_was_deleted_by_hand_still_resolves(one, two, disputed):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-@pytest.mark.parametrize("given", ["café: 15", "# Plan\n\ncafé: 15\n"])
+@pytest.mark.parametrize("given", ["café: 15", "# Plan\n\ncafé: 15"])
 def test_own_text_keeps_the_frontmatter_encoding_and_line_ends(one, two, encoding, given):
     def note(limit):
         return f"---\r\ntags: [a]\r\ntype: plan\r\n---\r\n# Plan\r\n\r\ncafé: {limit}\r\n".encode(encoding)

@@ -16,7 +16,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import EMPTY_TREE, Difference, Entry, build_tree, compare, tree_of
 from gitmem.values import fold
-from gitmem.workspace.merging.files import Favour, Kind, Version, Versions, merge_file, merge_texts
+from gitmem.workspace.merging.files import Favour, Kind, Version, Versions, merge_file
 from gitmem.workspace.merging.moves import moves_since
 from gitmem.workspace.merging.records import Record, is_record, new_record, records_in
 from gitmem.workspace.paths import twin_of
@@ -83,6 +83,8 @@ def with_records(repo: Repository, merged: MergedTree, current: str, other: str)
 
 def _disputed_lines(repo: Repository, path: str, versions: Versions) -> list[str]:
     """For each side, a line that it wrote or removed in the first conflict."""
+    from gitmem.workspace.merging.disputes import merge_texts
+
     first = merge_texts(path, *versions.texts(repo)).conflicts[0]
     old = set(first.base.splitlines())
     return [max({*text.splitlines()} - old or old or {""}, key=len)[:200] for text in (first.ours, first.theirs)]
