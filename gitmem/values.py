@@ -41,6 +41,11 @@ def is_note(path: str) -> bool:
     return path[-3:].lower() == ".md" and "/." not in folder
 
 
+def is_text(path: str) -> bool:
+    """False for a file name with bytes that are not UTF-8, which Python holds as lone surrogates."""
+    return path.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in path)
+
+
 def fold(name: str) -> str:
     """The form in which names compare: letter case and Unicode normal form are ignored."""
     if name.isascii():

@@ -49,36 +49,36 @@ class CommitIndex:
     def __init__(self, repo: Repository, progress: Progress, cache: Cache | None = None) -> None:
         self._repo = repo
         self._progress = progress
-        self._cache = cache or Cache(repo.state_dir / "history.db", SCHEMA, VERSION)
+        self.cache = cache or Cache(repo.state_dir / "history.db", SCHEMA, VERSION)
 
     def catch_up(self, ref: str = "HEAD") -> None:
         """Hold the history of a ref, or of a commit given by its id."""
-        self._cache.reopen_if_replaced()
+        self.cache.reopen_if_replaced()
         cut = " ".join(sorted(self._repo.shallow_commits()))
-        if self._cache.rows("SELECT tip, cut FROM state") != [(self._repo.find_commit(ref), cut)]:
-            with self._cache.writing() as db:
+        if self.cache.rows("SELECT tip, cut FROM state") != [(self._repo.find_commit(ref), cut)]:
+            with self.cache.writing() as db:
                 # Looked up again under the cache's lock, so that a slow reader cannot set it back.
                 Loader(self._repo, db, self._progress).load(self._repo.find_commit(ref))
 
     def fork(self) -> "CommitIndex":
-        return CommitIndex(self._repo, self._progress, self._cache.fork())
+        return CommitIndex(self._repo, self._progress, self.cache.fork())
 
     def close(self) -> None:
-        self._cache.close()
+        self.cache.close()
 
     def commits(self, wanted: CommitFilter, limit: int = -1, offset: int = 0) -> list[str]:
         """Newest first."""
         where, values = self._where(wanted)
         sql = f"SELECT sha FROM commits WHERE {where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
-        return [sha for (sha,) in self._cache.rows(sql, [*values, limit, offset])]
+        return [sha for (sha,) in self.cache.rows(sql, [*values, limit, offset])]
 
     def changes(self, commit: str) -> list[Revision]:
-        return self._revisions("WHERE sha = ? ORDER BY path", commit)
+        return self.revisions("WHERE sha = ? ORDER BY path", commit)
 
     def notes_written(self, commit: str, limit: int) -> list[Revision]:
         """The first few notes that a commit added or changed; an adoption has thousands."""
         notes = "new IS NOT NULL AND path LIKE '%.md' AND path NOT GLOB '.*/*' AND path NOT GLOB '*/.*/*'"
-        return self._revisions(f"WHERE sha = ? AND {notes} ORDER BY path LIMIT {limit:d}", commit)
+        return self.revisions(f"WHERE sha = ? AND {notes} ORDER BY path LIMIT {limit:d}", commit)
 
     def lineage(self, path: str) -> list[Revision]:
         """Every change to a note, newest first, under each name that it has had."""
@@ -86,7 +86,7 @@ class CommitIndex:
         name: str | None = path
         left: Revision | None = None
         while name:
-            rows = self._revisions(f"WHERE path = ? {_NEWEST_FIRST}", name)
+            rows = self.revisions(f"WHERE path = ? {_NEWEST_FIRST}", name)
             name = None
             for row in _until_reused(rows, left):
                 found.setdefault(row.commit, row)
@@ -98,7 +98,7 @@ class CommitIndex:
     def last_change(self, path: str, blob: str | None = None) -> Revision | None:
         """The newest change to a path; with `blob`, the newest that made that version, if one did."""
         order = "ORDER BY new IS ? DESC, rank DESC, sha DESC LIMIT 1"
-        return next(iter(self._revisions(f"WHERE path = ? {order}", path, blob or "")), None)
+        return next(iter(self.revisions(f"WHERE path = ? {order}", path, blob or "")), None)
 
     def creation(self, path: str) -> Revision | None:
         """The commit that began this note; bringing back a deleted one is no beginning."""
@@ -110,8 +110,8 @@ class CommitIndex:
         """The present names of the files that the matching commits changed."""
         where, values = self._where(wanted)
         sql = f"SELECT path, max(rank) FROM changes JOIN commits ON commits.id = commit_id WHERE {where} GROUP BY path"
-        ranks = dict(self._cache.rows(sql, values))
-        for move in self._revisions("WHERE moved_from IS NOT NULL ORDER BY rank"):
+        ranks = dict(self.cache.rows(sql, values))
+        for move in self.revisions("WHERE moved_from IS NOT NULL ORDER BY rank"):
             if ranks.get(move.moved_from, move.rank + 1) <= move.rank:
                 del ranks[move.moved_from]
                 ranks[move.path] = max(move.rank, ranks.get(move.path, 0))
@@ -119,22 +119,22 @@ class CommitIndex:
 
     def deleted(self) -> list[Revision]:
         """The deletions of notes that have not come back, newest first."""
-        rows = self._revisions(f"WHERE new IS NULL {_NEWEST_FIRST}")
+        rows = self.revisions(f"WHERE new IS NULL {_NEWEST_FIRST}")
         latest = (row for row in rows if is_note(row.path) and row == self.last_change(row.path))
-        return [row for row in latest if not self._moved_in(row)]
+        return [row for row in latest if not self.moved_in(row)]
 
     def moved_to(self, path: str) -> str | None:
         """Where a file that was moved away from this path went in the end."""
         target, rank = None, -1
         while (last := self.last_change(target or path)) and not last.new and last.rank > rank:
-            target, rank = self._moved_in(last), last.rank
+            target, rank = self.moved_in(last), last.rank
             if target is None:
                 return None
         return target
 
     def with_key(self, key: str, author: str, email: str) -> str | None:
         sql = "SELECT sha FROM commits WHERE key = ? AND author = ? AND email = ? ORDER BY rank LIMIT 1"
-        return next((sha for (sha,) in self._cache.rows(sql, (storable(key), author, email))), None)
+        return next((sha for (sha,) in self.cache.rows(sql, (storable(key), author, email))), None)
 
     def commit_at(self, moment: datetime) -> str | None:
         """The commit that was current then, along first parents."""
@@ -146,7 +146,7 @@ class CommitIndex:
                 JOIN commits c ON c.sha = substr(line.parents, 1, length(line.sha)) WHERE line.committed > :moment
             ) SELECT sha FROM line WHERE committed <= :moment
         """
-        return next((sha for (sha,) in self._cache.rows(sql, {"moment": moment.timestamp()})), None)
+        return next((sha for (sha,) in self.cache.rows(sql, {"moment": moment.timestamp()})), None)
 
     def events(self) -> list[tuple[str, Event]]:
         """Oldest first, each with its commit. None matters before the first claim."""
@@ -154,16 +154,16 @@ class CommitIndex:
             SELECT sha, kind, old, new FROM events CROSS JOIN commits ON commits.id = commit_id
             ORDER BY rank, sha, place
         """
-        if not self._cache.rows("SELECT 1 FROM events WHERE kind IN ('claim', 'copy') LIMIT 1"):
+        if not self.cache.rows("SELECT 1 FROM events WHERE kind IN ('claim', 'copy') LIMIT 1"):
             return []
-        return [(sha, Event(*event)) for sha, *event in self._cache.rows(sql)]
+        return [(sha, Event(*event)) for sha, *event in self.cache.rows(sql)]
 
-    def _moved_in(self, removal: Revision) -> str | None:
-        rows = self._revisions("WHERE moved_from = ? AND sha = ?", removal.path, removal.commit)
+    def moved_in(self, removal: Revision) -> str | None:
+        rows = self.revisions("WHERE moved_from = ? AND sha = ?", removal.path, removal.commit)
         return rows[0].path if rows else None
 
-    def _revisions(self, clauses: str, *values: str) -> list[Revision]:
-        return [Revision(*row) for row in self._cache.rows(_REVISIONS + clauses, [*map(storable, values)])]
+    def revisions(self, clauses: str, *values: str) -> list[Revision]:
+        return [Revision(*row) for row in self.cache.rows(_REVISIONS + clauses, [*map(storable, values)])]
 
     def _where(self, wanted: CommitFilter) -> tuple[str, list[Any]]:
         tests: list[tuple[str, list[Any]]] = [("1", [])]
@@ -187,7 +187,7 @@ class CommitIndex:
 
     def _one_of(self, column: str, text: str, *, whole: bool) -> tuple[str, list[Any]]:
         # SQLite folds only ASCII, and there are few names.
-        names = [name for (name,) in self._cache.rows(f"SELECT DISTINCT {column} FROM commits") if name]
+        names = [name for (name,) in self.cache.rows(f"SELECT DISTINCT {column} FROM commits") if name]
         found = [name for name in names if (fold(text) == fold(name) if whole else fold(text) in fold(name))]
         return f"{column} IN ({', '.join('?' * len(found))})", found
 

@@ -17,9 +17,9 @@ class Fate(NamedTuple):
 
 class Trails:
     def __init__(self, history: CommitIndex) -> None:
-        self._rows = history._cache.rows
-        self._revisions = history._revisions
-        self._moved_in = history._moved_in
+        self._rows = history.cache.rows
+        self._revisions = history.revisions
+        self._moved_in = history.moved_in
 
     def rank(self, commit: str) -> int | None:
         """A commit's place in history; None if this history does not hold it."""

@@ -8,6 +8,7 @@ import pygit2
 from gitmem.store import filters
 from gitmem.store.repository import Repository
 from gitmem.store.trees import EMPTY_TREE, Entry, compare, tree_of
+from gitmem.values import is_text
 
 
 class Snapshot(Protocol):
@@ -62,8 +63,7 @@ class Tree:
         return self.blob(path) or filters.checksum(self.repo, path, data)
 
     def children(self, folder: str) -> list[str]:
-        found = self._find(folder) if folder else self._root
-        return [os.fsdecode(child.raw_name or b"") for child in found] if isinstance(found, pygit2.Tree) else []
+        return [os.fsdecode(child.raw_name or b"") for child in self._children(folder)]
 
     def files(self, folder: str = "") -> dict[str, Entry]:
         """Everything under a folder, dot-folders included."""
@@ -87,7 +87,14 @@ class Tree:
         return ""
 
     def _find(self, path: str) -> pygit2.Object | None:
+        if not is_text(path):  # pygit2 looks up only UTF-8.
+            folder, _, name = path.rpartition("/")
+            return next((child for child in self._children(folder) if os.fsdecode(child.raw_name or b"") == name), None)
         try:
             return self._root[path] if self._root is not None else None
-        except (KeyError, ValueError, TypeError):  # The last two: text that no path can hold.
+        except (KeyError, ValueError):
             return None
+
+    def _children(self, folder: str) -> list[pygit2.Object]:
+        found = self._find(folder) if folder else self._root
+        return list(found) if isinstance(found, pygit2.Tree) else []

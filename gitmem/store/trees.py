@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pygit2
 from pygit2.enums import FileMode
 
 from gitmem.store.repository import Repository
+from gitmem.values import is_text
 
 FILE = 0o100644
 EXECUTABLE = 0o100755
@@ -44,6 +46,8 @@ def tree_of(repo: Repository, commit: str | None) -> str:
 
 def build_tree(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
     """Store `base` with these paths set, or removed where the entry is None."""
+    if not all(map(is_text, entries)):
+        return _build_with_git(repo, base, entries)
     builder = repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(base)
     folders: dict[str, dict[str, Entry | None]] = {}
     for path, entry in entries.items():
@@ -104,6 +108,17 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
         else:
             found.append(Difference(os.fsdecode(path), _entry(old, old_mode), _entry(new, new_mode)))
     yield found
+
+
+def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
+    """For a name that is not UTF-8, which pygit2 cannot put in a tree."""
+    rows = ((entry or Entry("0" * len(base), 0), path) for path, entry in entries.items())
+    listing = os.fsencode("".join(f"{entry.mode:o} {entry.blob}\t{path}\0" for entry, path in rows))
+    with tempfile.TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+        repo.git("read-tree", base, env=index)
+        repo.git("update-index", "-z", "--index-info", stdin=listing, env=index)
+        return repo.git("-c", "core.fsync=loose-object", "write-tree", env=index).decode().strip()
 
 
 def _entry(blob: bytes, mode: bytes) -> Entry | None:

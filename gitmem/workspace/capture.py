@@ -1,6 +1,5 @@
 """Commits what a person changed by hand, as it is: the staged version first, then the one on disk."""
 
-import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -101,8 +100,6 @@ class Capture:
     ) -> list[Finding]:
         if not versions:
             return []
-        if re.search("[\udc80-\udcff]", path):
-            return [Finding("invalid_path", path, f"The name of {path} is not UTF-8.", "Rename the file.")]
         if is_note(path) and any(len(version or b"") > MAX_NOTE_BYTES for version in versions):
             return [Finding("too_large", path, f"{path} is larger than 16 MiB.", "Split it into smaller notes.")]
         old = head.read(origins.get(path, path))

@@ -116,8 +116,8 @@ def test_a_note_moved_with_git_reads_at_its_old_address_and_refuses_writes_there
 def test_a_file_name_that_is_not_utf8_stops_nothing(vault):
     vault.write("good", "# Findable")
     put(vault, os.fsdecode(b"caf\xe9.md"), "latin name\n")
-    assert [found.code for found in vault.commit().refused] == ["invalid_path"]
-    commit_by_hand(vault, {})
+    assert vault.commit().commit
+    assert vault.edit(os.fsdecode(b"caf\xe9"), "append", "more").commit
     assert vault.edit("Findable", "append", "more").commit
-    assert len(vault.log().entries) == 4
+    assert len(vault.log().entries) == 5
     assert_clean(vault)
