@@ -42,7 +42,7 @@ from gitmem.ops import (
 )
 from gitmem.ops.operation import Operation, Place, Standalone, faults_as_errors
 from gitmem.ops.results import Result
-from gitmem.workspace.locate import open_vault
+from gitmem.workspace.vaults.locate import open_vault
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")

@@ -20,7 +20,7 @@ from gitmem.policy.rules import missing_concept
 from gitmem.store import trailers
 from gitmem.values import is_note, with_suffix
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.moving import files_under, remove
+from gitmem.workspace.reorganising.moving import files_under, remove
 from gitmem.workspace.superseding import honour_copies, require_editable
 from gitmem.workspace.view import Note
 

@@ -15,7 +15,7 @@ from gitmem.ops.operation import Definition, Operation, Place, Standalone, fault
 from gitmem.ops.parameters import REQUIRED, Argument, Option, Parameter
 from gitmem.ops.results import Result
 from gitmem.values import is_note
-from gitmem.workspace.locate import open_vault
+from gitmem.workspace.vaults.locate import open_vault
 
 # Commands that belong to the terminal alone, by topic, each with its module in this package.
 _OWN = {

@@ -16,8 +16,8 @@ from gitmem.ops.results import Result
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository
 from gitmem.values import Change
-from gitmem.workspace.locate import current_folder, nearest_root, require_scope
-from gitmem.workspace.projects import work_tree_at
+from gitmem.workspace.vaults.locate import current_folder, nearest_root, require_scope
+from gitmem.workspace.vaults.projects import work_tree_at
 
 
 @dataclass(frozen=True)

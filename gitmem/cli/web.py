@@ -13,7 +13,7 @@ from gitmem.cli import output
 from gitmem.ops.operation import Place, standalone
 from gitmem.ops.parameters import Option
 from gitmem.ops.results import Result
-from gitmem.workspace.locate import open_vault
+from gitmem.workspace.vaults.locate import open_vault
 from gitmem.workspace.workspace import Workspace
 
 

@@ -9,7 +9,7 @@ from gitmem.policy.rules import Finding
 from gitmem.store import trailers
 from gitmem.store.trailers import Trailer, claim_trailers, named_path
 from gitmem.values import is_note
-from gitmem.workspace.vetting import Candidate, Policy
+from gitmem.workspace.checking.vetting import Candidate, Policy
 
 if TYPE_CHECKING:
     from gitmem.history.supersession import Supersession

@@ -18,8 +18,8 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
-from gitmem.workspace.authorship import Edit
-from gitmem.workspace.vetting import Candidate, Policy, config_at, is_proposal
+from gitmem.workspace.checking.authorship import Edit
+from gitmem.workspace.checking.vetting import Candidate, Policy, config_at, is_proposal
 
 _OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"
 _LOOK_BACK = 20

@@ -58,9 +58,7 @@ def replace_section(
     return doc.with_body(insert(emptied, top, content, doc.newline) if content else emptied), removed
 
 
-def find_replace(
-    doc: Document, find: str, content: str, count: int | None = 1, section: str | None = None
-) -> Document:
+def find_replace(doc: Document, find: str, content: str, count: int | None = 1, section: str | None = None) -> Document:
     """Replace exact text in the body or in one section, if it is there `count` times (None: any)."""
     if not find:
         raise GitmemError("usage", "The text to find is empty.", "Give it with --find TEXT.")
@@ -113,9 +111,7 @@ def _clean(content: str) -> str:
 def _required(content: str) -> str:
     content = _clean(content)
     if not content.strip():
-        raise GitmemError(
-            "usage", "There is no content to add.", "Give --content TEXT, --file FILE or stdin."
-        )
+        raise GitmemError("usage", "There is no content to add.", "Give --content TEXT, --file FILE or stdin.")
     return content
 
 

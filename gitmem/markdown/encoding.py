@@ -43,9 +43,7 @@ def encode(text: str, encoding: str, bom: bytes) -> bytes:
 def check_text(text: str) -> None:
     """Refuse what no note can hold: NUL, and the lone surrogates that undecodable input turns into."""
     if "\0" in text:
-        raise GitmemError(
-            "usage", "The text holds a NUL character, so it is binary data.", "Pass plain text."
-        )
+        raise GitmemError("usage", "The text holds a NUL character, so it is binary data.", "Pass plain text.")
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -22,9 +22,7 @@ _TARGET = r"(?:<([^<>\r\n]*+)>|((?:[^\s()\\\0]++|\\.|\((?:[^\s()]|\([^\s()]*+\))
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\))"""
 _INLINE = rf"\[(?=({_LABEL})\]\(\s*+{_TARGET}(?:\s++{_TITLE})?\s*+\))"
 _LINE_START = r"(?<![^\r\n])[ \t>]*+"
-_DEFINITION = (
-    rf"{_LINE_START}\[(?!\^)([^\[\]\r\n]++)\]:[ \t]*+{_TARGET}(?:[ \t]++{_TITLE})?[ \t]*+(?![^\r\n])"
-)
+_DEFINITION = rf"{_LINE_START}\[(?!\^)([^\[\]\r\n]++)\]:[ \t]*+{_TARGET}(?:[ \t]++{_TITLE})?[ \t]*+(?![^\r\n])"
 _RELATION = (
     rf"{_LINE_START}(?:(?:[-*+][ \t]++)?([\w-]++)::|[-*+][ \t]++([a-z][\w-]*+|[^\W_]++_\w*+):?)"
     r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(#\r\n]|\Z))"
@@ -176,9 +174,7 @@ def _markdown(text: str, match: re.Match[str]) -> _Found | None:
     if not path:
         return None
     target, embed = _decoded(path), _is_embed(text, match)
-    return _Found(
-        start, start + len(path), "markdown", target, _decoded(anchor) or None, label or None, embed
-    )
+    return _Found(start, start + len(path), "markdown", target, _decoded(anchor) or None, label or None, embed)
 
 
 def _is_embed(text: str, match: re.Match[str]) -> bool:

@@ -156,9 +156,7 @@ def _section(doc: Document, resolver: _Resolver, place: int) -> Section:
     )
     line = doc.body_line + heading.line + 1
     start, content_start = offset + heading.start, offset + heading.end
-    return Section(
-        heading.text, heading.level, resolver.selector(place), line, start, content_start, own_end, end
-    )
+    return Section(heading.text, heading.level, resolver.selector(place), line, start, content_start, own_end, end)
 
 
 def _refusal(selector: str, sections: list[Section], total: int, ambiguous: bool) -> GitmemError:

@@ -106,9 +106,7 @@ def _tail_start(text: str) -> int:
             return floor
         position = closed.end()
     for reach in (2**8, 2**12, 2**16, ceiling):
-        if starts := [
-            at.end() for at in _FRESH_START.finditer(text, max(position, ceiling - reach), ceiling)
-        ]:
+        if starts := [at.end() for at in _FRESH_START.finditer(text, max(position, ceiling - reach), ceiling)]:
             return starts[-1]
     return floor
 

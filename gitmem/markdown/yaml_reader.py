@@ -73,9 +73,7 @@ def salvage_metadata(head: str) -> dict[str, Any]:
             with suppress(GitmemError):
                 source = head[entry.start : end]
                 found = compose(source, limit=min(2 * len(source), _SALVAGED_SIZE)).value
-                values |= {
-                    key: value for key, value in found.items() if value is not None or end == entry.end
-                }
+                values |= {key: value for key, value in found.items() if value is not None or end == entry.end}
                 break
     return values
 

@@ -39,9 +39,7 @@ class Splicer:
             position = end
         return "".join(pieces) + self.source[position:]
 
-    def _mapping(
-        self, node: Node, values: dict[str, Any], unset: Collection[str], end: int
-    ) -> Iterator[Patch]:
+    def _mapping(self, node: Node, values: dict[str, Any], unset: Collection[str], end: int) -> Iterator[Patch]:
         """Set and remove keys; new ones go at `end`. Of a repeated key, the last is the one that counts."""
         old = node.value
         changed = {k: v for k, v in values.items() if k not in old or fingerprint(v) != fingerprint(old[k])}

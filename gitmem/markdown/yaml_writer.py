@@ -17,9 +17,7 @@ _MAX_FLOW = 80  # a longer list reads better with one item a line
 
 
 def too_deep() -> GitmemError:
-    return GitmemError(
-        "too_large", f"The frontmatter is nested more than {MAX_NESTING} deep.", "Flatten the value."
-    )
+    return GitmemError("too_large", f"The frontmatter is nested more than {MAX_NESTING} deep.", "Flatten the value.")
 
 
 def as_json(value: Any, depth: int = 0) -> Any:

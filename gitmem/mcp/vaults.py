@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.ops.operation import Place
-from gitmem.workspace import locate
-from gitmem.workspace.names import named_roots
+from gitmem.workspace.vaults import locate
+from gitmem.workspace.vaults.names import named_roots
 from gitmem.workspace.workspace import Workspace
 
 NAMELESS = "mcp-client"

@@ -18,12 +18,12 @@ from gitmem.store.foreign import exclude
 from gitmem.store.network import Patience, without_credentials
 from gitmem.store.remote import Listing, as_address, clone_branch, list_branches
 from gitmem.values import CONFIG_FILE, is_note
-from gitmem.workspace.creating import create_vault
-from gitmem.workspace.installing import install
-from gitmem.workspace.locate import PROJECT_FOLDER, current_folder, global_root, scope_of
-from gitmem.workspace.projects import BRANCH, project_home
 from gitmem.workspace.syncing.exchange import CLONED_EMPTY, Exchange, Terms
 from gitmem.workspace.syncing.upstream import LEDGER_BRANCH, Upstream, code_url, save
+from gitmem.workspace.vaults.creating import create_vault
+from gitmem.workspace.vaults.installing import install
+from gitmem.workspace.vaults.locate import PROJECT_FOLDER, current_folder, global_root, scope_of
+from gitmem.workspace.vaults.projects import BRANCH, project_home
 from gitmem.workspace.workspace import Workspace
 
 

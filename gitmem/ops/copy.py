@@ -11,7 +11,7 @@ from gitmem.ops.results import Written
 from gitmem.ops.writes import Expect, NoteName, writes
 from gitmem.workspace import guard
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.relinking import Relinker, resolver_of
+from gitmem.workspace.reorganising.relinking import Relinker, resolver_of
 from gitmem.workspace.superseding import honour_copies
 
 

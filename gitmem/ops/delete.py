@@ -10,9 +10,9 @@ from gitmem.ops.results import Written
 from gitmem.ops.writes import Expect, WriteOptions, writes
 from gitmem.values import is_note
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.moving import conflict_records, files_under, listed, remove, subject_of
-from gitmem.workspace.relinking import resolver_of
-from gitmem.workspace.restoring import bring_back, find_version
+from gitmem.workspace.reorganising.moving import conflict_records, files_under, listed, remove, subject_of
+from gitmem.workspace.reorganising.relinking import resolver_of
+from gitmem.workspace.reorganising.restoring import bring_back, find_version
 from gitmem.workspace.superseding import require_editable
 
 

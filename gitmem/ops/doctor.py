@@ -11,9 +11,9 @@ from gitmem.ops.parameters import Option
 from gitmem.ops.results import Result
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.network import Patience
-from gitmem.workspace import diagnosing
-from gitmem.workspace.diagnosing import Verdict
-from gitmem.workspace.installing import repository_at
+from gitmem.workspace.checking import diagnosing
+from gitmem.workspace.checking.diagnosing import Verdict
+from gitmem.workspace.vaults.installing import repository_at
 from gitmem.workspace.workspace import Workspace
 
 

@@ -8,7 +8,7 @@ from gitmem.ops.parameters import Option
 from gitmem.ops.results import Result
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
-from gitmem.workspace.installing import DRIVER, DRIVER_KEY, install_in, repository_at, uninstall_from
+from gitmem.workspace.vaults.installing import DRIVER, DRIVER_KEY, install_in, repository_at, uninstall_from
 
 Shared = Annotated[bool, Option("Also where core.hooksPath names a folder that is shared or tracked.")]
 

@@ -19,7 +19,7 @@ from gitmem.ops.writes import WriteOptions, writes
 from gitmem.values import MAX_NOTE_BYTES, is_note
 from gitmem.workspace import paths, superseding
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.moving import Skipped, listed
+from gitmem.workspace.reorganising.moving import Skipped, listed
 
 Existing = Literal["refuse", "skip", "rename", "replace"]
 Unportable = Literal["refuse", "skip", "rename"]

@@ -13,11 +13,11 @@ from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import NOT_IN_JSON, Result
 from gitmem.store.foreign import exclude
 from gitmem.values import is_note
-from gitmem.workspace.creating import Creation, create_vault, plan_vault
-from gitmem.workspace.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
-from gitmem.workspace.names import expanded, named_roots
-from gitmem.workspace.projects import project_home, require_unclaimed
-from gitmem.workspace.recognising import Layout
+from gitmem.workspace.vaults.creating import Creation, create_vault, plan_vault
+from gitmem.workspace.vaults.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
+from gitmem.workspace.vaults.names import expanded, named_roots
+from gitmem.workspace.vaults.projects import project_home, require_unclaimed
+from gitmem.workspace.vaults.recognising import Layout
 
 
 @dataclass(frozen=True, kw_only=True)

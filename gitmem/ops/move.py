@@ -13,7 +13,7 @@ from gitmem.ops.writes import Expect, WriteOptions, writes
 from gitmem.values import is_note, with_suffix
 from gitmem.workspace import guard, paths
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.moving import Skipped, files_under, listed, relocate, subject_of
+from gitmem.workspace.reorganising.moving import Skipped, files_under, listed, relocate, subject_of
 from gitmem.workspace.view import Note
 
 Destination = Annotated[str, Argument("The new path, or a folder to put it in.")]

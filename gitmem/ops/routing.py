@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from gitmem.errors import GitmemError, command
 from gitmem.values import URI_SCHEME, with_suffix
-from gitmem.workspace.neighbours import Neighbours
 from gitmem.workspace.paths import without_scheme
+from gitmem.workspace.vaults.neighbours import Neighbours
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Annotated, Any, ParamSpec, Unpack
+from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
@@ -48,7 +49,11 @@ class _Recording(Write[P, Recorded]):
         return replace(request, arguments=call)
 
 
-@_Recording
+def _recording(function: Callable[Concatenate[Draft, P], Recorded]) -> _Recording[P]:
+    return _Recording(function)
+
+
+@_recording
 def session_open(
     draft: Draft,
     name: Annotated[str, Argument("What the conversation is about.")],
@@ -73,7 +78,7 @@ def session_open(
     return _record(draft, transcript, transcript.doc.encode(), f"Open session {session}")
 
 
-@_Recording
+@_recording
 def session_log(
     draft: Draft, content: Content = None, *, file: ContentFile = None, **options: Unpack[WriteOptions]
 ) -> Recorded:
@@ -101,7 +106,7 @@ def session_log(
     return _record(draft, transcript, transcript.with_turn(exchange, text), subject)
 
 
-@_Recording
+@_recording
 def session_close(draft: Draft, **options: Unpack[WriteOptions]) -> Recorded:
     """End a conversation: it takes no more writes or exchanges. Safe to repeat.
 

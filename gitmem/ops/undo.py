@@ -18,9 +18,9 @@ from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.publishing import changed_paths
-from gitmem.workspace.reversing import Reversal
+from gitmem.workspace.reorganising.reversing import Reversal
+from gitmem.workspace.reorganising.tracing import Tracer
 from gitmem.workspace.sessions import RECORDING
-from gitmem.workspace.tracing import Tracer
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 from gitmem.workspace.writing import Request

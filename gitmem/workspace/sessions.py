@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from gitmem.errors import GitmemError, command
 from gitmem.policy.rules import Finding
 from gitmem.values import stem
-from gitmem.workspace.locate import current_folder, global_root, is_vault, nearest_root
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
+from gitmem.workspace.vaults.locate import current_folder, global_root, is_vault, nearest_root
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 

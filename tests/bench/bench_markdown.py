@@ -68,24 +68,18 @@ def edit_every_way(text):
 
 def show_growth():
     notes = {name: (n, lambda n, make=make: "# Top\n\n" + make(n)) for name, (n, make) in AWKWARD.items()}
-    notes |= {
-        name: (n, lambda n, make=make: f"---\n{make(n)}---\n# Top\n") for name, (n, make) in HEADS.items()
-    }
+    notes |= {name: (n, lambda n, make=make: f"---\n{make(n)}---\n# Top\n") for name, (n, make) in HEADS.items()}
     edit_every_way("---\na: 1\n---\n# Top\n[[x]] [y](z) #t `c`")
     for name, (size, make) in notes.items():
         small, large = (seconds(edit_every_way, make(n)) for n in (size // 10, size))
         append = seconds(edits.append, Document(make(size)), "- more")
-        print(
-            f"{name:26} grows {large / small:5.1f}x  all edits {large:6.2f} s  plain append {append:5.2f} s"
-        )
+        print(f"{name:26} grows {large / small:5.1f}x  all edits {large:6.2f} s  plain append {append:5.2f} s")
 
 
 def added_lines(old, new):
     """The lines that are not blank in one run of added lines; None if anything else changed."""
     before, after = ([line.rstrip("\r\n") for line in split_lines(doc.text)] for doc in (old, new))
-    same = next(
-        (at for at, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), len(before)
-    )
+    same = next((at for at, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), len(before))
     end = same + len(after) - len(before)
     return [line for line in after[same:end] if line] if after[end:] == before[same:] else None
 

@@ -125,9 +125,7 @@ def fuzz_splice(rng):
             if entry.key not in values and entry.key not in unset:
                 assert doc.text[entry.start : entry.end] in new.head, "another entry changed"
     if values and not doc.head:
-        assert fingerprint(yaml.safe_load(new.head[3:].rstrip()[:-3])) == fingerprint(values), (
-            "YAML 1.1 differs"
-        )
+        assert fingerprint(yaml.safe_load(new.head[3:].rstrip()[:-3])) == fingerprint(values), "YAML 1.1 differs"
         assert set_metadata(new, {}, values).text == doc.text, "set then unset left a trace"
 
 
@@ -169,9 +167,7 @@ def fuzz_edits(rng):
     now = Counter(one.heading for one in outline(new))
     assert not kept - now, "a heading was swallowed"
     added = Counter(block.text for block in parse_blocks(content) if block.kind == "heading")
-    if not re.search(
-        r"(^|[\r\n])[ \t]+\S", content
-    ):  # indented content may continue a list, as its writer chose
+    if not re.search(r"(^|[\r\n])[ \t]+\S", content):  # indented content may continue a list, as its writer chose
         assert not now - kept - added, "a neighbour became a heading"
     if len(set(re.findall(r"\r\n?|\n", doc.text))) == 1:
         assert with_newline(new.text, doc.newline) == new.text, "line endings were mixed"
@@ -183,9 +179,7 @@ def check_replacing(rng, doc):
     start = rng.randint(0, len(plain))
     if find := plain[start : start + rng.randint(1, 12)]:
         new = edits.find_replace(doc, find, "NEW", plain.count(find))
-        assert with_newline(new.body, "\n").lstrip("\n") == plain.replace(find, "NEW").lstrip("\n"), (
-            "replaced"
-        )
+        assert with_newline(new.body, "\n").lstrip("\n") == plain.replace(find, "NEW").lstrip("\n"), "replaced"
     with suppress(GitmemError):
         assert edits.overwrite(doc, doc.text).text == doc.text, "writing a note back changed it"
 

@@ -185,9 +185,7 @@ def test_unset_removes_only_the_key(before, after):
     assert set_metadata(note(before), {}, ["a", "absent"]) == note(after)
 
 
-@pytest.mark.parametrize(
-    "text", ["", "Body", "\nBody\r\n", "---\nprose\n---\n", "---\nb: 1\n---", "\nx\ry\r"]
-)
+@pytest.mark.parametrize("text", ["", "Body", "\nBody\r\n", "---\nprose\n---\n", "---\nb: 1\n---", "\nx\ry\r"])
 def test_set_then_unset_restores_the_bytes(text):
     labelled = set_metadata(Document(text), {"a": 1})
     assert labelled.body == Document(text).body
@@ -195,10 +193,7 @@ def test_set_then_unset_restores_the_bytes(text):
 
 
 def test_an_emptied_head_stays_if_the_body_would_take_its_place():
-    assert (
-        set_metadata(Document("---\na: 1\n---\n---\nb: 2\n---\n"), {}, ["a"]).text
-        == "---\n---\n---\nb: 2\n---\n"
-    )
+    assert set_metadata(Document("---\na: 1\n---\n---\nb: 2\n---\n"), {}, ["a"]).text == "---\n---\n---\nb: 2\n---\n"
 
 
 def test_a_value_that_others_share_through_an_anchor_is_not_changed():
@@ -206,9 +201,7 @@ def test_a_value_that_others_share_through_an_anchor_is_not_changed():
     assert (error.code, error.line) == ("invalid_frontmatter", 3)
 
 
-@pytest.mark.parametrize(
-    "values", [{"a": float("nan")}, {"a": {1}}, {"a": "\ud800"}, {"k" * 2000: 1}, {"b": 1}]
-)
+@pytest.mark.parametrize("values", [{"a": float("nan")}, {"a": {1}}, {"a": "\ud800"}, {"k" * 2000: 1}, {"b": 1}])
 def test_what_cannot_be_written_is_a_usage_error(values):
     assert refusal(note("a: 1"), values, ["b"]).code == "usage"
 

@@ -9,9 +9,7 @@ def labels(source, body=""):
 
 
 def test_defaults():
-    assert labels("") == Labels(
-        "file", (), (), (), (), "fact", "active", "advisory", "semantic", False, None, ()
-    )
+    assert labels("") == Labels("file", (), (), (), (), "fact", "active", "advisory", "semantic", False, None, ())
 
 
 def test_labels_of_any_type_read_as_text():
@@ -39,9 +37,7 @@ def test_the_title_falls_back_to_the_first_h1_then_the_file_name(body, title):
     assert labels("title:", body).title == title
 
 
-@pytest.mark.parametrize(
-    "written", ["a, b", "[a, b]", "#a #b", "#a, #b", "'#a #b'", "\n- #a\n- b\n-", "[a, A, b]"]
-)
+@pytest.mark.parametrize("written", ["a, b", "[a, b]", "#a #b", "#a, #b", "'#a #b'", "\n- #a\n- b\n-", "[a, A, b]"])
 def test_each_way_to_write_two_tags(written):
     assert labels(f"tags: {written}").tags == ("a", "b")
 

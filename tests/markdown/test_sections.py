@@ -41,9 +41,7 @@ def test_each_form_of_selector(selector, line):
     assert find_section(PLAN, selector).line == line
 
 
-@pytest.mark.parametrize(
-    "selector", ["", "/", "Decisions[3]", "# Auth", "Auth/arr[0]", f"Auth[{'9' * 5000}]"]
-)
+@pytest.mark.parametrize("selector", ["", "/", "Decisions[3]", "# Auth", "Auth/arr[0]", f"Auth[{'9' * 5000}]"])
 def test_a_selector_that_names_nothing_is_refused(selector):
     with pytest.raises(GitmemError) as caught:
         find_section(PLAN, selector)
@@ -74,9 +72,7 @@ def test_a_repeated_heading_is_ambiguous_and_offers_each_with_its_line():
 
 
 def test_headings_in_code_quotes_and_lists_are_not_sections():
-    assert headings("```\n# a\n```\n> # b\n\n    # c\n- # d\n<!--\n# e\n-->\nReal\nTwo\n===\n") == [
-        "Real Two"
-    ]
+    assert headings("```\n# a\n```\n> # b\n\n    # c\n- # d\n<!--\n# e\n-->\nReal\nTwo\n===\n") == ["Real Two"]
 
 
 @pytest.mark.parametrize("depth", [12, 300])

@@ -56,7 +56,7 @@ def _sync(root: Path, agent: str) -> None:
 
 def _trouble_syncing(root: Path, agent: str) -> str | None:
     from gitmem.ops.sync import sync
-    from gitmem.workspace.locate import open_vault
+    from gitmem.workspace.vaults.locate import open_vault
 
     try:
         result = sync(open_vault(root, agent=agent))

@@ -6,7 +6,7 @@ from pathlib import Path
 from gitmem.ops.recall import Bundle, recall
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import Recalled, heading, note_text
-from gitmem.workspace.locate import is_vault, open_vault, vault_root
+from gitmem.workspace.vaults.locate import is_vault, open_vault, vault_root
 
 # Claude Code and Cursor take 10,000 characters, and Codex about 2,500 tokens. A byte is at most a character.
 MOST_BYTES, MOST_TOKENS = 9_600, 2_400

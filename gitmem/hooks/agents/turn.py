@@ -10,7 +10,7 @@ from gitmem.errors import GitmemError
 from gitmem.hooks.agents import background
 from gitmem.store.program import run_git
 from gitmem.values import is_note
-from gitmem.workspace.locate import global_root, is_pinned, is_vault, scope_of, vault_root
+from gitmem.workspace.vaults.locate import global_root, is_pinned, is_vault, scope_of, vault_root
 
 _LOCK_SECONDS = 2.0
 

@@ -14,8 +14,8 @@ from gitmem.hooks.agents.configs import Wiring
 from gitmem.hooks.agents.entries import handler_of
 from gitmem.hooks.agents.hosts import Host
 from gitmem.store.hook_files import hook_file
-from gitmem.workspace.locate import project_root, vault_root
-from gitmem.workspace.names import SCOPES, named_roots
+from gitmem.workspace.vaults.locate import project_root, vault_root
+from gitmem.workspace.vaults.names import SCOPES, named_roots
 
 
 def program(*, shared: bool) -> list[str]:

@@ -1,1 +1,1 @@
-"""What `check` looks for. Nothing here takes a lock or needs to write, so it runs in any checkout."""
+"""Holding what is already there to the rules: a vault for `check` and `doctor`, commits and pushes for the hooks."""

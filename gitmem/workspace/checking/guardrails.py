@@ -18,10 +18,10 @@ from gitmem.policy.secrets import secrets_in
 from gitmem.store import trailers
 from gitmem.store.hooking import commits_with_trailer
 from gitmem.values import Actor, Change, is_note
-from gitmem.workspace.authorship import Edit
 from gitmem.workspace.capture import hand_edits
+from gitmem.workspace.checking.authorship import Edit
 from gitmem.workspace.checking.problem import Problem, Severity
-from gitmem.workspace.vetting import CONCEPT_RULES, Candidate, Pardons, Policy, config_at, pardon_command
+from gitmem.workspace.checking.vetting import CONCEPT_RULES, Candidate, Pardons, Policy, config_at, pardon_command
 from gitmem.workspace.view import View
 
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from gitmem.store.refs import set_ref
 from gitmem.store.remote import Pushed, Remote
-from gitmem.workspace.projects import BRANCH as PROJECT_BRANCH
 from gitmem.workspace.proposals import LEDGER
 from gitmem.workspace.syncing.memory import Memory
 from gitmem.workspace.syncing.sharing import Sharing
 from gitmem.workspace.syncing.upstream import LEDGER_BRANCH, Upstream, is_only_branch
+from gitmem.workspace.vaults.projects import BRANCH as PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
 
 

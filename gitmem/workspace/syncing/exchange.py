@@ -15,13 +15,13 @@ from gitmem.store.refs import set_ref
 from gitmem.store.remote import Pushed, Remote
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE
-from gitmem.workspace.projects import BRANCH as PROJECT_BRANCH
 from gitmem.workspace.syncing import joining
 from gitmem.workspace.syncing.courier import Courier
 from gitmem.workspace.syncing.joining import Joined
 from gitmem.workspace.syncing.landing import land
 from gitmem.workspace.syncing.memory import Memory
 from gitmem.workspace.syncing.upstream import LEDGER_BRANCH, Upstream, save, url_of
+from gitmem.workspace.vaults.projects import BRANCH as PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
 from gitmem.workspace.writing import despite_races
 

@@ -8,8 +8,8 @@ from gitmem.store.network import Patience, without_credentials
 from gitmem.store.program import run_git
 from gitmem.store.remote import as_address, list_branches
 from gitmem.store.repository import Repository
-from gitmem.workspace.locate import current_folder
-from gitmem.workspace.projects import BRANCH as PROJECT_BRANCH
+from gitmem.workspace.vaults.locate import current_folder
+from gitmem.workspace.vaults.projects import BRANCH as PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
 
 LEDGER_BRANCH = "gitmem-closed"

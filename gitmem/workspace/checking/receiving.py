@@ -20,8 +20,8 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, named_path
 from gitmem.values import CONFIG_FILE, Actor, Change
-from gitmem.workspace.authorship import Edit
-from gitmem.workspace.vetting import (
+from gitmem.workspace.checking.authorship import Edit
+from gitmem.workspace.checking.vetting import (
     CONCEPT_RULES,
     MESSAGE,
     Candidate,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError, command
 from gitmem.values import CONFIG_FILE
-from gitmem.workspace.names import SCOPES, expanded, named_roots
+from gitmem.workspace.vaults.names import SCOPES, expanded, named_roots
 
 if TYPE_CHECKING:
     from gitmem.workspace.workspace import Workspace
@@ -79,7 +79,7 @@ def open_vault(
     create: bool = False,
 ) -> "Workspace":
     """`create` makes the global vault if the lookup ends there and finds none."""
-    from gitmem.workspace.neighbours import Neighbours, open_root
+    from gitmem.workspace.vaults.neighbours import Neighbours, open_root
 
     start = _real(start or current_folder())
     root = vault_root(vault, scope, start)

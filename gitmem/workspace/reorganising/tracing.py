@@ -15,7 +15,7 @@ from gitmem.policy.rules import is_immutable
 from gitmem.store.snapshot import Tree
 from gitmem.values import is_note
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.relinking import Relinker
+from gitmem.workspace.reorganising.relinking import Relinker
 
 
 class Tracer:

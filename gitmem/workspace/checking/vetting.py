@@ -18,7 +18,7 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, compare
 from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, Actor, Change, fold, is_note
-from gitmem.workspace.authorship import Edit, own_edits
+from gitmem.workspace.checking.authorship import Edit, own_edits
 
 MESSAGE = "the message"
 CONCEPT_RULES = ("no_concept", "orphaned")

@@ -15,9 +15,9 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE, Actor, Change, Progress, is_note, no_progress
 from gitmem.workspace.capture import Capture, Captured
-from gitmem.workspace.installing import install
 from gitmem.workspace.publishing import publish_capture, require_idle
-from gitmem.workspace.recognising import Layout, recognise
+from gitmem.workspace.vaults.installing import install
+from gitmem.workspace.vaults.recognising import Layout, recognise
 from gitmem.workspace.workspace import Workspace
 from gitmem.workspace.writing import despite_races
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from gitmem.errors import GitmemError
-from gitmem.workspace.locate import global_root, is_vault, project_root, require_named
-from gitmem.workspace.names import named_roots
+from gitmem.workspace.vaults.locate import global_root, is_vault, project_root, require_named
+from gitmem.workspace.vaults.names import named_roots
 from gitmem.workspace.workspace import Workspace
 
 
@@ -14,7 +14,7 @@ def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Wor
         return Workspace(root, agent=agent, scope=scope)
     if not create:
         raise GitmemError("not_found", "There is no vault here, and no global one yet.", "gitmem init")
-    from gitmem.workspace.creating import create_vault
+    from gitmem.workspace.vaults.creating import create_vault
 
     workspace = create_vault(root, agent=agent, scope="global").workspace
     workspace.notices.insert(0, f"Created the global vault at {root}.")

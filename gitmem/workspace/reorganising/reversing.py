@@ -10,8 +10,8 @@ from gitmem.store.snapshot import Tree
 from gitmem.values import Change, is_note
 from gitmem.workspace import superseding
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.moving import Skipped, listed, relocate
-from gitmem.workspace.tracing import Tracer
+from gitmem.workspace.reorganising.moving import Skipped, listed, relocate
+from gitmem.workspace.reorganising.tracing import Tracer
 
 
 class Reversal:

@@ -16,7 +16,7 @@ from gitmem.search.resolver import Resolver
 from gitmem.store.trailers import named_path
 from gitmem.values import fold, without_suffix
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.spelling import Style, escaped
+from gitmem.workspace.reorganising.spelling import Style, escaped
 
 
 class Reference(NamedTuple):

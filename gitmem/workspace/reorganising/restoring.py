@@ -16,7 +16,7 @@ from gitmem.store.trees import FILE
 from gitmem.values import fold, is_note, slug, stem, with_suffix
 from gitmem.workspace import paths, superseding
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.tracing import Tracer
+from gitmem.workspace.reorganising.tracing import Tracer
 
 _MOST_TITLES_READ = 2_000
 

@@ -9,7 +9,7 @@ from gitmem.policy.rules import breaches
 from gitmem.values import Change, conflict_folder, is_note
 from gitmem.workspace import paths, superseding
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.relinking import Relinker
+from gitmem.workspace.reorganising.relinking import Relinker
 
 _MOST_NAMED = 5
 

@@ -12,7 +12,7 @@ from gitmem.errors import GitmemError
 from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
-from gitmem.workspace.locate import current_folder, is_vault, vault_root
+from gitmem.workspace.vaults.locate import current_folder, is_vault, vault_root
 
 if TYPE_CHECKING:
     from gitmem.workspace.workspace import Workspace

@@ -20,9 +20,9 @@ from gitmem.store.remote import list_branches
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message
 from gitmem.store.trees import EMPTY_TREE, build_tree
-from gitmem.workspace.installing import DRIVER, DRIVER_KEY, PYTHON_KEY
 from gitmem.workspace.publishing import require_idle
 from gitmem.workspace.syncing.upstream import configured, url_of
+from gitmem.workspace.vaults.installing import DRIVER, DRIVER_KEY, PYTHON_KEY
 from gitmem.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 39)  # The oldest that gitmem is tested with.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.store.foreign import remote_branches, tracks
-from gitmem.workspace.locate import PROJECT_FOLDER, code_roots, global_root, is_vault, main_work_tree
+from gitmem.workspace.vaults.locate import PROJECT_FOLDER, code_roots, global_root, is_vault, main_work_tree
 
 BRANCH = "gitmem"
 

@@ -1,0 +1,1 @@
+"""Finding, naming, creating and equipping vaults."""
