@@ -15,12 +15,15 @@ _CALLED_BY_PROGRAMS = {
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8()
-    # Start-up makes many objects and no garbage; looking for some costs about 15 ms.
+    # A command makes many objects and little garbage. Looking for some costs 15 ms at the start and again at the end.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _CALLED_BY_PROGRAMS:
-        sys.exit(import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:]))
-    sys.exit(import_module("gitmem.cli.app").main(arguments))
+        code = import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:])
+    else:
+        code = import_module("gitmem.cli.app").main(arguments)
+    gc.freeze()
+    sys.exit(code)
 
 
 def _restart_in_utf8() -> None:

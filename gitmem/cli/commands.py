@@ -80,6 +80,8 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
             except GitmemError:
                 output.print_warnings(workspace.take_notices())
                 raise
+            finally:
+                workspace.close()
     output.print_result(name, result, as_json=bool(as_json))
     return result.exit_code
 

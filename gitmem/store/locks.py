@@ -14,6 +14,7 @@ from urllib.parse import quote, unquote
 
 from gitmem.errors import GitmemError
 from gitmem.store.disk import link_new, write_synced
+from gitmem.store.exclusion import exclusive
 from gitmem.store.repository import Repository
 
 VAULT_WAIT_SECONDS = 60.0
@@ -23,19 +24,9 @@ _GIT_WAIT_SECONDS = 3.0
 @contextmanager
 def vault_lock(repo: Repository, wait: float = VAULT_WAIT_SECONDS) -> Iterator[None]:
     """Exclude every other gitmem writer, in this process or another."""
-    from filelock import FileLock, Timeout
-
     (repo.state_dir / "claims").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(repo.state_dir / "lock")
-    try:
-        lock.acquire(timeout=wait, poll_interval=0.005)
-    except Timeout:
-        message = f"Another gitmem process has been writing to this vault for {wait:g} seconds."
-        raise GitmemError("busy", message, "Run the command again when it has finished.") from None
-    try:
+    with exclusive(repo.state_dir / "lock", wait, "Another gitmem process is still writing to this vault."):
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager

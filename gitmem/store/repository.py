@@ -158,7 +158,8 @@ class Repository:
             for data in chain(first, rest):
                 stream.writelines((b"blob\ndata %d\n" % len(data), data))
             stream.seek(0)
-            self.git("-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0", stdin=stream)
+            quickly = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
+            self.git(*quickly, "fast-import", "--quiet", "--depth=0", stdin=stream)
 
 
 def _unsupported(root: Path, error: Exception) -> GitmemError:

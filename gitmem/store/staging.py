@@ -18,8 +18,10 @@ from gitmem.store import filters
 from gitmem.store.disk import link_new, sync, write_atomic
 from gitmem.store.locks import git_lock
 from gitmem.store.repository import Repository
-from gitmem.store.trees import Entry
+from gitmem.store.trees import Entry, index_info
 
+_BULK = 500  # Entries. Each costs 0.2 ms here and a sixth of that in git, which also looks at every other file.
+_STALE = (-1,)  # The identity of no index.
 _COMPRESSED_PATHS = (4).to_bytes(4)  # The version number of that format.
 _TIME_TO_PATH = 54  # Bytes from an entry's modification time to its path.
 
@@ -42,7 +44,7 @@ class Staging:
             try:
                 yield self
             except BaseException:
-                self._loaded = (-1,)  # Memory may hold entries that were never published.
+                self._loaded = _STALE  # Memory may hold entries that were never published.
                 raise
 
     def entry(self, path: str) -> Entry | None:
@@ -60,6 +62,18 @@ class Staging:
         return Entry(str(found.id), int(found.mode))
 
     def update(self, entries: Mapping[str, Entry | None]) -> None:
+        in_bulk = len(entries) >= _BULK
+        (self._write_with_git if in_bulk else self._write)(entries)
+        sync(self._copy)
+        os.replace(self._copy, self._real)
+        self._loaded = _STALE if in_bulk else _identity(self._real)
+
+    def _write_with_git(self, entries: Mapping[str, Entry | None]) -> None:
+        private = {"GIT_INDEX_FILE": str(self._copy)}
+        self._repo.git("update-index", "-z", "--index-info", stdin=index_info(entries), env=private)
+        self._repo.git("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", env=private)
+
+    def _write(self, entries: Mapping[str, Entry | None]) -> None:
         index, kept_time = self._private.index, self._keep_doubts()
         for path in [path for path, entry in entries.items() if entry is None and path in index]:
             index.remove(path)
@@ -75,9 +89,6 @@ class Staging:
         index.write()
         if kept_time:
             os.utime(self._copy, ns=(kept_time, kept_time))
-        sync(self._copy)
-        os.replace(self._copy, self._real)
-        self._loaded = _identity(self._real)
 
     def _keep_doubts(self) -> int | None:
         """Git compares times in whole seconds, so it doubts every entry from the second of the index's own time.

@@ -110,14 +110,19 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
     yield found
 
 
+def index_info(entries: Mapping[str, Entry | None]) -> bytes:
+    """The input of `git update-index -z --index-info`. Removals go first, to make room."""
+    removal = Entry("0" * len(EMPTY_TREE), 0)
+    rows = sorted(((entry or removal, path) for path, entry in entries.items()), key=lambda row: row[0] != removal)
+    return os.fsencode("".join(f"{entry.mode:o} {entry.blob}\t{path}\0" for entry, path in rows))
+
+
 def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
     """For a name that is not UTF-8, which pygit2 cannot put in a tree."""
-    rows = ((entry or Entry("0" * len(base), 0), path) for path, entry in entries.items())
-    listing = os.fsencode("".join(f"{entry.mode:o} {entry.blob}\t{path}\0" for entry, path in rows))
     with tempfile.TemporaryDirectory() as folder:
         index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
         repo.git("read-tree", base, env=index)
-        repo.git("update-index", "-z", "--index-info", stdin=listing, env=index)
+        repo.git("update-index", "-z", "--index-info", stdin=index_info(entries), env=index)
         return repo.git("-c", "core.fsync=loose-object", "write-tree", env=index).decode().strip()
 
 

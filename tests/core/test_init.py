@@ -35,10 +35,18 @@ def test_a_folder_is_adopted_byte_for_byte_even_where_git_would_convert(tmp_path
 
 
 def test_many_notes_are_adopted_as_one_pack(tmp_path):
-    for number in range(150):
+    for number in range(600):
         put(tmp_path, f"f{number % 7}/n{number}.md", f"note {number}\n")
-    assert gitmem_json(tmp_path, "init")["adopted"] == 150
-    assert "in-pack: 152" in git(tmp_path, "count-objects", "-v")
+    assert gitmem_json(tmp_path, "init")["adopted"] == 600
+    assert "in-pack: 602" in git(tmp_path, "count-objects", "-v")
+    assert git(tmp_path, "diff-files") == ""
+    vault = Vault.open(tmp_path)
+    for folder, other in (("f1", "f2"), ("f3", "f4")):
+        (tmp_path / folder).rename(tmp_path / other / folder)
+    for path in tmp_path.glob("f[056]/*"):
+        path.write_text("changed\n")
+    assert len(vault.commit().paths) == 600
+    vault.edit("f0/n0", "append", "more")
     assert_clean(tmp_path)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from gitmem.errors import GitmemError
 from gitmem.store.ancestry import commits_between
+from gitmem.store.exclusion import exclusive
 from gitmem.store.locks import VAULT_WAIT_SECONDS
 from gitmem.store.network import Patience
 from gitmem.store.refs import set_ref
@@ -166,18 +167,10 @@ def locked(workspace: Workspace, patience: Patience) -> AbstractContextManager[N
 @contextmanager
 def only_sync(workspace: Workspace, patience: Patience) -> Iterator[None]:
     """Syncs of one repository take turns, since they share its tracking refs. Writers do not take this lock."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(workspace.repo.common_dir / "gitmem" / "sync")
-    try:
-        lock.acquire(timeout=patience.left(2 * VAULT_WAIT_SECONDS), poll_interval=0.01)
-    except Timeout:
-        raise GitmemError("busy", "Another sync of this vault is still running.", "When it ends: gitmem sync") from None
-    try:
+    file, wait = workspace.repo.common_dir / "gitmem" / "sync", patience.left(2 * VAULT_WAIT_SECONDS)
+    with exclusive(file, wait, "Another sync of this vault is still running."):
         workspace.repo.settings.refresh()
         yield
-    finally:
-        lock.release()
 
 
 def _backup(local: str) -> str:
