@@ -55,8 +55,9 @@ def publish(
             raise Raced
         move_ref(repo, step.ref, step.old, step.new, step.reason)
     except Exception:
-        _forget(repo)
-        raise
+        if repo.tip(step.ref) != step.new:
+            _forget(repo)
+            raise
     try:
         warnings = checkout.finish(staging)
     except (*GIT_FAULTS, GitmemError) as error:
