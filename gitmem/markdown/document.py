@@ -6,7 +6,7 @@ from typing import Any
 
 from gitmem.errors import GitmemError
 from gitmem.markdown import encoding as encodings
-from gitmem.markdown.head import head_of
+from gitmem.markdown.head import empty_head, head_of
 from gitmem.markdown.lines import count_line_ends, split_lines, terminated, usual_newline
 
 __all__ = ["Document", "split_lines"]
@@ -34,7 +34,7 @@ class Document:
         """The same head over another body, which is never taken for frontmatter."""
         if self.head:
             return self.with_text((terminated(self.head, self.newline) if body else self.head) + body)
-        return self.with_text(self.newline + body if head_of(body) else body)
+        return self.with_text(empty_head(self.newline) + body if head_of(body) else body)
 
     @cached_property
     def head(self) -> str:

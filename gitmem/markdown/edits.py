@@ -10,6 +10,7 @@ from gitmem.markdown.blocks import parse_blocks
 from gitmem.markdown.document import Document
 from gitmem.markdown.encoding import check_text
 from gitmem.markdown.frontmatter import entries, set_metadata
+from gitmem.markdown.head import head_of
 from gitmem.markdown.lines import count_line_ends, terminated, trim_end, trim_start, with_newline
 from gitmem.markdown.sections import Section, find_section, headings, same_heading
 from gitmem.markdown.spacing import insert, without_blank_edges
@@ -80,8 +81,12 @@ def overwrite(doc: Document | None, content: str) -> Document:
     new = Document(_clean(content))
     if doc is not None and _same_lines(doc.head, new.head):  # as read, even if its YAML is invalid
         return _with_new_body(doc, new.body)
+    if doc is not None and new.head and _same_lines(head_of(doc.body), new.head):  # the body, as read
+        return _with_new_body(doc, new.text)
     if new.problem:
         raise new.problem
+    if new.head:  # Some other tools see frontmatter only on the first line.
+        new = new.with_text(new.text[trim_start(new.text, 0, len(new.head)) :])
     if doc is None:
         return new.with_text(terminated(new.text, new.newline))
     return _with_new_body(_with_new_head(doc, new) if new.head else doc, new.body)

@@ -72,11 +72,8 @@ def _encode_windows(text: str) -> bytes:
 
 def _check_size(data: bytes) -> None:
     if len(data) > MAX_NOTE_BYTES:
-        raise GitmemError(
-            "too_large",
-            f"The note is {len(data):,} bytes; the limit is {MAX_NOTE_BYTES >> 20} MiB.",
-            "Split it into smaller notes.",
-        )
+        message = f"The note is over the limit of {MAX_NOTE_BYTES >> 20} MiB."
+        raise GitmemError("too_large", message, "Split it into smaller notes.")
 
 
 def _not_text(reason: str) -> GitmemError:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
-from gitmem.markdown.head import Entry, apparent_entries, head_of, yaml_span
+from gitmem.markdown.head import Entry, apparent_entries, empty_head, head_of, split_head, yaml_span
 from gitmem.markdown.lines import count_line_ends, trim_start
 from gitmem.markdown.yaml_writer import as_json, fingerprint
 
@@ -58,9 +58,7 @@ def _spliced_heads(doc: Document, values: dict[str, Any], unset: set[str]) -> It
 
     # A CR before a body that starts with LF would read as one line ending.
     newline = "\n" if doc.newline == "\r" and doc.body.startswith("\n") else doc.newline
-    head = doc.head or f"---{newline}---{newline}"
-    start, end = yaml_span(head)
-    opening, source, closing = head[:start], head[start:end], head[end:]
+    opening, source, closing = split_head(doc.head or empty_head(newline))
     root = compose(source)
     for whole_entries in (False, True):
         spliced = Splicer(source, newline, whole_entries).apply(root, values, unset)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from gitmem.markdown.lines import line_end, line_start, split_lines
 
-_OPENING = re.compile(r"---[ \t]*(?:\r\n?|\n)")
+# Templates and pasted text often leave blank lines above the first fence.
+_OPENING = re.compile(r"(?:[ \t\r\n]*[\r\n])?---[ \t]*(?:\r\n?|\n)")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 _KEY = re.compile(
     r"""[ \t]*(?:"((?:[^"\\]|\\.)*+)"|'([^']*)'|(?![-*+>] |[\#\[{|])(\S.*?))(?<![ \t])[ \t]*:(?:\s|$)"""
@@ -29,7 +30,7 @@ class Entry:
 
 
 def head_of(text: str) -> str:
-    """The frontmatter with its fences, or "" if there is none."""
+    """The frontmatter with its fences and any blank lines above it, or "" if there is none."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:
@@ -40,7 +41,17 @@ def head_of(text: str) -> str:
 
 def yaml_span(head: str) -> tuple[int, int]:
     """The span of the lines between the fences."""
-    return line_end(head, 0), line_start(head, len(head.rstrip("\r\n")))
+    return line_end(head, max(head.find("-"), 0)), line_start(head, len(head.rstrip("\r\n")))
+
+
+def split_head(head: str) -> tuple[str, str, str]:
+    """The opening fence with what is above it, the YAML, and the closing fence; all empty if the head is."""
+    start, end = yaml_span(head)
+    return head[:start], head[start:end], head[end:]
+
+
+def empty_head(newline: str) -> str:
+    return f"---{newline}---{newline}"
 
 
 def apparent_entries(head: str) -> list[Entry]:

@@ -1,5 +1,6 @@
-"""Wikilinks and relative Markdown links outside code, each with the span of its target as written.
+"""Wikilinks, and relative Markdown and HTML links, outside code, each with the span of its target as written.
 
+An HTML `href` or `src` is of the kind `markdown`, since it is resolved and escaped in the same way.
 Every pattern here stops at the next opening bracket or so, which keeps a scan linear.
 """
 
@@ -27,6 +28,9 @@ _RELATION = (
     rf"{_LINE_START}(?:(?:[-*+][ \t]++)?([\w-]++)::|[-*+][ \t]++([a-z][\w-]*+|[^\W_]++_\w*+):?)"
     r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(#\r\n]|\Z))"
 )
+_TAG = r"(?i)<(a|img|audio|video|source|track|embed|iframe|object)\s[^<>]*+>"
+_ATTRIBUTE = r"""(?<=\s)([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))"""
+_ADDRESS_ATTRIBUTES = ("href", "src", "poster", "data")
 _URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
 
 
@@ -122,7 +126,7 @@ def _unquoted(text: str, quote: str) -> str:
 
 
 def _may_link(text: str) -> bool:
-    return "[[" in text or "](" in text or "]:" in text
+    return "[[" in text or "](" in text or "]:" in text or ("<" in text and bool(re.search(_TAG, text)))
 
 
 def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_Found]:
@@ -134,6 +138,9 @@ def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> l
         for match in re.compile(pattern).finditer(visible, start, end):
             if not is_escaped(visible, match.start()):
                 found.append(_wikilink(text, match, alias_first) if sign == "[[" else _markdown(text, match))
+    if visible.find("<", start, end) >= 0:
+        for tag in re.compile(_TAG).finditer(visible, start, end):
+            found += () if is_escaped(visible, tag.start()) else _html(visible, tag)
     return sorted(filter(None, found))
 
 
@@ -167,14 +174,28 @@ def _markdown(text: str, match: re.Match[str]) -> _Found | None:
     start, end = match.span(2 if match[2] is not None else 3)
     written, label = text[start:end], text[match.start(1) : match.end(1)]
     # Logseq writes `[label]([[page]])` and `[label](((block)))`; `[[page]](aside)` is a wikilink and prose.
-    if re.match(_URL, written) or written.startswith(("[[", "((")) or re.fullmatch(WIKILINK, f"[{label}]"):
+    if written.startswith(("[[", "((")) or re.fullmatch(WIKILINK, f"[{label}]"):
         return None
+    return _address(written, start, label, _is_embed(text, match))
+
+
+def _html(visible: str, tag: re.Match[str]) -> Iterator[_Found | None]:
+    for attribute in re.compile(_ATTRIBUTE).finditer(visible, *tag.span()):
+        start, end = attribute.span(attribute.lastindex or 0)
+        if visible[end - 1 : end + 1] == "/>":
+            end -= 1
+        written = visible[start:end]
+        # Braces and brackets are a template's placeholder, or a link of another kind.
+        if attribute[1].lower() in _ADDRESS_ATTRIBUTES and not re.search(r"[{\[\]\0\r\n]|^\\", written):
+            yield _address(written.strip(), end - len(written.lstrip()), "", embed=tag[1].lower() != "a")
+
+
+def _address(written: str, start: int, label: str, embed: bool) -> _Found | None:
     path, _, anchor = written.partition("#")
     path = path.partition("?")[0]
-    if not path:
+    if not path or re.match(_URL, written):
         return None
-    target, embed = _decoded(path), _is_embed(text, match)
-    return _Found(start, start + len(path), "markdown", target, _decoded(anchor) or None, label or None, embed)
+    return _Found(start, start + len(path), "markdown", _decoded(path), _decoded(anchor) or None, label or None, embed)
 
 
 def _is_embed(text: str, match: re.Match[str]) -> bool:

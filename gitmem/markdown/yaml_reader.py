@@ -14,7 +14,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from gitmem.errors import GitmemError
-from gitmem.markdown.head import apparent_entries, yaml_span
+from gitmem.markdown.head import apparent_entries, split_head
 from gitmem.markdown.lines import count_line_ends, line_end
 from gitmem.markdown.yaml_writer import float_text, too_deep
 from gitmem.values import MAX_FRONTMATTER_BYTES, MAX_NESTING
@@ -49,9 +49,14 @@ class Node:
 
 
 class _AsTypedHandler(YAMLHandler):
+    def __init__(self, head: str) -> None:
+        super().__init__()
+        self._head = head  # `split` is given it stripped.
+
     def split(self, text: str) -> tuple[str, str]:
-        start, end = yaml_span(text)
-        return text[start:end], ""
+        """Blank lines above the fence go below it, so that errors name the file's own lines."""
+        opening, source, _ = split_head(self._head)
+        return "\n" * (count_line_ends(opening) - 1) + source, ""
 
     def load(self, fm: str, **kwargs: object) -> Any:
         return compose(fm).value
@@ -59,7 +64,7 @@ class _AsTypedHandler(YAMLHandler):
 
 def read_metadata(head: str) -> dict[str, Any]:
     """The values in a head; raises `invalid_frontmatter` or `too_large`."""
-    return frontmatter.parse(head, handler=_AsTypedHandler())[0]
+    return frontmatter.parse(head, handler=_AsTypedHandler(head))[0]
 
 
 def salvage_metadata(head: str) -> dict[str, Any]:

@@ -26,6 +26,8 @@ def test_prose_links_follow_a_move_and_a_shell_fence_does_not(vault):
         ("[x](../d/old) [y](d/old.md) [z](old.md)", "e/new", "[x](../e/new) [y](e/new.md) [z](new.md)"),
         ("[x](../d/old.md) [y](<../d/old.md>)", "s/a (b)", "[x](a%20%28b%29.md) [y](<a (b).md>)"),
         ("[x]: ../d/old.md 'T'", "d/План", "[x]: ../d/План.md 'T'"),
+        ('<a class="x" href="../d/old.md#top">x</a>', "s/a & b", '<a class="x" href="a%20%26%20b.md#top">x</a>'),
+        ("<A HREF=/d/old.md>x</A> `<a href=/d/old.md>`", "e/n", "<A HREF=/e/n.md>x</A> `<a href=/d/old.md>`"),
         ("[[The Title]] [[nick]] [[id-7]]", "e/new", "[[The Title]] [[nick]] [[id-7]]"),
         ("[[old]] [x](../d/old.md)", "d/Old", "[[Old]] [x](../d/Old.md)"),
         ("---\nup: '[[old]]'  # kept\n---\n", "d/it's", "---\nup: '[[it''s]]'  # kept\n---\n"),
@@ -229,3 +231,12 @@ def test_a_copy_inherits_labels_and_keeps_its_links(vault):
     refusal("exists", vault.copy, "d/a", "d/b")
     refusal("exists", vault.copy, "d/a", "d/a")
     refusal("stale", vault.copy, "d/a", "f", expect="0" * 12)
+
+
+def test_html_images_follow_the_note_and_the_image(vault):
+    note = "<p align=center>\n  <img alt='src=p.png'\n    src='{}' width=50>\n</p>\n"
+    commit_by_hand(vault, {"d/a.md": note.format("p.png"), "d/p.png": b"\0"})
+    vault.move("d/a", "a")
+    assert text(vault, "a.md") == note.format("d/p.png")
+    vault.move("d/p.png", "img/it's.png")
+    assert text(vault, "a.md") == note.format("img/it%27s.png")

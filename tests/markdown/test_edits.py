@@ -107,12 +107,13 @@ def test_a_fence_that_continues_a_list_is_not_closed_outside_it():
     [
         lambda: edits.prepend(Document("a\n"), "---\nlocked: true\n---"),
         lambda: edits.append(Document("---\nlocked: true\n"), "---"),
+        lambda: edits.find_replace(Document("x\n---\nlocked: true\n---\n"), "x", ""),
         lambda: edits.find_replace(Document("x---\nlocked: true\n---\n"), "x", ""),
     ],
 )
 def test_no_edit_turns_a_body_into_frontmatter(edit):
     doc = Document.parse(edit().encode())
-    assert (doc.head, "locked: true" in doc.body) == ("", True)
+    assert (doc.metadata, "locked: true" in doc.body) == ({}, True)
 
 
 def test_blank_content_is_refused():
@@ -188,3 +189,13 @@ def test_an_edit_leaves_all_other_bytes_alone(text, edit, data):
 def test_a_short_run_of_the_fuzzer_breaks_no_invariant(target):
     for seed in range(500):
         TARGETS[target](random.Random(seed))
+
+
+@pytest.mark.parametrize("body", ["---\nlocked: true\n---\nold\n", "\n---\nlocked: true\n---\nold\n"])
+def test_a_body_that_looks_like_frontmatter_can_be_read_and_written_back(body):
+    doc = Document("---\na: 1\n---\n" + body)
+    assert edits.overwrite(doc, doc.body.replace("old", "new")).text == doc.text.replace("old", "new")
+
+
+def test_new_content_has_its_frontmatter_on_the_first_line():
+    assert edits.overwrite(None, "\n \n---\na: 1\n---\nBody").text == "---\na: 1\n---\nBody\n"

@@ -103,3 +103,13 @@ def test_relations_and_lines():
 
 def test_each_concept_is_listed_once_as_first_written():
     assert concepts(Document("[[AI Research]] [[ai_research#x]] [b](c.md) [[d|e]]")) == ["AI Research", "d"]
+
+
+def test_html_addresses_are_links_unless_they_lead_elsewhere_or_are_code():
+    assert targets('<video poster=" a%20b.png"><source src=c.mp4/></video> <a\nhref="d&amp;e.md?x">') == [
+        "a b.png",
+        "c.mp4",
+        "d&e.md",
+    ]
+    others = '<a href="https://example.com/a"> <a href="#top"> <img src="{{ url }}" data-src="a"> <img src="">'
+    assert targets(others + ' \\<a href="a"> `<a href="a">` src="a" <img src="data:image/png;base64,AA">') == []
