@@ -1,6 +1,6 @@
 """`apply`: many writes as one commit. Each step sees the earlier ones; if one fails, none is made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, Unpack
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
 from gitmem.ops.batch import EXAMPLE, read_calls
-from gitmem.ops.calls import call_arguments
+from gitmem.ops.calls import call_arguments, value_in
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Written
 from gitmem.ops.routing import confined
@@ -22,6 +22,7 @@ STEPS = ("write", "edit", "revise", "supersede", "reinstate", "move", "copy", "d
 """The operations that a batch may hold."""
 
 _LOCAL_OPTIONS = ("agent", "force")
+_SHAREABLE = ("dry_run", "key", "propose", "session", "exchange")
 # What a result says of the commit, which a step does not have.
 _OF_THE_COMMIT = ("commit", "paths", "scope", "dry_run", "diff", "replayed", "proposal", "next")
 
@@ -49,7 +50,8 @@ class _Apply(Write[..., Applied]):
             raise GitmemError("usage", "`apply` needs either calls or a file of them.", EXAMPLE)
         if file := arguments.pop("file", None):
             _check_shapes(arguments.setdefault("calls", read_calls(file)))
-        return arguments
+        shared = {name: value for name, value in _shared_options(arguments["calls"]) if not arguments.get(name)}
+        return super().arguments((), arguments | shared) if shared else arguments
 
 
 @_Apply
@@ -93,6 +95,14 @@ def _check_shapes(calls: list[Any] | tuple[Any, ...]) -> None:
     for number, call in enumerate(calls, 1):
         if not isinstance(call, Mapping):
             raise GitmemError("usage", f"Step {number} is not an object.", EXAMPLE, step=number)
+
+
+def _shared_options(calls: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """What every step asks for alike is asked of the batch, so a lone call means what it does through MCP."""
+    for name in _SHAREABLE:
+        values = [value_in(call, name) for call in calls]
+        if values and values[0] is not None and all(value == values[0] for value in values):
+            yield name, values[0]
 
 
 @contextmanager

@@ -56,6 +56,11 @@ def call_arguments(definition: Definition[..., Any], call: Mapping[str, Any]) ->
     return arguments
 
 
+def value_in(call: Mapping[str, Any], name: str) -> Any:
+    """What a call gives for one argument, under any of its names, unchecked."""
+    return next((call[given] for given in (name, *_ALSO_ACCEPTED.get(name, ())) if given in call), None)
+
+
 def _unquoted(parameter: Parameter, value: Any) -> Any:
     """Some hosts send a list, an object or a truth value as its JSON text."""
     kinds = [get_origin(kind) or kind for kind in parameter.types]

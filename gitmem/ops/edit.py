@@ -93,7 +93,8 @@ def edit(
 
     old = draft.target(note)
     require_editable(draft, old.path)
-    doc = guarded(draft, old, change, expect, merge=merge, section=section)
+    appended = operation in ("append", "prepend")
+    doc = guarded(draft, old, change, expect, merge=merge, section=section, appended=appended)
     draft.subject = f"{_EDITS[operation][0]} {old.path}"
     draft.trailers.append((trailers.EDIT, operation))
     draft.save(old.path, doc)

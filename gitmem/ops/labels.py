@@ -37,6 +37,8 @@ def labelled(doc: Document, labels: Mapping[str, Any]) -> Document:
         for name in LabelOptions.__annotations__
         if name in labels and name not in ("metadata", "unset")
     }
+    if "tags" in flags:  # As in frontmatter, `a, b` is two tags.
+        flags["tags"] = [tag for given in flags["tags"] for part in given.split(",") if (tag := part.strip())]
     metadata = labels.get("metadata", {})
     for key in flags.keys() & metadata.keys():
         if flags[key] != metadata[key]:

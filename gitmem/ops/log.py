@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated
 
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, command
 from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter, Revision
@@ -85,8 +85,10 @@ def log(
         gitmem log plans/q3
         gitmem log --agent claude --since 2d
     """
-    if limit < 0 or offset < 0 or (section is not None and note is None):
-        raise GitmemError("usage", "--limit and --offset start at 0, and --section needs a note.", "gitmem log --help")
+    if limit < 0 or offset < 0:
+        raise GitmemError("usage", "--limit and --offset cannot be negative.", "gitmem log --limit 0")
+    if section is not None and note is None:
+        raise GitmemError("usage", "--section needs a note.", command("log", "NOTE", "--section", section))
     view = workspace.view()
     start, end = (
         None if since is None else parse_time(since),

@@ -79,7 +79,10 @@ def undo(
     session, exchange = (draft.request.arguments.get(name) for name in _SELECTING)
     if by is None and session is None and since is None and until is None:
         return _undo_one(draft, _commit(draft, commit))
-    if commit is not None or (session is None and (by is None or since is None)):
+    if by is not None and commit is None and session is None and since is None:
+        hint = command("undo", "--by", by, "--since", "1h", "--dry-run")
+        raise GitmemError("usage", "--by needs --since, to say how far back to go.", hint)
+    if commit is not None or (session is None and by is None):
         hint = "Give a commit; or --by AGENT --since TIME; or --session SESSION."
         raise GitmemError("usage", "These arguments do not say what to undo.", hint)
     start, end = (None if since is None else parse_time(since), None if until is None else parse_time(until, end=True))

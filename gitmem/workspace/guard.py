@@ -38,8 +38,12 @@ def guarded(
     *,
     merge: bool = False,
     section: str | None = None,
+    appended: bool = False,
 ) -> Document:
-    """The changed note. With `merge`, a stale change is made to the expected version and merged with today's."""
+    """The changed note. With `merge`, a stale change is made to the expected version and merged with today's.
+
+    What is `appended` is an entry of its own, and never a rival of a similar one.
+    """
     if merge and expect is None:
         raise GitmemError("usage", "--merge needs the version to merge from.", "Add --expect CHECKSUM, from `read`.")
     if expect is None or _holds(view, note, _parsed(expect), section):
@@ -49,7 +53,7 @@ def guarded(
         raise _stale(view, note, expect, base)
     from gitmem.merge import merge as merge_three_ways
 
-    merged = merge_three_ways(base, note.data, change(Document.parse(base)).encode())
+    merged = merge_three_ways(base, note.data, change(Document.parse(base)).encode(), appended=appended)
     if not merged.clean:
         raise GitmemError(
             "conflict",

@@ -194,3 +194,19 @@ def test_a_file_keeps_its_permissions(vault):
         vault.edit(name, "append", "y")
         assert (vault.root / f"{name}.md").stat().st_mode & 0o777 == mode
     assert_clean(vault)
+
+
+def test_tags_given_with_commas_are_several_tags(vault):
+    vault.write("a", "text", tags=["ops, infra", "on call"])
+    assert vault.read("a").metadata["tags"] == ["ops", "infra", "on call"]
+
+
+def test_a_stale_append_merges_with_a_similar_entry(vault):
+    entry = (
+        "Finished the nightly review of the {} service and all of the checks passed on staging, no alerts fired"
+        " during the run, and nothing needs the attention of the person on call."
+    )
+    seen = vault.write("a", "# Log\n").checksum
+    for name in ("billing", "search"):
+        vault.edit("a", "append", entry.format(name), expect=seen, merge=True)
+    assert vault.read("a").content == f"# Log\n\n{entry.format('billing')}\n\n{entry.format('search')}\n"

@@ -105,3 +105,15 @@ def test_the_command_takes_a_file_or_standard_input_in_any_shape(vault, tmp_path
     for bad in ("", "{", "[1]", '{"op": "write", "op": "edit"}', "[" * 100_000):
         gitmem(vault, "apply", input=bad, code=2)
     assert gitmem_json(vault, "apply", file, code=4)["error"]["step"] == 1
+
+
+def test_an_option_that_every_step_gives_holds_for_the_batch(vault):
+    before = head(vault)
+    assert "+one" in gitmem_json(vault, "apply", input=json.dumps(WRITE | {"dry_run": True}))["diff"]
+    assert vault.apply([WRITE | {"propose": "idea"}]).proposal == "idea"
+    refusal("usage", vault.apply, [WRITE | {"propose": "idea"}], propose="other")
+    refusal("usage", vault.apply, [WRITE | {"key": ["k"]}])
+    assert head(vault) == before
+    calls = [WRITE | {"key": "k", "session_id": "talk"}, APPEND | {"key": "k", "session": "talk"}]
+    first, again = (vault.apply(calls) for _ in range(2))
+    assert again.replayed and again.commit == first.commit and trailer(vault, "Gitmem-Session") == ["talk"]

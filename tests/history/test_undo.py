@@ -248,3 +248,7 @@ def test_the_command_dry_runs_proposes_and_replays(vault):
     assert head(vault) == last and "a.md" not in git(vault, "ls-tree", "proposals/back")
     first, again = (gitmem_json(vault, "undo", "--key", "k") for _ in range(2))
     assert (again["commit"], again["undone"], again["replayed"]) == (first["commit"], [last], True)
+
+
+def test_a_run_needs_a_start_and_the_hint_gives_one(vault):
+    assert "--by bot --since" in refusal("usage", vault.undo, by="bot").hint
