@@ -1,13 +1,15 @@
 """Git's merge driver for notes. It replaces our side whole or not at all, so git's own merge can always take over."""
 
+import os
 import sys
 from pathlib import Path
 
-from gitmem.merge import merge
+from gitmem.merge import Merged, merge
 from gitmem.store.disk import write_atomic
 from gitmem.store.hook_files import OBJECTION
 
 _GAVE_UP = 3
+_APPENDS_SEARCHED = 1000
 
 
 def main(arguments: list[str]) -> int:
@@ -15,7 +17,9 @@ def main(arguments: list[str]) -> int:
     try:
         base, ours, theirs = map(Path, arguments[:3])
         size = int(arguments[3]) if arguments[3:] else 7
-        merged = merge(base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
+        texts = [file.read_bytes() for file in (base, ours, theirs)]
+        if not (merged := merge(*texts)).clean and _rivals_were_appended(merged):
+            merged = merge(*texts, appended=True)
         write_atomic(ours, merged.with_markers(marker_size=size))
     except Exception as failure:
         print(f"gitmem's merge driver failed: {type(failure).__name__}: {failure}", file=sys.stderr)
@@ -23,3 +27,16 @@ def main(arguments: list[str]) -> int:
     if merged.binary:
         print("warning: this note is not text, or is too large to merge; the file holds our side.", file=sys.stderr)
     return 0 if merged.clean else OBJECTION
+
+
+def _rivals_were_appended(merged: Merged) -> bool:
+    """Git does not tell a driver which commits it merges, so the latest on every branch are searched."""
+    from gitmem.errors import GitmemError
+    from gitmem.store.repository import Repository
+    from gitmem.workspace.merging.appends import rivals_were_appended
+
+    pulled = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    try:
+        return rivals_were_appended(Repository(Path.cwd()), merged, [f"-{_APPENDS_SEARCHED}", "--all", *pulled])
+    except GitmemError:
+        return False

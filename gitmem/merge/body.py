@@ -26,11 +26,11 @@ class _Group:
     anchor: bool = False
 
 
-def merge_body(bodies: Region[str], newline: str) -> list[Part]:
+def merge_body(bodies: Region[str], newline: str, appended: bool) -> list[Part]:
     if not disputed(*bodies):
         return [pick(*bodies)]
     before, stretches, after = narrow(bodies)
-    read = [read_lines(text) for text in stretches]
+    read = [read_lines(text, appended) for text in stretches]
     versions = Region(*(lines for lines, _ in read))
     # The blank lines at either end belong to the note, whichever line ends up next to them.
     top = pick(*(lines[0].gap if lines else blank for lines, blank in read))

@@ -19,11 +19,15 @@ class _Knot:
 
 
 def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[Piece]:
-    sides = (ours, theirs)
+    edits = [changes(base, ours), changes(base, theirs)]
+    sides = (_without_echoes(ours, edits[0], theirs, edits[1]), _without_echoes(theirs, edits[1], ours, edits[0]))
+    if sides != (ours, theirs):
+        ours, theirs = sides
+        edits = [changes(base, ours), changes(base, theirs)]
     pieces: list[Piece] = []
     done, cursors = 0, [0, 0]
     removed: Line | None = None
-    for knot in [*_knots(base, sides), _Knot(len(base), len(base))]:
+    for knot in [*_knots(base, sides, edits), _Knot(len(base), len(base))]:
         for offset, line in enumerate(base[done : knot.start]):
             pieces.append(pick(line, ours[cursors[0] + offset], theirs[cursors[1] + offset]))
             removed = None
@@ -43,8 +47,26 @@ def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[
     return pieces
 
 
-def _knots(base: list[Line], sides: tuple[list[Line], list[Line]]) -> Iterator[_Knot]:
-    edits = [(edit, side) for side, lines in enumerate(sides) for edit in changes(base, lines)]
+def _without_echoes(lines: list[Line], edits: list[Edit], other: list[Line], other_edits: list[Edit]) -> list[Line]:
+    """A side's lines, less those that it put below a passage and the other side put in that passage's place."""
+    written: dict[int, list[str]] = {}
+    for edit in other_edits:
+        written[edit.end] = written.pop(edit.start, [])
+        written[edit.end] += texts(other[edit.new_start : edit.new_end])
+    replaced, changed = ({edit.end for edit in each if not edit.inserts} for each in (other_edits, edits))
+    echoes: set[int] = set()
+    for edit in edits:
+        if edit.inserts and edit.start in replaced and edit.start not in changed:
+            added = lines[edit.new_start : edit.new_end]
+            count = common_start(texts(added), written.get(edit.start, []))
+            # Lines that belong to an echo would be left without it.
+            if added[0].rank != VERBATIM and all(line.rank <= added[0].rank for line in added[count : count + 1]):
+                echoes.update(range(edit.new_start, edit.new_start + count))
+    return [line for at, line in enumerate(lines) if at not in echoes]
+
+
+def _knots(base: list[Line], sides: tuple[list[Line], list[Line]], by_side: list[list[Edit]]) -> Iterator[_Knot]:
+    edits = [(edit, side) for side, found in enumerate(by_side) for edit in found]
 
     def position(item: tuple[Edit, int]) -> tuple[int, int, int]:
         # Of two insertions at one spot the deeper comes first, as it may belong to the edit above.

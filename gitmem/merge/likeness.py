@@ -32,7 +32,7 @@ def rivals(ours: list[Line], theirs: list[Line]) -> bool:
     labels = [_DEFINITION.match(line.text) for line in (first, second)]
     if labels[0] and labels[1]:
         return labels[0][1] == labels[1][1]
-    if first.kind not in _RIVAL_LIMITS:
+    if first.is_entry or first.kind not in _RIVAL_LIMITS:
         return False
     length, share = _RIVAL_LIMITS[first.kind]
     drafts = ["".join(texts(lines)).lower() for lines in (ours, theirs)]

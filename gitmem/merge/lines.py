@@ -27,6 +27,7 @@ class Line:
     follows: str = field(default="", compare=False)  # the kind of the line above, which `gap` was written for
     parent: str = field(default="", compare=False)  # the text of the line that it belongs to
     last: bool = field(default=False, compare=False)
+    is_entry: bool = field(default=False, compare=False)  # whether, if new, it is known to be nobody's rival
 
     def spaced_as(self, other: "Line") -> "Line":
         return replace(self, gap=other.gap, follows=other.follows)
@@ -41,9 +42,9 @@ class Line:
 Piece = Line | Region[list[Line]]
 
 
-def read_lines(body: str) -> tuple[list[Line], str]:
+def read_lines(body: str, appended: bool = False) -> tuple[list[Line], str]:
     """The lines of a body, and the blank lines after the last."""
-    every = [Line(text) for text in split_lines(body)]
+    every = [Line(text, is_entry=appended) for text in split_lines(body)]
     for block in blocks(body):
         _rank(every, block, BLOCK)
         kind = "numbered" if block.kind == "list" and block.markup in ".)" else block.kind

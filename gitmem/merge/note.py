@@ -14,8 +14,11 @@ from gitmem.merge.head import is_valid, merge_head
 from gitmem.merge.result import Conflict, Form, Merged, Part, is_clean, joined
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
-    """Merge two versions of a note. `base` is empty if both sides added the file. Never raises."""
+def merge(base: bytes, ours: bytes, theirs: bytes, *, appended: bool = False) -> Merged:
+    """Merge two versions of a note. `base` is empty if both sides added the file. Never raises.
+
+    `appended` says that the new blocks are entries, so that two of them are never rivals, however alike.
+    """
     if not disputed(base, ours, theirs):
         result = pick(base, ours, theirs)
         return Merged(files=(result, result))
@@ -24,7 +27,7 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
     except GitmemError:
         return Merged((Conflict("", "", "", ""),), files=(ours, theirs))
     form, texts = _in_one_form(documents)
-    return Merged(tuple(_merge_text(texts, form.newline)), form)
+    return Merged(tuple(_merge_text(texts, form.newline, appended)), form)
 
 
 def _in_one_form(documents: Region[Document]) -> tuple[Form, Region[str]]:
@@ -59,16 +62,16 @@ def _line_ends(text: str) -> set[str]:
     return {ending for ending, count in counts.items() if count}
 
 
-def _merge_text(texts: Region[str], newline: str) -> list[Part]:
+def _merge_text(texts: Region[str], newline: str, appended: bool) -> list[Part]:
     by_line = merge_lines(*map(split_lines, texts))
     documents = Region(*map(Document, texts))
     heads = Region(*(document.head for document in documents))
     bodies = Region(*(document.body for document in documents))
     if not is_clean(by_line) or _breaks_head(Document(joined(by_line)).head, heads):
-        return merge_head(heads, newline) + _merge_body(bodies, newline)
+        return merge_head(heads, newline) + _merge_body(bodies, newline, appended)
     audit = Audit(texts)
     if flaws := audit.flaws(joined(by_line)):
-        parts = merge_head(heads, newline) + _merge_body(bodies, newline)
+        parts = merge_head(heads, newline) + _merge_body(bodies, newline, appended)
         if is_clean(parts) and audit.flaws(joined(parts)) < flaws:
             return parts
     return by_line
@@ -80,8 +83,8 @@ def _breaks_head(head: str, heads: Region[str]) -> bool:
     return not (head and is_valid(head)) and all(map(is_valid, heads[1:]))
 
 
-def _merge_body(bodies: Region[str], newline: str) -> list[Part]:
-    parts = merge_body(bodies, newline)
+def _merge_body(bodies: Region[str], newline: str, appended: bool) -> list[Part]:
+    parts = merge_body(bodies, newline, appended)
     if is_clean(parts) and not Audit(bodies).faithful(joined(parts)):
         # One side moved a line that the other deleted, say. Git's verdict stands.
         return merge_lines(*map(split_lines, bodies))

@@ -28,12 +28,14 @@ def settle(
     current: bytes,
     other: bytes,
     keep: Literal["current", "other", "both"] | Replacement,
+    *,
+    appended: bool = False,
 ) -> bytes | None:
     """Today's `note`, once stored as `merge(base, current, other).render("ours")`, with conflicts decided.
 
     None if that cannot be done safely: a passage has changed since, or the file is not text.
     """
-    merged = merge(base, current, other)
+    merged = merge(base, current, other, appended=appended)
     if keep == "current" or merged.clean:
         return note
     if merged.binary:

@@ -101,6 +101,10 @@ def resolve(
         hint = command("resolve", note, "--keep", "current")
         raise GitmemError("usage", "Give either --keep current|other|both, or text with --content or --file.", hint)
     path, records = _chosen(draft, note, id)
+    if content is not None and not content.lstrip("\ufeff").strip():
+        message = f"The text is empty, and would delete {'all of ' + path if whole else 'what is in conflict'}."
+        hint = f"Give the text, or keep a side and edit it afterwards: {command('resolve', path, '--keep', 'current')}"
+        raise GitmemError("usage", message, hint)
     data = draft.files.read(path)
     if keep:
         for record in sorted(records, key=lambda each: each.facts(draft.repo).time, reverse=True):

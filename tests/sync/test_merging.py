@@ -251,3 +251,39 @@ def test_a_name_that_is_not_utf8_arrives_like_any(one, two):
         two.edit("plan", "append", content=line)
         level(one, two)
         assert text(two, "odd\udcff.txt") == line
+
+
+@pytest.mark.parametrize("how", [{"content": ""}, {"content": " \n"}, {"content": "", "whole": True}, {"file": b""}])
+def test_an_empty_text_resolves_nothing(one, disputed, tmp_path, how):
+    how = {"file": put(tmp_path, "empty.md", how["file"])} if "file" in how else how
+    assert "empty" in refusal("usage", one.resolve, "plan", **how).message
+    assert "limit: 10" in text(one) and one.read("plan").conflicted
+
+
+@pytest.mark.parametrize("choices", [("other", "both"), ("both", "other")])
+def test_two_ways_of_resolving_leave_no_line_twice(one, two, choices):
+    change(one, "first", "mine")
+    change(two, "first", "yours")
+    level(one, two)
+    for vault, keep in zip((one, two), choices, strict=True):
+        vault.resolve("plan", keep=keep)
+        vault.edit("plan", "append", content=f"- after {keep}")
+    assert level(one, two).conflicts == []
+    tasks = text(one).partition("## Tasks\n\n")[2].splitlines()
+    assert sorted(tasks) == ["- after both", "- after other", "- yours"]
+
+
+def test_edits_follow_two_notes_that_were_moved_onto_one_name(team, one, two):
+    for name in "ab":
+        one.write(name, content=f"- {name} stays\n- {name} goes\n- {name} last\n")
+    level(one, two)
+    late = team.clone("late")
+    for name in "ab":
+        change(late, f"- {name} goes\n", "", note=name)
+        late.edit(name, "prepend", content=f"- {name} new")
+    one.move("a", "both")
+    two.move("b", "both")
+    assert level(one, two, late).conflicts == []
+    assert sorted(path.name for path in one.root.glob("*.md")) == ["both.md", "plan.md"]
+    lines = text(one, "both.md").splitlines()
+    assert sorted(lines) == [f"- {name} {word}" for name in "ab" for word in ("last", "new", "stays")]

@@ -12,7 +12,7 @@ from gitmem.workspace.merging.records import Record
 
 
 def merged_again(repo: Repository, record: Record) -> Merged:
-    return merge_texts(record.path, *record.versions().texts(repo))
+    return merge_texts(record.path, *record.versions().texts(repo), record.facts(repo).appended)
 
 
 def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -> bytes | None:
@@ -36,7 +36,8 @@ def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -
         stored, wanted = current, other if keep == "other" else merged.render("both")
     if today is None:
         return wanted
-    if facts.kind == "passage" and is_note(record.path) and (settled := settle(today, *texts, keep)) is not None:
+    in_passages = facts.kind == "passage" and is_note(record.path)
+    if in_passages and (settled := settle(today, *texts, keep, appended=facts.appended)) is not None:
         return settled
     if (later := merge_texts(record.path, stored, today, wanted)).clean:
         return later.render()
@@ -61,7 +62,8 @@ def rewritten(repo: Repository, records: list[Record], today: bytes | None, text
     if (passages := sum(len(merged_again(repo, each).conflicts) for each in records)) > 1:
         message = f"{record.path} has {passages} passages in conflict, and this text is not the whole note."
         raise GitmemError("usage", message, _by_hand(record))
-    if (settled := settle(today, *record.versions().texts(repo), Replacement((text,)))) is None:
+    settled = settle(today, *record.versions().texts(repo), Replacement((text,)), appended=record.facts(repo).appended)
+    if settled is None:
         raise _undecidable(record, "the passage in conflict has been edited since")
     return settled, False
 

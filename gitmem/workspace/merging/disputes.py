@@ -17,7 +17,9 @@ from gitmem.workspace.merging.files import Favour, Kind, Versions
 _LISTS = (".gitattributes", ".gitignore", ".gitmodules")
 
 
-def merge_disputed(repo: Repository, path: str, versions: Versions, favour: Favour) -> tuple[Entry | None, Kind | None]:
+def merge_disputed(
+    repo: Repository, path: str, versions: Versions, favour: Favour, appended: bool
+) -> tuple[Entry | None, Kind | None]:
     """An edit outlives a deletion."""
     base, current, other = (version.entry if version else None for version in versions)
     favoured = {"base": base, "current": current, "other": other}[favour]
@@ -29,7 +31,7 @@ def merge_disputed(repo: Repository, path: str, versions: Versions, favour: Favo
     if not disputed(base.blob if base else "", current.blob, other.blob):
         return Entry(pick(base.blob if base else "", current.blob, other.blob), mode), None
     texts = versions.texts(repo)
-    merged = merge_texts(path, *texts)
+    merged = merge_texts(path, *texts, appended)
     rule = filters.attribute(repo, path, "merge")
     kind: Kind | None
     if _is_list(path) or (rule == "union" and not merged.binary):
@@ -43,10 +45,10 @@ def merge_disputed(repo: Repository, path: str, versions: Versions, favour: Favo
     return Entry(repo.write_blob(filters.clean(repo, path, data, current.blob)), mode), kind
 
 
-def merge_texts(path: str, base: bytes, current: bytes, other: bytes) -> Merged:
+def merge_texts(path: str, base: bytes, current: bytes, other: bytes, appended: bool = False) -> Merged:
     """The Markdown rules would keep both of two rival lines, which breaks most other formats."""
     if is_note(path) or not disputed(base, current, other):
-        return merge(base, current, other)
+        return merge(base, current, other, appended=appended)
     if any(b"\0" in data or len(data) > MAX_NOTE_BYTES for data in (base, current, other)):
         return Merged((Conflict("", "", "", ""),), files=(current, other))
     texts = [data.decode("latin-1") for data in (base, current, other)]

@@ -34,7 +34,9 @@ class Versions(NamedTuple):
         return base, current, other
 
 
-def merge_file(repo: Repository, path: str, versions: Versions, favour: Favour) -> tuple[Entry | None, Kind | None]:
+def merge_file(
+    repo: Repository, path: str, versions: Versions, favour: Favour, appended: bool = False
+) -> tuple[Entry | None, Kind | None]:
     """What belongs at `path`, and the kind of conflict if there is one."""
     base, current, other = (version.entry if version else None for version in versions)
     if other in (base, current):
@@ -43,4 +45,4 @@ def merge_file(repo: Repository, path: str, versions: Versions, favour: Favour) 
         return other, None
     from gitmem.workspace.merging.disputes import merge_disputed
 
-    return merge_disputed(repo, path, versions, favour)
+    return merge_disputed(repo, path, versions, favour, appended)

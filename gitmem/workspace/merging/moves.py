@@ -9,35 +9,52 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare_commits
 from gitmem.values import CONFLICTS_FOLDER
 
+Trails = dict[str, tuple[str, ...]]
+"""The paths that each file has moved to, in order, by its first. Two end alike if a merge made one file of them."""
+
 
 def moves_since(
     repo: Repository, base: Tree, commits: Iterable[str], changes: Mapping[str, Difference]
 ) -> dict[str, str]:
     """Each moved file's new path, by its path in the base. `changes` is the net effect of `commits`."""
     moves: dict[str, str] = {}
-    for new, old in _origins(repo, commits).items():
+    for old, (*_, new) in _trails(repo, commits).items():
         if old != new and old in changes and base.entry(old) and new in changes and changes[new].new:
-            moves.setdefault(old, new)
+            moves[old] = new
     # A squash merge, or a removal and an addition in two commits, shows only in the net effect.
     known = {*moves, *moves.values()}
     rest = [change for path, change in changes.items() if path not in known]
     return moves | {old: new for new, old in find_moves(repo, rest, None).items()}
 
 
-def _origins(repo: Repository, commits: Iterable[str]) -> dict[str, str]:
-    """Where each moved file began. Each line of history is followed apart, since two may use one name differently."""
-    known: dict[str, dict[str, str]] = {}
-    origins: dict[str, str] = {}
+def _trails(repo: Repository, commits: Iterable[str]) -> Trails:
+    """Each line of history is followed apart, since two may use one name differently."""
+    known: dict[str, Trails] = {}
+    trails: Trails = {}
     for commit in (read_commit(repo, each) for each in commits):
-        origins, *others = [known[parent] for parent in commit.parents if known.get(parent)] or [{}]
-        if any(other is not origins for other in others):
-            tree = Tree(repo, commit.id)
-            origins = {new: old for each in (origins, *others) for new, old in each.items() if tree.entry(new)}
-        elif moves := _moves_in(repo, commit):
-            origins = dict(origins)
-            origins.update({new: origins.pop(old, old) for old, new in moves})
-        known[commit.id] = origins
-    return origins
+        trails, *others = [known[parent] for parent in commit.parents if known.get(parent)] or [{}]
+        if any(other is not trails for other in others):
+            trails = _joined(Tree(repo, commit.id), [trails, *others])
+        elif moves := dict(_moves_in(repo, commit)):
+            trails = _extended(trails, moves)
+        known[commit.id] = trails
+    return trails
+
+
+def _extended(trails: Trails, moves: dict[str, str]) -> Trails:
+    """A file that moves from a name which another has left is a new one, and has no trail."""
+    ends = {trail[-1] for trail in trails.values()}
+    begun = {old: (new,) for old, new in moves.items() if old not in ends}
+    return begun | {old: (*trail, moves[trail[-1]]) if trail[-1] in moves else trail for old, trail in trails.items()}
+
+
+def _joined(tree: Tree, parents: list[Trails]) -> Trails:
+    """Of two trails the one that went on counts or, where they part, the later parent's: in a sync, the remote's."""
+    joined: Trails = {}
+    for old, trail in (each for trails in parents for each in trails.items()):
+        if joined.get(old, ())[: len(trail)] != trail and tree.entry(trail[-1]):
+            joined[old] = trail
+    return joined
 
 
 def _moves_in(repo: Repository, commit: Commit) -> list[tuple[str, str]]:

@@ -55,6 +55,7 @@ class Record:
             texts.get("other_author"),
             texts.get("time", ""),
             texts.get("other_type", "file"),
+            type(found) is dict and found.get("appended") is True,
         )
 
 
@@ -66,6 +67,8 @@ class Facts:
     time: str = ""
     other_type: str = "file"
     """Or `symlink` or `submodule`: the record holds those as plain files."""
+    appended: bool = False
+    """Whether similar new blocks were merged as entries, and so are no part of the conflict."""
 
 
 def is_record(path: str) -> bool:
@@ -81,13 +84,15 @@ def records_in(tree: Tree) -> dict[str, Record]:
     return {name: Record(path, name, files) for (path, name), files in parts.items()}
 
 
-def new_record(repo: Repository, path: str, kind: Kind, versions: Versions, authors: list[str | None]) -> Record:
+def new_record(
+    repo: Repository, path: str, kind: Kind, versions: Versions, authors: list[str | None], appended: bool
+) -> Record:
     """Store a record's blobs. `authors` are those of the current and the other version."""
     parts = {side: _plain(repo, version) for side, version in versions._asdict().items() if version}
     name = hashlib.sha256(json.dumps([path, parts]).encode()).hexdigest()[:12]
     mode = versions.other.entry.mode if versions.other else FILE
     other_type = {SYMLINK: "symlink", SUBMODULE: "submodule"}.get(mode, "file")
-    facts = Facts(kind, authors[0], authors[1], datetime.now(UTC).isoformat(timespec="seconds"), other_type)
+    facts = Facts(kind, authors[0], authors[1], datetime.now(UTC).isoformat(timespec="seconds"), other_type, appended)
     about = (json.dumps(vars(facts), indent=2) + "\n").encode()
     stored = filters.clean(repo, f"{conflict_folder(path)}/{name}.json", about)
     return Record(path, name, parts | {"json": Entry(repo.write_blob(stored))})

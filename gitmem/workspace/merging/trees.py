@@ -15,7 +15,7 @@ from gitmem.store.ancestry import commits_between, last_author, merge_bases
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import EMPTY_TREE, Difference, Entry, build_tree, compare, tree_of
-from gitmem.values import fold
+from gitmem.values import fold, is_note
 from gitmem.workspace.merging.files import Favour, Kind, Version, Versions, merge_file
 from gitmem.workspace.merging.moves import moves_since
 from gitmem.workspace.merging.records import Record, is_record, new_record, records_in
@@ -37,6 +37,7 @@ class Clash(NamedTuple):
     path: str
     kind: Kind
     versions: Versions
+    appended: bool
 
 
 @dataclass
@@ -70,22 +71,22 @@ def common_ancestor(repo: Repository, one: str, others: Sequence[str]) -> Point:
 def with_records(repo: Repository, merged: MergedTree, current: str, other: str) -> str:
     """The merged tree, with a record of each conflict between these two commits."""
     entries: dict[str, Entry] = {}
-    for path, kind, versions in merged.clashes:
+    for path, kind, versions, appended in merged.clashes:
         tips = [current, other]
         if versions.current is None:  # The edited file stays, so that is the current one.
             versions, tips = Versions(versions.base, versions.other, None), [other, current]
-        lines = _disputed_lines(repo, path, versions) if kind == "passage" else ["", ""]
+        lines = _disputed_lines(repo, path, versions, appended) if kind == "passage" else ["", ""]
         names = [(version or versions.base or Version(path, Entry(""))).path for version in versions[1:]]
         authors = [last_author(repo, [tip], name, line) for tip, name, line in zip(tips, names, lines, strict=True)]
-        entries |= new_record(repo, path, kind, versions, authors).entries()
+        entries |= new_record(repo, path, kind, versions, authors, appended).entries()
     return build_tree(repo, merged.tree, entries) if entries else merged.tree
 
 
-def _disputed_lines(repo: Repository, path: str, versions: Versions) -> list[str]:
+def _disputed_lines(repo: Repository, path: str, versions: Versions, appended: bool) -> list[str]:
     """For each side, a line that it wrote or removed in the first conflict."""
     from gitmem.workspace.merging.disputes import merge_texts
 
-    first = merge_texts(path, *versions.texts(repo)).conflicts[0]
+    first = merge_texts(path, *versions.texts(repo), appended).conflicts[0]
     old = set(first.base.splitlines())
     return [max({*text.splitlines()} - old or old or {""}, key=len)[:200] for text in (first.ours, first.theirs)]
 
@@ -133,6 +134,7 @@ class _Merge:
         self.repo, self.favour = repo, favour
         self.base = Tree(repo, base.tree)
         self.current, self.other = self.sides = _Side(repo, base, current), _Side(repo, base, other)
+        self.unshared = [*current.commits, *other.commits, "--not", *base.commits]
         self.result = MergedTree()
         self.entries: dict[str, Entry | None] = {}
         """How the result differs from the current side."""
@@ -168,6 +170,7 @@ class _Merge:
     def _place(self, path: str, versions: Versions) -> None:
         if versions.other and not (versions.current and versions.current.path == path):
             path = self._respelt(path)
+        path, versions = self._resumed(path, versions)
         entry = self._merged(path, versions)
         if entry and (rival := self.entries.get(path)):
             # Two files want one name. They have no common past, but are most likely about one thing.
@@ -177,11 +180,27 @@ class _Merge:
         for side, version in zip(self.sides, versions[1:], strict=True):
             side.ends_at.update({version.path: path} if version else {})
 
+    def _resumed(self, path: str, versions: Versions) -> tuple[str, Versions]:
+        """Where a side has made one file of two, the second merges into what the first gave."""
+        for name, side, version in zip(("current", "other"), self.sides, versions[1:], strict=True):
+            if version and (placed := side.ends_at.get(version.path)) and (entry := self.entries.get(placed)):
+                self.entries[placed] = None
+                return placed, versions._replace(**{name: Version(placed, entry)})
+        return path, versions
+
     def _merged(self, path: str, versions: Versions) -> Entry | None:
         entry, kind = merge_file(self.repo, path, versions, self.favour)
+        if appended := kind == "passage" and is_note(path) and self._rivals_were_appended(versions):
+            entry, kind = merge_file(self.repo, path, versions, self.favour, appended)
         if kind:
-            self.result.clashes.append(Clash(path, kind, versions))
+            self.result.clashes.append(Clash(path, kind, versions, appended))
         return entry
+
+    def _rivals_were_appended(self, versions: Versions) -> bool:
+        from gitmem.merge import merge
+        from gitmem.workspace.merging.appends import rivals_were_appended
+
+        return rivals_were_appended(self.repo, merge(*versions.texts(self.repo)), self.unshared)
 
     def _respelt(self, path: str) -> str:
         """Many systems cannot hold both `Plan.md` and `plan.md`, so the current side's spelling takes both."""

@@ -45,11 +45,11 @@ def restart(repo: Repository, local: str, remote: str, former: list[str], backup
     """
     base = common_ancestor(repo, local, [remote, *former])
     merged = merge_trees(repo, base, Point.at(repo, remote), Point.at(repo, local))
-    removed = {path: None for path, _, versions in merged.clashes if versions.current is None}
+    removed = {clash.path: None for clash in merged.clashes if clash.versions.current is None}
     tree = build_tree(repo, merged.tree, removed)
     warnings = [
         f"Your change to {path} touches what the remote's new history changed. It is only on the branch {backup}."
-        for path, _, _ in merged.clashes
+        for path, *_ in merged.clashes
     ]
     if tree == Tree(repo, remote).id:
         return Joined(remote, [], warnings)
