@@ -72,7 +72,7 @@ def _act(host: Host, event: str, told: dict[str, Any], options: list[str], agent
     if moment == "turn_end":
         from gitmem.hooks.agents.turn import end_turn
 
-        return "", end_turn(vault, start, agent, sync="--sync" in options)
+        return "", end_turn(vault, start, agent, transcript=told.get("transcript_path"), sync="--sync" in options)
     from gitmem.hooks.agents.brief import brief
 
     return brief(vault, start)

@@ -74,11 +74,30 @@ def test_a_conversation_starts_with_recall_and_a_turn_ends_with_a_commit(host, h
     for vault in (project, personal):
         put(vault, "learnt.md", "Edited as a file.\n")
     put(code, "README.md", "The code's own.\n")
-    assert hook(host, TURN_END[host], code / "src") == {}
+    (transcript := home / "transcript.jsonl").write_text(json.dumps({"file_path": str(personal.root / "learnt.md")}))
+    assert hook(host, TURN_END[host], code / "src", transcript_path=str(transcript)) == {}
     for vault in (project, personal):
         assert git(vault, "log", "-1", "--format=%an %cn") == f"{host} Test Person"
         assert_clean(vault)
     assert git(code, "status", "--porcelain") == "?? README.md"
+
+
+def test_in_a_project_the_persons_edits_to_the_global_vault_stay_theirs(hook, code, home, tmp_path):
+    gitmem(code, "init", "--project")
+    personal = Vault.init(home / ".gitmem")
+    git(tmp_path, "init", "-q", "--bare", remote := tmp_path / "remote.git")
+    personal.sync(remote=str(remote))
+    for name in ("diary.md", "café.md"):
+        put(personal, name, "Edited as a file.\n")
+    assert hook("claude-code", "Stop", code) == {}
+    assert len(git(personal, "status", "--porcelain").splitlines()) == 2
+
+    said = [{"command": "echo x > ~/.gitmem/café.md"}, {"recalled": "memory://global/diary", "path": "diary.md"}]
+    (transcript := home / "transcript.jsonl").write_text("\n".join(map(json.dumps, said)))
+    assert hook("claude-code", "Stop", code, "--sync", transcript_path=str(transcript)) == {}
+    eventually(lambda: "diary.md" in git(remote, "ls-tree", "main"))
+    authors = [git(personal, "log", "--format=%an", "--", name) for name in ("diary.md", "café.md")]
+    assert authors == ["Test Person", "claude-code"]
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex"])

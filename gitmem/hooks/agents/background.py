@@ -3,23 +3,24 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from gitmem.errors import GitmemError, command
+from gitmem.store.exclusion import exclusive
 from gitmem.store.program import run_git
 
 _WAIT_SECONDS = 120.0
 
 
-def start_sync(root: Path, agent: str) -> None:
+def start_sync(root: Path, agent: str | None) -> None:
     """Only a vault that has a remote: where it goes is for a person to choose."""
     if not run_git(root, "remote"):
         return
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(root), agent],
+        [sys.executable, "-P", "-m", __name__, str(root)],
         cwd=root,
-        env={**os.environ, "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"},
+        env={**os.environ, "GITMEM_AGENT": agent or "", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -38,28 +39,24 @@ def take_report(root: Path) -> list[str]:
     return []
 
 
-def _sync(root: Path, agent: str) -> None:
-    from filelock import FileLock, Timeout
-
+def _sync(root: Path) -> None:
     state = _state_dir(root)
-    state.mkdir(exist_ok=True)
     # One runs and one waits, to push what came later. More would only pile up behind a dead network.
-    with suppress(Timeout):
-        waiting = FileLock(state / "sync-waiting")
-        waiting.acquire(timeout=0)
-        with FileLock(state / "sync-running", timeout=_WAIT_SECONDS):
-            waiting.release()
+    with suppress(GitmemError), ExitStack() as waiting:
+        waiting.enter_context(exclusive(state / "sync-waiting", 0, "Another sync is waiting."))
+        with exclusive(state / "sync-running", _WAIT_SECONDS, "Another sync is running."):
+            waiting.close()
             (state / "sync-report").unlink(missing_ok=True)
-            if trouble := _trouble_syncing(root, agent):
+            if trouble := _trouble_syncing(root):
                 (state / "sync-report").write_text(trouble, "utf-8", "replace")
 
 
-def _trouble_syncing(root: Path, agent: str) -> str | None:
+def _trouble_syncing(root: Path) -> str | None:
     from gitmem.ops.sync import sync
     from gitmem.workspace.vaults.locate import open_vault
 
     try:
-        result = sync(open_vault(root, agent=agent))
+        result = sync(open_vault(root))
     except GitmemError as error:
         return f"The last sync of {root} failed. {error.message} {error.hint}"
     hint = command("-C", str(root), "conflicts")
@@ -71,4 +68,4 @@ def _state_dir(root: Path) -> Path:
 
 
 if __name__ == "__main__":
-    _sync(Path(sys.argv[1]), sys.argv[2])
+    _sync(Path(sys.argv[1]))

@@ -3,6 +3,7 @@
 Most turns change none, and then no git library is loaded.
 """
 
+import json
 import os
 from pathlib import Path
 
@@ -15,22 +16,39 @@ from gitmem.workspace.vaults.locate import global_root, is_pinned, is_vault, sco
 _LOCK_SECONDS = 2.0
 
 
-def end_turn(vault: str | None, start: Path, agent: str, *, sync: bool) -> list[str]:
+def end_turn(vault: str | None, start: Path, agent: str, *, transcript: object, sync: bool) -> list[str]:
     """Returns remarks for the person. What could not be committed now stays on disk for the next turn."""
-    roots = [vault_root(vault, None, start)]
-    if not is_pinned(vault) and scope_of(roots[0], start) == "project":
-        roots.append(global_root())
+    own = vault_root(vault, None, start)
+    is_project = not is_pinned(vault) and scope_of(own, start) == "project"
     remarks = []
-    for root in filter(is_vault, roots):
+    for root in filter(is_vault, [own, global_root()] if is_project else [own]):
         try:
-            if paths := _uncommitted(root):
-                remarks += _commit_edits(root, agent, paths)
+            paths = _uncommitted(root)
+            if root != own:
+                paths = _named_in(transcript, root, paths)
+            found = _commit_edits(root, agent, paths) if paths else []
+            remarks += found
             if sync:
                 remarks += background.take_report(root)
-                background.start_sync(root, agent)
+                # A sync commits what is left: the person's edits, or the agent's that were refused and must be again.
+                background.start_sync(root, agent if root == own or found else None)
         except GitmemError as error:
             remarks.append(f"Edits in {root} stay uncommitted. {error.message} {error.hint}")
     return remarks
+
+
+def _named_in(transcript: object, root: Path, paths: list[str]) -> list[str]:
+    """The global vault lies outside the project, so a file there is the agent's only if its conversation names it."""
+    if not (paths and isinstance(transcript, str) and os.path.isfile(transcript)):
+        return []
+    text, home = Path(transcript).read_bytes(), Path.home().resolve()
+
+    def is_named(file: Path) -> bool:
+        names = [str(file), *([f"~/{file.relative_to(home).as_posix()}"] if file.is_relative_to(home) else [])]
+        spellings = {json.dumps(name, ensure_ascii=escaped)[1:-1] for name in names for escaped in (True, False)}
+        return any(os.fsencode(spelling) in text for spelling in spellings)
+
+    return [path for path in paths if is_named(root / path)]
 
 
 def _uncommitted(root: Path) -> list[str]:

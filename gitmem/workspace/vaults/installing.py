@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
+from gitmem.store.exclusion import exclusive
 from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
@@ -94,8 +95,6 @@ def _not_ours(folder: HookFolder) -> str:
 @contextmanager
 def _alone(repo: Repository) -> Iterator[None]:
     """Not the vault lock: linked worktrees each have their own of that, and share the hooks and the config."""
-    from filelock import FileLock
-
-    with FileLock(repo.common_dir / "gitmem" / "install", timeout=_WAIT_SECONDS):
+    with exclusive(repo.common_dir / "gitmem" / "install", _WAIT_SECONDS, "Another command is installing hooks."):
         repo.settings.refresh()
         yield

@@ -6,9 +6,11 @@ import tomllib
 from pathlib import Path
 
 from gitmem.errors import GitmemError, command
+from gitmem.store.exclusion import exclusive
 from gitmem.store.foreign import rewrite
 
 SCOPES = ("global", "project")
+_WAIT_SECONDS = 10.0
 
 
 def user_config_file() -> Path:
@@ -52,11 +54,9 @@ def remove_name(name: str) -> None:
 
 def _set(name: str, folder: str | None) -> None:
     import tomlkit
-    from filelock import FileLock
 
     file = user_config_file()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(file.with_name(".lock")):
+    with exclusive(file.with_name(".lock"), _WAIT_SECONDS, f"Another command is changing {file}."):
         text = _text(file)
         settings = tomlkit.parse(text.replace("\r\n", "\n"))
         if folder is None:
