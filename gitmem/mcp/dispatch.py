@@ -7,12 +7,11 @@ from functools import partial
 from typing import Any
 
 from gitmem.errors import GitmemError
-from gitmem.mcp.fitting import fitted, page_of
+from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.mcp.vaults import NAMELESS, Vaults
 from gitmem.ops.calls import PLACE_ARGUMENTS, call_arguments, offered
 from gitmem.ops.operation import Operation, faults_as_errors
-from gitmem.ops.read import Reading
 from gitmem.ops.results import Result
 from gitmem.ops.routing import routed
 from gitmem.workspace.proposals import proposal_base
@@ -84,14 +83,21 @@ class Dispatcher:
             arguments = operation.arguments((), arguments)  # First, so that a malformed call creates no vault.
             if operation.is_write:
                 return fitted(self._write(operation, place, arguments, client))
-            workspace = self.vaults.open(*place)
-            result = self.look(operation, workspace, arguments)
+            return self._read(operation, self.vaults.open(*place), arguments)
         except GitmemError as error:
             raise _with_usable_hint(error, operation) from None
-        if not isinstance(result, Reading):
-            return fitted(result.to_json(), offset=arguments.get("offset", 0))
-        whole = {name: value for name, value in arguments.items() if name in ("note", "at")} | {"raw": True}
-        return page_of(result.to_json(), lambda: self.look(operation, workspace, whole).to_json()["content"])
+
+    def _read(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
+        def look(given: dict[str, Any]) -> dict[str, Any]:
+            return self.look(operation, workspace, given).to_json()
+
+        if operation.name == "recall":
+            asked = arguments.get("budget", operation.parameters["budget"].default)
+            return bundle_of(lambda budget: look(arguments | {"budget": budget}), asked)
+        if operation.name == "read":
+            whole = {name: value for name, value in arguments.items() if name in ("note", "at")} | {"raw": True}
+            return page_of(look(arguments), lambda: look(whole)["content"])
+        return fitted(look(arguments), offset=arguments.get("offset", 0))
 
     def _write(
         self, operation: Operation[..., Any], place: list[Any], arguments: dict[str, Any], client: str | None

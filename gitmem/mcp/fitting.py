@@ -11,10 +11,8 @@ MOST_BYTES = 48_000
 
 _ROOM = MOST_BYTES - 1_000  # The rest is for saying what was cut.
 _PAGED = ("results", "entries")
-_ADVICE = {
-    "notes": "Ask for less, and `read` the others; `list` with authority mandatory names every rule.",
-    "sections": "Read it in parts, with `lines`.",
-}
+_ADVICE = {"sections": "Read it in parts, with `lines`."}
+_MOST_OMITTED = 8
 
 
 def as_text(value: Any) -> str:
@@ -54,6 +52,22 @@ def page_of(reading: dict[str, Any], whole_text: Callable[[], str]) -> dict[str,
         if short["next_lines"]:
             remarks.append(f'For the rest, read again with lines "{short["next_lines"]}" and no section.')
     return _marked(short, remarks)
+
+
+def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int) -> dict[str, Any]:
+    """What `recall` gives for a budget that fits: it does its own cutting, and spares what is mandatory."""
+    bundle = _with_few_omitted(recall(budget))
+    while _size(bundle) > _ROOM and any(note["role"] != "mandatory" for note in bundle["notes"]):
+        bundle = _with_few_omitted(recall(bundle["tokens"] * 3 // 4))
+    if bundle["budget"] == budget:
+        return bundle
+    return _marked(bundle, [f"One reply cannot hold that much, so the budget was lowered to {bundle['budget']:,}."])
+
+
+def _with_few_omitted(bundle: dict[str, Any]) -> dict[str, Any]:
+    """A model reads the JSON, in which the whole list would outweigh a small budget. A cut shows in its note."""
+    omitted = sorted(bundle["omitted"], key=lambda note: (note["reason"] == "relevance", note["reason"] == "cut"))
+    return bundle | {"omitted": omitted[:_MOST_OMITTED], "omitted_total": len(omitted)}
 
 
 def _first_line(text: str, part: str) -> int:

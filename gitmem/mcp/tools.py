@@ -130,7 +130,8 @@ refused as `stale`, with a diff and the new checksum. Every write also takes `ke
 and `propose` NAME, which holds it for a person's review; protected notes need that."""
 _SEVERAL = """\
 In a project, `recall` and `search` cover its vault and the user's global one; use a result's `uri` to reach the \
-right note. Every tool takes `vault`: "project", "global" (for what holds in all projects) or a vault's name."""
+right note. Every tool takes `vault`: "project", "global" (for what holds in all projects) or a vault's name. \
+A hint writes that as `-C NAME`."""
 _PROPOSING = """\
 Your writes go to the proposal {name}, for a person to accept. `read` and `list` show them at once; the other tools \
 show only what has been accepted."""

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from gitmem.errors import GitmemError, command
 from gitmem.values import URI_SCHEME, with_suffix
 from gitmem.workspace.paths import without_scheme
+from gitmem.workspace.vaults.names import SCOPES
 from gitmem.workspace.vaults.neighbours import Neighbours
 from gitmem.workspace.workspace import Workspace
 
@@ -16,7 +17,8 @@ T = TypeVar("T")
 _Names = dict[str, str | None]
 """The vault that each note argument names, if it names one."""
 
-_NOTE_PARAMETERS = ("note", "old", "new", "to")
+_NOTE_PARAMETERS = ("note", "old", "new", "to", "pattern")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 # A command in a hint: at its start, after a colon, or in backticks.
 _COMMAND = re.compile(r"(?:^|(?<=: )|(?<=`))gitmem (?=[a-z])")
 
@@ -25,8 +27,10 @@ def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> 
     """The vault that a call's first note is in, and the arguments as that vault takes them."""
     neighbours = workspace.others
     if not isinstance(neighbours, Neighbours):
-        return workspace, arguments
+        return workspace, _without_own_name(workspace, arguments)
     neighbours.refresh()
+    if holder := _companion_with(workspace, arguments.get("commit")):
+        return holder, arguments
     names = _vault_names(workspace, neighbours, arguments)
     if not (first := next(iter(names.values()), None)):
         return workspace, _inside(workspace.root, neighbours, names, arguments)
@@ -38,21 +42,50 @@ def confined(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
     """For a step of a batch, which may name the batch's vault but no other."""
     neighbours = workspace.others
     if not isinstance(neighbours, Neighbours):
-        return arguments
-    return _inside(workspace.root, neighbours, _vault_names(workspace, neighbours, arguments), arguments)
+        return _without_own_name(workspace, arguments)
+    names = _vault_names(workspace, neighbours, arguments)
+    for key, name in _strangers(workspace.root, neighbours, names).items():
+        message = f"{arguments[key]} is in another vault than the batch, and one commit cannot change two."
+        raise GitmemError("usage", message, f"Give that vault a batch of its own: {command('-C', name, 'apply')}")
+    return _stripped(arguments, names)
 
 
 def _inside(root: Path | None, neighbours: Neighbours, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
-    for key, name in names.items():
-        if name and neighbours.root_of(name) != root:
-            message = f"{arguments[key]} is in another vault, and one commit cannot change two."
-            raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
+    for key in _strangers(root, neighbours, names):
+        message = f"{arguments[key]} is in another vault, and one commit cannot change two."
+        raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
+    return _stripped(arguments, names)
+
+
+def _strangers(root: Path | None, neighbours: Neighbours, names: _Names) -> dict[str, str]:
+    return {key: name for key, name in names.items() if name and neighbours.root_of(name) != root}
+
+
+def _stripped(arguments: dict[str, Any], names: _Names) -> dict[str, Any]:
     return arguments | {key: without_scheme(arguments[key]).partition("/")[2] for key, name in names.items() if name}
 
 
+def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A vault that was chosen reaches no other, but still answers to the addresses that its notes have elsewhere."""
+    name = workspace.scope
+    prefixes = (f"{URI_SCHEME}{name}/", *([f"{name}/"] if name in SCOPES else []))
+    own: _Names = {key: name for key in _notes(arguments) if arguments[key].startswith(prefixes)}
+    return _stripped(arguments, own) if own and name != "vault" and not workspace.disk.mode(name) else arguments
+
+
+def _companion_with(workspace: Workspace, commit: object) -> Workspace | None:
+    """A commit's id says by itself which vault it is of, so that a write to `global/NOTE` is undone like any other."""
+    if not (isinstance(commit, str) and _COMMIT_ID.fullmatch(commit)) or workspace.repo.find_commit(commit):
+        return None
+    return next((other for other in workspace.companions if other.repo.find_commit(commit)), None)
+
+
+def _notes(arguments: dict[str, Any]) -> list[str]:
+    return [key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)]
+
+
 def _vault_names(workspace: Workspace, neighbours: Neighbours, arguments: dict[str, Any]) -> _Names:
-    notes = (key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str))
-    return {key: _vault_name(workspace, neighbours, arguments[key]) for key in notes}
+    return {key: _vault_name(workspace, neighbours, arguments[key]) for key in _notes(arguments)}
 
 
 def _vault_name(workspace: Workspace, neighbours: Neighbours, note: str) -> str | None:

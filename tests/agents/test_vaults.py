@@ -228,3 +228,28 @@ def test_a_broken_user_config_is_named(vault, home, config):
 def test_odd_folders_are_no_vault(home, given):
     (home / "loop").symlink_to("loop")
     refusal("not_found", Vault.open, given)
+
+
+def test_a_batch_stays_in_one_vault(project, personal):
+    step = {"op": "write", "note": "global/y", "content": "far"}
+    assert "-C global apply" in refusal("usage", project.apply, [step]).hint
+    assert not (project.root / "global").exists()
+    assert personal.apply([step]).paths == ["y.md"]
+
+
+def test_a_chosen_vault_answers_to_the_addresses_that_a_project_gave(project, personal, vault):
+    uri = project.write("global/a", "far").uri
+    assert gitmem_json(project.root, "-C", "global", "edit", uri, "append", "--content", "x")["path"] == "a.md"
+    assert gitmem_json(project.root, "--scope", "global", "write", "global/b", "--content", "x")["path"] == "b.md"
+    assert personal.write("./global/c", "x").path == personal.read("global/c").path == "global/c.md"
+    gitmem(project.root, "vaults", "add", "work", vault.root)
+    uri = project.write("work/a", "named").uri
+    assert gitmem_json(project.root, "-C", "work", "read", uri)["path"] == "a.md"
+    assert gitmem_json(project.root, "-C", "work", "write", "work/b", "--content", "x")["path"] == "work/b.md"
+
+
+def test_the_global_vault_is_listed_and_undone_from_a_project(project, personal):
+    near, far = project.write("near", "x"), project.write("global/far", "x")
+    assert gitmem(project.root, "list", "global/").stdout.startswith(b"global/far.md ")
+    assert [project.undo(each.commit[:10]).scope for each in (far, near)] == ["global", "project"]
+    assert project.list("global/").results == project.list().results == []

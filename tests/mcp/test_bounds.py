@@ -129,7 +129,7 @@ def test_nothing_escapes_the_proposal(vault, serve):
     step = {"op": "edit", "note": "a", "operation": "append", "content": "x"}
     for name in ("elsewhere", ""):
         server.refuses("protected", "edit", **step, propose=name)
-        server.refuses("usage", "apply", calls=[step | {"propose": name}])
+        server.refuses("protected", "apply", calls=[step | {"propose": name}])
     server.refuses("protected", "session", operation="open", name="Unreviewed text")
     server("edit", **step, propose=None)
     server("apply", calls=[step | {"propose": None}])

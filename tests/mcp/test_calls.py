@@ -177,8 +177,21 @@ def test_the_server_outlives_a_broken_config_and_a_new_clone(vault, serve):
     assert_clean(vault)
 
 
-def test_mandatory_notes_that_do_not_fit_are_not_dropped_in_silence(vault, serve):
+def test_recall_gives_mandatory_notes_whole_however_long(vault, serve):
+    rule = "A rule of some length.\n" * 900
     for name in "abc":
-        put(vault, f"{name}.md", "---\nauthority: mandatory\n---\n" + "A rule of some length.\n" * 900)
-    recalled = serve(vault)("recall")
-    assert recalled["truncated"] and "first 2 of 3" in recalled["warnings"][-1]
+        put(vault, f"{name}.md", "---\nauthority: mandatory\n---\n" + rule)
+    put(vault, "advice.md", "Some advice.\n")
+    recalled = serve(vault)("recall", query="advice", budget=100_000)
+    assert [note["content"] for note in recalled["notes"]] == [rule] * 3
+    assert [(note["path"], note["reason"]) for note in recalled["omitted"]] == [("advice.md", "budget")]
+
+
+def test_recall_keeps_near_its_budget_and_within_a_reply(vault, serve):
+    for number in range(25):
+        put(vault, f"{number}.md", "Advice of some length.\n" * 200)
+    server = serve(vault)
+    small, large = (server("recall", query="advice", budget=budget) for budget in (500, 100_000))
+    assert len(json.dumps(small)) < 4 * 1_000 and small["omitted_total"] > len(small["omitted"]) > 0
+    assert len(json.dumps(large)) <= MOST_BYTES and large["truncated"] and "lowered" in large["warnings"][-1]
+    assert len(large["notes"]) > 5 and large["tokens"] <= large["budget"] < 100_000

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from gitmem.cli.show.marks import marks
-from gitmem.cli.text import Line, dim, local_time, short, styled, table
+from gitmem.cli.show.marks import address, marks
+from gitmem.cli.text import Line, dim, local_time, short, table
 from gitmem.ops.listing import Listing
 
 
 def list_notes(result: Listing) -> Iterator[Line]:
     rows = [
-        (styled(note.path, "blue"), dim(local_time(note.modified) if note.modified else "uncommitted"), note.title)
+        (address(note), dim(local_time(note.modified) if note.modified else "uncommitted"), note.title)
         for note in result.results
     ]
     for note, line in zip(result.results, table(rows), strict=True):

@@ -1,7 +1,13 @@
-"""Shows what sets a note apart in a list of notes."""
+"""Shows a note in a list of notes: where it is, and what sets it apart."""
 
 from gitmem.cli.text import Piece, styled
 from gitmem.ops.finding import Described
+from gitmem.values import URI_SCHEME
+
+
+def address(note: Described) -> Piece:
+    """Its path, after its vault's name if that is needed to reach it."""
+    return styled(note.uri.removeprefix(URI_SCHEME) + note.path[-3:], "blue")
 
 
 def marks(note: Described) -> list[Piece]:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 
-from gitmem.cli.show.marks import marks
+from gitmem.cli.show.marks import address, marks
 from gitmem.cli.text import Line, Piece, dim, styled
 from gitmem.ops.search import Findings, Found
-from gitmem.values import URI_SCHEME
 
 
 def search(result: Findings) -> Iterator[Line]:
     for found in result.results:
-        address = styled(found.uri.removeprefix(URI_SCHEME) + found.path[-3:], "blue")
         line = dim(f":{found.line}" if found.line else "")
         section = dim(f" › {found.section}" if found.section not in (None, found.title) else "")
-        yield address, line, "  ", styled(found.title, "bold"), section, *marks(found)
+        yield address(found), line, "  ", styled(found.title, "bold"), section, *marks(found)
         if found.snippet:
             yield "    ", *_snippet(found)
     if not result.results:
