@@ -6,12 +6,12 @@ import shutil
 from pathlib import Path
 
 
-def write_synced(path: Path, data: bytes, mode: int = 0o666) -> None:
+def write_synced(path: Path, data: bytes | list[bytes | bytearray], mode: int = 0o666) -> None:
     """Write a new file. An old one is unlinked first, since it may be a hard link to something live."""
     path.unlink(missing_ok=True)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(path, flags, mode), "wb") as file:
-        file.write(data)
+        file.writelines(data if isinstance(data, list) else [data])
         file.flush()
         os.fsync(file.fileno())
 

@@ -1,149 +1,136 @@
 """Git's index, changed one entry at a time so that a person's staged work stays as it is.
 
-libgit2 locks the index only while it writes, so a `git add` between its read and its write would be lost. We hold
-`index.lock` throughout, and let libgit2 work on a hard link in a private git folder that shares the repository.
+`index.lock` is held from the read to the write, so no `git add` in between is lost. The new index is made aside.
 """
 
 import os
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
-from pathlib import Path
-
-import pygit2
-from pygit2.enums import FileMode, RepositoryOpenFlag
 
 from gitmem.errors import GitmemError
 from gitmem.store import filters
-from gitmem.store.disk import link_new, sync, write_atomic
+from gitmem.store.disk import link_new, stamp, sync, write_synced
+from gitmem.store.index_file import IndexFile, Unusual
 from gitmem.store.locks import git_lock
-from gitmem.store.repository import Repository
+from gitmem.store.repository import Repository, blob_id
 from gitmem.store.trees import Entry, index_info
+from gitmem.store.worktree import WorkTree
 
-_BULK = 500  # Entries. Each costs 0.2 ms here and a sixth of that in git, which also looks at every other file.
-_STALE = (-1,)  # The identity of no index.
-_COMPRESSED_PATHS = (4).to_bytes(4)  # The version number of that format.
-_TIME_TO_PATH = 54  # Bytes from an entry's modification time to its path.
+_BULK = 100  # Entries. Git is quicker for each, but also looks at every other file.
+_COMPRESSED = b"DIRC\0\0\0\4"
+_PLAINLY = ("-c", "index.sparse=false", "-c", "core.splitIndex=false")
 
 
 class Staging:
-    """Keep one for the life of a process: libgit2 then reads the index again only when someone else changed it."""
+    """Keep one for the life of a process: the index is then read again only when someone else changed it."""
 
     def __init__(self, repo: Repository) -> None:
-        self._repo = repo
-        self._real = repo.git_dir / "index"
-        self._folder = repo.state_dir / "stage"
-        self._copy = self._folder / "index"
-        self._loaded: tuple[int, ...] | None = None
+        self._repo, self._disk = repo, WorkTree(repo)
+        self._real, self._copy = repo.git_dir / "index", repo.state_dir / "next-index"
+        self._index, self._is_compressed = IndexFile(None), False
+        self._loaded: str | None = None
+        """The stamp of the file that `_index` equals."""
+        self._recent: set[str] = set()
+        """At least the paths that git doubts."""
 
     @contextmanager
     def locked(self) -> Iterator["Staging"]:
         """Call with the vault lock held. The other methods work only inside."""
         with git_lock(self._repo, self._real):
             self._load()
-            try:
-                yield self
-            except BaseException:
-                self._loaded = _STALE  # Memory may hold entries that were never published.
-                raise
+            yield self
 
     def entry(self, path: str) -> Entry | None:
-        index = self._private.index
-        if index.conflicts is not None and path in index.conflicts:
-            raise GitmemError(
-                "busy",
-                f"{path} has a conflict that git is waiting on.",
-                "Settle it, then `git add` the file.",
-            )
-        try:
-            found = index[path]
-        except KeyError:
-            return None
-        return Entry(str(found.id), int(found.mode))
+        staged = self._index.get(path)
+        if staged and staged.in_conflict:
+            message = f"{path} has a conflict that git is waiting on."
+            raise GitmemError("busy", message, "Settle it, then `git add` the file.")
+        return staged.entry if staged else None
 
     def update(self, entries: Mapping[str, Entry | None]) -> None:
+        self._load()
+        self._loaded = None
         in_bulk = len(entries) >= _BULK
         (self._write_with_git if in_bulk else self._write)(entries)
-        sync(self._copy)
         os.replace(self._copy, self._real)
-        self._loaded = _STALE if in_bulk else _identity(self._real)
+        self._loaded = None if in_bulk else stamp(self._real)
 
     def _write_with_git(self, entries: Mapping[str, Entry | None]) -> None:
-        private = {"GIT_INDEX_FILE": str(self._copy)}
-        self._repo.git("update-index", "-z", "--index-info", stdin=index_info(entries), env=private)
-        self._repo.git("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", env=private)
+        self._link_copy()
+        self._git("-z", "--index-info", stdin=index_info(entries))
+        self._git("-q", "--unmerged", "--ignore-submodules", "--refresh")
+        sync(self._copy)
 
     def _write(self, entries: Mapping[str, Entry | None]) -> None:
-        index, kept_time = self._private.index, self._keep_doubts()
-        for path in [path for path, entry in entries.items() if entry is None and path in index]:
-            index.remove(path)
+        self._keep_doubts()
+        self._recent.update(entries)
         for path, entry in entries.items():
-            if entry is None:
-                continue
-            # Adding by path records the file's times, which saves git from hashing it again.
-            if entry.is_file and not filters.needs_git(self._repo, path):
-                with suppress(OSError, KeyError, ValueError, pygit2.GitError):
-                    index.add(path)
-            if self.entry(path) != entry:
-                index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=entry.blob), FileMode(entry.mode)))
-        index.write()
-        if kept_time:
-            os.utime(self._copy, ns=(kept_time, kept_time))
+            if entry:
+                self._index.put(path, entry, self._file_holding(path, entry))
+            else:
+                self._index.remove(path)
+        write_synced(self._copy, self._index.encode())
+        if self._is_compressed:
+            self._git("--index-version=4")
+            sync(self._copy)
 
-    def _keep_doubts(self) -> int | None:
+    def _keep_doubts(self) -> None:
         """Git compares times in whole seconds, so it doubts every entry from the second of the index's own time.
 
-        A newer index would end that doubt and hide an edit of the same size, and libgit2, which compares nanoseconds,
-        does not guard against it. So each such entry whose file has changed loses its times. Where the paths are
-        compressed and cannot be picked out, this returns the old index's time, for the new one to keep.
+        A newer index would end that doubt and hide an edit of the same size, so changed files lose their times.
         """
-        if not self._copy.exists():
-            return None
-        data, written = self._copy.read_bytes(), self._copy.stat().st_mtime_ns
-        if data[4:8] == _COMPRESSED_PATHS:
-            return written
-        index, second = self._private.index, written // 10**9
-        at = 0
-        while (at := data.find(second.to_bytes(4), at + 1)) > 0:
-            path = data[at + _TIME_TO_PATH : data.find(b"\0", at + _TIME_TO_PATH)]
-            recorded = second * 10**9 + int.from_bytes(data[at + 4 : at + 8])
-            with suppress(OSError, KeyError, ValueError):  # The same four bytes turn up in other fields.
-                if os.lstat(os.fsencode(self._repo.root) + b"/" + path).st_mtime_ns != recorded:
-                    index.add(index[os.fsdecode(path)])
+        written = self._written_at()
+        for path in list(self._recent):
+            staged = self._index.get(path)
+            if not staged or staged.times[1] // 10**9 < written // 10**9:
+                self._recent.remove(path)
+                continue
+            with suppress(OSError):
+                file = os.lstat(f"{self._repo.root}/{path}")
+                is_untouched = staged.times == (file.st_ctime_ns, file.st_mtime_ns) and max(staged.times) < written
+                if not (is_untouched or self._file_holding(path, staged.entry)):
+                    self._index.forget_times(path)
+
+    def _written_at(self) -> int:
+        return self._real.stat().st_mtime_ns if self._real.exists() else 0
+
+    def _file_holding(self, path: str, entry: Entry) -> os.stat_result | None:
+        """The file's status, if it surely is this entry. Recording that saves git from hashing it again."""
+        with suppress(OSError):
+            file = os.lstat(self._repo.root / path)
+            data = self._disk.read(path) if stat.S_ISREG(file.st_mode) else None
+            if data is not None and not filters.needs_git(self._repo, path, data):
+                return file if entry.blob == blob_id(data) or entry.blob == self._disk.checksum(path, data) else None
         return None
 
-    @cached_property
-    def _private(self) -> pygit2.Repository:
-        private = pygit2.Repository(str(self._folder), RepositoryOpenFlag.NO_SEARCH)
-        private.workdir = str(self._repo.root)
-        return private
-
     def _load(self) -> None:
-        if not (self._folder / "HEAD").exists():
-            self._folder.mkdir(exist_ok=True)
-            shared = os.path.relpath(self._repo.common_dir, self._folder)
-            write_atomic(self._folder / "commondir", os.fsencode(shared) + b"\n")
-            write_atomic(self._folder / "HEAD", b"ref: refs/heads/main\n")
-        for leftover in (self._copy, self._folder / "index.lock"):
-            leftover.unlink(missing_ok=True)
+        if (current := stamp(self._real)) == self._loaded:
+            return
+        data = self._real.read_bytes() if self._real.exists() else None
+        self._is_compressed = data is not None and data.startswith(_COMPRESSED)
+        try:
+            self._index = IndexFile(data)
+        except Unusual:
+            self._index = self._written_out()
+        self._loaded, self._recent = current, {*self._index.modified_since(self._written_at() // 10**9)}
+
+    def _written_out(self) -> IndexFile:
+        """Git writes a split or sparse index out in full, and packs it again when it next wants to."""
+        self._link_copy()
+        self._git("--no-split-index", "--index-version=3", "--force-write-index")
+        try:
+            return IndexFile(self._copy.read_bytes())
+        except Unusual:
+            message = "Git's index is in a format that gitmem cannot change, so nothing was written."
+            raise GitmemError("unsupported_repo", message, "Commit what is staged, then: git read-tree HEAD") from None
+
+    def _link_copy(self) -> None:
+        """A link has the index's own time, by which git knows which entries to doubt."""
+        self._copy.unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             link_new(self._real, self._copy)
-        try:
-            # libgit2 goes by the index's checksum, which `index.skipHash` makes the same every time.
-            loaded, self._loaded = self._loaded, _identity(self._real)
-            index = self._private.index
-            if loaded is not None and loaded != self._loaded:
-                index.read()
-        except (pygit2.GitError, ValueError):
-            # A split or sparse index: git writes it out in full, and packs it again when it next wants to.
-            plain = ("-c", "index.sparse=false", "-c", "core.splitIndex=false")
-            rewrite = ("update-index", "--no-split-index", "--force-write-index")
-            self._repo.git(*plain, *rewrite, env={"GIT_INDEX_FILE": str(self._copy)})
-            self._private.index.read()
 
-
-def _identity(file: Path) -> tuple[int, ...]:
-    with suppress(FileNotFoundError):
-        found = file.stat()
-        return found.st_ino, found.st_mtime_ns, found.st_size
-    return ()
+    def _git(self, *options: str, stdin: bytes = b"") -> None:
+        self._copy.with_suffix(".lock").unlink(missing_ok=True)  # Only a dead writer's git can have left it.
+        self._repo.git(*_PLAINLY, "update-index", *options, stdin=stdin, env={"GIT_INDEX_FILE": str(self._copy)})
