@@ -7,7 +7,7 @@ from itertools import islice
 
 from gitmem.index.events import NO_COPIES, Copies, events_of, find_moves
 from gitmem.store import trailers
-from gitmem.store.commits import Commit, read_commit
+from gitmem.store.commits import Commit, parents_of, read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.trees import EMPTY_TREE, Difference, compare_many, tree_of
 from gitmem.values import Progress, is_note
@@ -81,10 +81,8 @@ class Loader:
             elif sha not in seen:
                 seen.add(sha)
                 if self._rank(sha) is None:
-                    stack += [
-                        (sha, True),
-                        *((parent, False) for parent in self._parents(read_commit(self.repo, sha))),
-                    ]
+                    parents = () if sha in self.cut else parents_of(self.repo, sha)
+                    stack += [(sha, True), *((parent, False) for parent in parents)]
                 else:
                     known.add(sha)
         return missing, known
@@ -113,14 +111,8 @@ class Loader:
         keys = (trailers.OP, trailers.EDIT, trailers.AGENT, trailers.SESSION, trailers.KEY)
         op, edit, agent, session, key = (storable(commit.message.value(name) or "") or None for name in keys)
         row = (
-            *(
-                commit.id,
-                " ".join(parents),
-                rank,
-                commit.time.isoformat(),
-                int(commit.time.timestamp()),
-                committed,
-            ),
+            *(commit.id, " ".join(parents), rank),
+            *(commit.time.isoformat(), int(commit.time.timestamp()), committed),
             *(commit.author.name, commit.author.email, commit.committer.name),
             *(op, edit, agent, session, key and key.rpartition(" ")[0]),
         )
@@ -131,13 +123,7 @@ class Loader:
         self.db.executemany(
             "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)",
             (
-                (
-                    number,
-                    storable(path),
-                    old and old.blob,
-                    new and new.blob,
-                    storable(moves.get(path, "")) or None,
-                )
+                (number, storable(path), old and old.blob, new and new.blob, storable(moves.get(path, "")) or None)
                 for path, old, new in differences
             ),
         )

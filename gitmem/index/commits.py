@@ -75,6 +75,10 @@ class CommitIndex:
     def changes(self, commit: str) -> list[Revision]:
         return self.revisions("WHERE sha = ? ORDER BY path", commit)
 
+    def paths(self, commit: str) -> list[str]:
+        sql = "SELECT path FROM changes JOIN commits ON commits.id = commit_id WHERE sha = ? ORDER BY path"
+        return [path for (path,) in self.cache.rows(sql, [commit])]
+
     def notes_written(self, commit: str, limit: int) -> list[Revision]:
         """The first few notes that a commit added or changed; an adoption has thousands."""
         notes = "new IS NOT NULL AND path LIKE '%.md' AND path NOT GLOB '.*/*' AND path NOT GLOB '*/.*/*'"

@@ -120,7 +120,7 @@ def entry_of(view: View, commit_id: str) -> LogEntry:
         committer=commit.committer.name,
         agent=commit.agent,
         time=commit.time.isoformat(),
-        paths=[change.path for change in view.history.changes(commit.id)],
+        paths=view.history.paths(commit.id),
         subject=message.subject,
         message=message.body or message.subject,
         session=message.value(trailers.SESSION),

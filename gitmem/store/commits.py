@@ -16,6 +16,7 @@ from gitmem.store.trailers import Message
 
 _SIGNING_SECONDS = 60  # Time for a person to type a passphrase.
 _SIGNATURE = re.compile(r"(.*?) ?<([^>]*)> *(\d+)? *([+-]\d{4})?")
+_PARENT = re.compile(rb"\nparent (\w+)")
 _LAST_SECOND = 253_402_000_000  # Near the end of year 9999, where datetime stops.
 
 
@@ -38,6 +39,12 @@ class Commit:
     @property
     def agent(self) -> str | None:
         return self.message.value(trailers.AGENT)
+
+
+def parents_of(repo: Repository, commit_id: str) -> tuple[str, ...]:
+    """For a walk, in a fraction of the time that `read_commit` takes."""
+    header = bytes(repo.lib.odb.read(commit_id)[1]).partition(b"\n\n")[0]
+    return tuple(parent.decode() for parent in _PARENT.findall(header))
 
 
 def read_commit(repo: Repository, commit_id: str) -> Commit:
