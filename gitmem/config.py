@@ -8,6 +8,8 @@ from gitmem.errors import GitmemError
 from gitmem.values import CONFIG_FILE
 
 FORMAT = 1
+_RULES = ("protected", "require_concepts", "require_session")
+SETTINGS = ("format", "stamp", *(f"policy.{rule}" for rule in _RULES), "recall.statuses", "links.alias_first")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,18 @@ class Config:
         )
 
 
+def unknown_settings(data: bytes | None) -> list[str]:
+    """They are no error, since a teammate's newer gitmem may have written them."""
+    return _unknown(_load(data or b""))
+
+
+def _unknown(settings: dict[str, Any]) -> list[str]:
+    names: list[str] = []
+    for name, value in settings.items():
+        names += [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
+    return [name for name in names if name not in SETTINGS]
+
+
 def _load(data: bytes) -> dict[str, Any]:
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     try:
@@ -52,11 +66,13 @@ def _load(data: bytes) -> dict[str, Any]:
 
 
 def _refuse_unknown_rules(settings: dict[str, Any]) -> None:
-    # A misspelt rule would be a guard that is silently off.
-    known = ("protected", "require_concepts", "require_session")
-    for key in _setting(settings, "policy", dict, {}):
-        if key not in known:
-            raise _invalid(f"`policy.{key}` is not a rule; the rules are {', '.join(known)}")
+    # A misspelt or misplaced rule would be a guard that is silently off.
+    for name in _unknown(settings):
+        table, _, key = name.rpartition(".")
+        if table == "policy":
+            raise _invalid(f"`{name}` is not a rule; the rules are {', '.join(_RULES)}")
+        if key in _RULES:
+            raise _invalid(f"`{name}` has no effect; `{key}` belongs under [policy]")
 
 
 def _setting(settings: dict[str, Any], name: str, kind: type, default: Any) -> Any:

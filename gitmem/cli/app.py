@@ -17,6 +17,7 @@ _GROUPS = {
     "hooks": "Install or remove the git hooks and merge driver.",
     "session": "Keep a record of a conversation.",
 }
+_TAKE_CONTENT = ("write", "edit", "revise", "resolve", "session log")
 _HELP_FLAGS = ["--help", "-h"]
 # The options that may come before the command's name, and how many words each takes.
 _LEADING = {"--json": 1, "--vault": 2, "-C": 2, "--scope": 2, "--agent": 2}
@@ -107,7 +108,10 @@ def _as_error(failure: Exception, name: str | None) -> GitmemError:
     if isinstance(failure, GitmemError):
         return failure
     if isinstance(failure, typer.TyperException):
-        return GitmemError("usage", failure.format_message(), command(*(name or "").split(), "--help"))
+        message, hint = failure.format_message(), command(*(name or "").split(), "--help")
+        if name in _TAKE_CONTENT and "extra argument" in message:
+            hint = f"Text goes after --content, in quotes. See: {hint}"
+        return GitmemError("usage", message, hint)
     if os.environ.get("GITMEM_DEBUG"):
         raise failure
     hint = "Run `gitmem doctor`. If that finds nothing, report what the command prints with GITMEM_DEBUG=1."

@@ -30,7 +30,7 @@ def parse_time(text: str, *, end: bool = False) -> datetime:
 
 
 def _parse(text: str, end: bool) -> datetime:
-    now, word = datetime.now(), text.lower()
+    now, word = datetime.now(), re.sub(r"^(?:last|an?) ", "1 ", text.lower())
     if word == "now":
         return now
     if (age := _AGO.fullmatch(word)) and age[2] in _SECONDS:

@@ -124,7 +124,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
     given = call_arguments(definition, {key: call[key] for key in call if key not in ("op", *_LOCAL_OPTIONS)})
     _require_this_vault(draft, given.pop("vault", None), given.pop("scope", None))
     arguments = definition.arguments((), given | {key: call[key] for key in _LOCAL_OPTIONS if key in call})
-    arguments = confined(draft.workspace, arguments)
+    arguments = confined(draft.workspace, definition.name, arguments)
     options = {name: arguments.pop(name) for name in WriteOptions.__annotations__ if name in arguments}
     message = options.pop("message", "")
     _require_agreement(draft, options)

@@ -29,6 +29,7 @@ _ALSO_ACCEPTED = {
 _OURS = {other: ours for ours, others in _ALSO_ACCEPTED.items() for other in others}
 _OPPOSITES = ("replace_subsections", "includeChecksum")
 _IGNORED = ("output_format",)  # Results have both text and JSON.
+_UNSAID_IF_EMPTY = ("find", "key", "session")
 PLACE_ARGUMENTS = ("vault", "scope")
 
 
@@ -47,7 +48,9 @@ def call_arguments(definition: Definition[..., Any], call: Mapping[str, Any]) ->
             message = f"`{definition.name.replace('_', ' ')}` has no argument {given!r}."
             hint = f"Its arguments are: {', '.join(parameters)}."
             raise GitmemError("usage", message, hint, candidates=list(parameters))
-        if value is None or name in _IGNORED:
+        # Some models fill in every field. In a write, though, an empty guard or section is not to be guessed at.
+        is_unfilled = value == "" and (name in _UNSAID_IF_EMPTY or not definition.is_write)
+        if value is None or is_unfilled or name in _IGNORED:
             continue
         value = _unquoted(parameters[name], value) if name in parameters else value
         value = not value if given in _OPPOSITES and isinstance(value, bool) else value

@@ -13,9 +13,10 @@ from gitmem.errors import GitmemError, command
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import DEFAULTED, Selection, Summary, scalars
+from gitmem.markdown.expiry import is_expired
 from gitmem.ops.parameters import Option
-from gitmem.search.standing import Standing, is_expired
-from gitmem.values import fold, uri, with_suffix
+from gitmem.search.standing import Standing
+from gitmem.values import CONFLICTS_FOLDER, conflict_folder, fold, uri, with_suffix
 from gitmem.workspace.paths import inside
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
@@ -64,6 +65,7 @@ class Described:
     superseded_by: str | None
     valid_until: str | None
     is_expired: bool
+    conflicted: bool
 
 
 class Source:
@@ -94,7 +96,15 @@ class Source:
             "is_superseded": successor is not None,
             "superseded_by": successor,
             "is_expired": is_expired(note.valid_until),
+            "conflicted": self.is_conflicted(note.path),
         }
+
+    def is_conflicted(self, path: str) -> bool:
+        return self._has_conflicts and bool(self.view.files.children(conflict_folder(path)))
+
+    @cached_property
+    def _has_conflicts(self) -> bool:
+        return bool(self.view.files.children(CONFLICTS_FOLDER))
 
     def selection(self, filters: Filters | Subject) -> Selection:
         selection = by_labels(filters, self.view.repo.root)

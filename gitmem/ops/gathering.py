@@ -10,11 +10,11 @@ from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.document import Document, split_lines
+from gitmem.markdown.expiry import is_expired
 from gitmem.ops.finding import Source, Subject
 from gitmem.search.budget import Sections
 from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
 from gitmem.search.packing import Candidate
-from gitmem.search.standing import is_expired
 from gitmem.values import fold, uri
 
 if TYPE_CHECKING:
@@ -173,6 +173,7 @@ class Gathering:
             superseded_by=successor,
             corrected_by=self._standing.corrections(path),
             valid_until=note.valid_until,
+            conflicted=self._source.is_conflicted(path),
         )
         return Candidate(recalled, partial(self._sections, path, loaded.doc))
 

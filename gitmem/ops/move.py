@@ -48,7 +48,7 @@ def move(
         gitmem move plans archive/
     """
     source, is_folder = subject_of(draft, note)
-    check_expected(draft, source, expect, is_folder=is_folder)
+    check_expected(draft, source, expect, is_folder=is_folder, loses_text=False)
     target = destination(draft, source, to, is_folder=is_folder)
     draft.subject = f"Move {source} to {target}"
     if target == source:
@@ -59,12 +59,12 @@ def move(
     return Moved(path=target, moved_from=source, moved=moves, relinked=relinks.changed, left=relinks.left)
 
 
-def check_expected(draft: Draft, path: str, expect: str | None, *, is_folder: bool) -> None:
+def check_expected(draft: Draft, path: str, expect: str | None, *, is_folder: bool, loses_text: bool = True) -> None:
     if expect is not None and is_folder:
         raise GitmemError("usage", f"{path} is a folder, which has no checksum.", "Leave --expect out.")
     if expect is not None:
         doc = draft.names.document(path) or Document("")
-        guard.check(draft, Note(path, draft.files.read(path) or b"", doc), expect)
+        guard.check(draft, Note(path, draft.files.read(path) or b"", doc), expect, loses_text=loses_text)
 
 
 def destination(draft: Draft, source: str, given: str, *, is_folder: bool = False) -> str:

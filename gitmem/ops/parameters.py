@@ -112,7 +112,8 @@ def _convert(kind: Any, value: Any) -> Any:
             r"-?[0-9]{1,15}" + (r"(\.[0-9]+)?" if origin is float else ""), value
         ):
             return origin(value)
-        return origin(value) if type(value) in (int, origin) and abs(value) < _LARGEST else _WRONG
+        is_number = type(value) in (int, float) and abs(value) < _LARGEST
+        return origin(value) if is_number and origin(value) == value else _WRONG
     if origin in (str, Path) and isinstance(value, str | os.PathLike):
         return _WRONG if origin is Path and "\0" in os.fspath(value) else origin(os.fspath(value))
     return value if origin is Any or isinstance(value, origin) else _WRONG

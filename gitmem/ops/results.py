@@ -11,6 +11,8 @@ NOT_IN_JSON = {"json": False}
 @dataclass(frozen=True, kw_only=True)
 class Result:
     warnings: list[str] = field(default_factory=list)
+    elsewhere: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    """The vault that answered, if it is not the one that was asked."""
 
     @property
     def exit_code(self) -> int:

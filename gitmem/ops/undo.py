@@ -9,6 +9,7 @@ from gitmem.history.times import parse_time
 from gitmem.history.undone import undone_since
 from gitmem.index.commits import CommitFilter
 from gitmem.index.trails import Trails
+from gitmem.ops.elsewhere import commit_pointers, pointing
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Written
 from gitmem.ops.writes import Write, WriteOptions
@@ -45,6 +46,15 @@ class Undone(Written):
 
 
 class _Undo(Write[..., Undone]):
+    def run(self, workspace: Workspace, arguments: dict[str, Any]) -> Undone:
+        if "commit" in arguments or not arguments.keys() & {"session", "by"}:
+            return super().run(workspace, arguments)
+        given = {name: arguments.get(name) for name in (*_SELECTING, "by", "since", "until", "propose", "dry_run")}
+        others = commit_pointers(workspace, lambda other: _standing_in(other, given), "undo", given)
+        with pointing(lambda: others):
+            result = super().run(workspace, arguments)
+        return replace(result, warnings=[*result.warnings, *map(str, others)])
+
     def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
         """Without a commit, --session says what to undo, where for any other write it says who is writing."""
         if "commit" in arguments or "session" not in arguments:
@@ -78,23 +88,41 @@ def undo(
     """
     session, exchange = (draft.request.arguments.get(name) for name in _SELECTING)
     if by is None and session is None and since is None and until is None:
-        return _undo_one(draft, _commit(draft, commit))
+        result = _undo_one(draft, target := _commit(draft, commit))
+        if commit is None:
+            _require_own(draft, target)
+        return result
     if by is not None and commit is None and session is None and since is None:
         hint = command("undo", "--by", by, "--since", "1h", "--dry-run")
         raise GitmemError("usage", "--by needs --since, to say how far back to go.", hint)
     if commit is not None or (session is None and by is None):
         hint = "Give a commit; or --by AGENT --since TIME; or --session SESSION."
         raise GitmemError("usage", "These arguments do not say what to undo.", hint)
-    start, end = (None if since is None else parse_time(since), None if until is None else parse_time(until, end=True))
-    found = draft.history.commits(CommitFilter(agent=by, session=session, since=start, until=end))
-    run = [each for each in (read_commit(draft.repo, sha) for sha in found) if _is_in_turn(each, exchange)]
-    if not run:
+    if not (run := _run_of(draft, by, session, exchange, since, until)):
         hint = command("log", *(("--session", session) if session else ("--agent", by or "")))
         raise GitmemError("not_found", "No commit matches, so there is nothing to undo.", hint)
     result = _undo_run(draft, run)
     number = f"{len(result.undone):,} commit{'' if len(result.undone) == 1 else 's'}"
     draft.subject = f"Undo {number} " + (f"of session {session}" if session else f"by {by}")
     return result
+
+
+def _run_of(
+    view: View, by: str | None, session: str | None, exchange: int | None, since: str | None, until: str | None
+) -> list[Commit]:
+    start, end = (None if since is None else parse_time(since), None if until is None else parse_time(until, end=True))
+    found = view.history.commits(CommitFilter(agent=by, session=session, since=start, until=end))
+    return [each for each in (read_commit(view.repo, sha) for sha in found) if _is_in_turn(each, exchange)]
+
+
+def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
+    """How many of a run's writes to another vault are still to be undone."""
+    view = other.view()
+    if not (run := _run_of(view, *(given[name] for name in ("by", *_SELECTING, "since", "until")))):
+        return 0
+    trails = Trails(view.history)
+    undone = undone_since(view.repo, trails, trails.rank(run[-1].id) or 0)
+    return sum(each.id not in undone and each.op not in (*RECORDING, "undo", "init") for each in run)
 
 
 def _commit(draft: Draft, given: str | None) -> Commit:
@@ -113,6 +141,14 @@ def _commit(draft: Draft, given: str | None) -> Commit:
             raise GitmemError("usage", "The latest commit is a merge of other people's work.", hint)
         draft.warnings.append("That was a merge: all that it brought in is taken back, for everyone who syncs.")
     return commit
+
+
+def _require_own(draft: Draft, latest: Commit) -> None:
+    """An agent that names no commit means its own last write, but others write in between."""
+    if draft.actor.agent and latest.agent != draft.actor.agent:
+        draft.review()  # First, since a rule that forbids it is the more exact refusal.
+        message = f"The latest commit, {latest.id[:12]}, is not yours: it is by {latest.author.name}."
+        raise GitmemError("usage", message, f"Name the commit: {command('log', '--agent', draft.actor.agent)}")
 
 
 def _why_not(draft: Draft, commit: Commit) -> str | None:

@@ -11,7 +11,7 @@ from gitmem.ops.writes import Content, ContentFile, Merge, required, writes
 from gitmem.policy.rules import missing_concept
 from gitmem.values import with_suffix
 from gitmem.workspace.draft import Draft
-from gitmem.workspace.guard import ABSENT, guarded
+from gitmem.workspace.guard import ABSENT, guarded, parsed
 from gitmem.workspace.paths import without_scheme
 from gitmem.workspace.superseding import honour_copies, require_editable
 from gitmem.workspace.view import Note
@@ -39,7 +39,7 @@ def write(
         gitmem write plans/q3 --content "Ship [[search]] first." --tag planning
     """
     text = required(content)
-    if expect is None or expect.lower() == ABSENT:
+    if expect is None or parsed(expect) == ABSENT:
         path, before = _vacant(draft, note), None
         doc = labelled(overwrite(None, text), labels)
     else:

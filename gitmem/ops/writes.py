@@ -1,18 +1,19 @@
 """What all writes share: their options, and the trip of a drafting function through the write path."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, ParamSpec, TypedDict, TypeVar
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
 from gitmem.history.patch import patch
 from gitmem.markdown.document import Document
 from gitmem.ops.operation import Operation
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Written
-from gitmem.values import MAX_NOTE_BYTES, Actor, is_note, uri
+from gitmem.ops.slips import slips
+from gitmem.values import MAX_NOTE_BYTES, Actor, uri
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.publishing import changed_paths
 from gitmem.workspace.workspace import Workspace
@@ -30,8 +31,6 @@ Expect = Annotated[
 ]
 Merge = Annotated[bool, Option("If the note has changed since --expect, merge instead of refusing.")]
 
-# A rewrite that drops this much is more often a slip, such as "[rest unchanged]", than an edit.
-_LOSS_LINES, _LOSS_BYTES = 20, 2_000
 _LONGEST_NAME = 500
 
 
@@ -129,7 +128,6 @@ def _own(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _completed(outcome: Outcome[W]) -> W:
     draft, request = outcome.draft, outcome.draft.request
-    losses = [] if request.op in ("undo", "restore") else _losses(draft, outcome.commit)
     return replace(
         described(draft, outcome.value),
         commit=outcome.commit,
@@ -141,15 +139,5 @@ def _completed(outcome: Outcome[W]) -> W:
         replayed=outcome.replayed,
         proposal=request.proposal,
         next=outcome.value.next or outcome.next,
-        warnings=list(dict.fromkeys([*outcome.value.warnings, *draft.warnings, *losses])),
+        warnings=list(dict.fromkeys([*outcome.value.warnings, *draft.warnings, *slips(draft, outcome.commit)])),
     )
-
-
-def _losses(draft: Draft, commit: str | None) -> Iterator[str]:
-    for change in draft.changes():
-        if change.old and change.new is not None and is_note(change.path) and len(change.new) * 2 < len(change.old):
-            before, after = (len(data.splitlines()) for data in (change.old, change.new))
-            if before - after >= _LOSS_LINES or len(change.old) - len(change.new) >= _LOSS_BYTES:
-                share = 100 * (len(change.old) - len(change.new)) // len(change.old)
-                undo = f" To undo it: {command('undo', commit[:12])}" if commit and draft.on_disk else ""
-                yield f"{change.path} lost {share}% of its text, going from {before} lines to {after}.{undo}"

@@ -39,6 +39,7 @@ class Recalled:
     superseded_by: str | None
     corrected_by: list[str]
     valid_until: str | None
+    conflicted: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +93,7 @@ def note_text(note: Recalled) -> str:
         f"**superseded by** {addresses([note.superseded_by])}" if note.superseded_by else "",
         f"supersedes {addresses(note.supersedes)}" if note.supersedes else "",
         f"**corrected by** {addresses(note.corrected_by)}" if note.corrected_by else "",
+        "**in conflict**: a teammate wrote another version" if note.conflicted else "",
         f"valid until {_line(note.valid_until, 40)}" if note.valid_until else "",
         "excerpt" if note.is_cut else "",
         f"checksum {note.checksum}",

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from functools import cached_property
 from typing import Protocol
 
@@ -71,17 +70,3 @@ class Standing:
             if (target := target or self._moved_to(name)) and target != source:
                 found[target][source] = None
         return {path: list(sources) for path, sources in found.items()}
-
-
-def is_expired(valid_until: str | None) -> bool:
-    """A day alone holds to its end, as does a month or a year. What is no time at all never expires."""
-    if not valid_until:
-        return False
-    now = datetime.now().astimezone()
-    if len(valid_until) in (4, 7) and valid_until.replace("-", "").isdecimal():
-        return valid_until < now.isoformat()[: len(valid_until)]
-    try:
-        moment = datetime.fromisoformat(valid_until.replace("/", "-"))
-        return moment.date() < now.date() if len(valid_until) <= 10 else moment.astimezone() < now
-    except (ValueError, OverflowError, OSError):
-        return False

@@ -48,6 +48,12 @@ def remote_branches(code: Path, branch: str) -> list[str]:
     ).split()
 
 
+def branch_has(code: Path, branch: str, path: str) -> bool:
+    """Of a remote branch, as last fetched. A partial clone is told not to fetch for it."""
+    listing = ("ls-tree", "--name-only", f"refs/remotes/{branch}", "--", path)
+    return bool(run_git(code, *listing, env={"GIT_NO_LAZY_FETCH": "1"}, timeout=5))
+
+
 def exclude(code: Path, name: str) -> None:
     """Hide a top-level name from a repository, in all its work trees, without changing a tracked file."""
     file = code / os.fsdecode(run_git(code, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")

@@ -32,8 +32,8 @@ pygit2.settings.enable_fsync_gitdir(True)
 pygit2.settings.cache_object_limit(ObjectType.TREE, 16 * 2**20)
 pygit2.settings.cache_max_size(24 * 2**20)
 # By default every pack that was ever read stays mapped, so memory would grow with the history.
-pygit2.settings.mwindow_size = 4 * 2**20
-pygit2.settings.mwindow_mapped_limit = 24 * 2**20
+pygit2.settings.mwindow_size = 2 * 2**20
+pygit2.settings.mwindow_mapped_limit = 12 * 2**20
 
 
 def blob_id(data: bytes) -> str:

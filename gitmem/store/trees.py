@@ -21,7 +21,7 @@ EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _FOLDER = 0o40000
 # Comparing two trees here takes about 0.3 ms; git is several times faster, once its 3 ms start is paid.
 _ASK_GIT_FROM = 20
-_IN_LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=1m", "-c", "core.packedGitLimit=8m")
+_IN_LITTLE_MEMORY = "-c core.packedGitWindowSize=1m -c core.packedGitLimit=8m -c core.deltaBaseCacheLimit=8m"
 _RAW_ENTRY = re.compile(rb"\d+ [^\0]+\0.{20}", re.DOTALL)
 _DIFF_RECORD = re.compile(rb"(\w+ \w+\n)|:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0")
 
@@ -98,7 +98,7 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
         return
     asked = "".join(f"{old} {new}\n" for old, new in pairs).encode()
     options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-    records = _DIFF_RECORD.finditer(repo.git(*_IN_LITTLE_MEMORY, "diff-tree", *options, stdin=asked))
+    records = _DIFF_RECORD.finditer(repo.git(*_IN_LITTLE_MEMORY.split(), "diff-tree", *options, stdin=asked))
     next(records)
     found: list[Difference] = []
     for record in records:

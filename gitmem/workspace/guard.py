@@ -24,10 +24,9 @@ def section_checksum(doc: Document, section: Section) -> str:
     return blob_id(b"section\n" + text.encode("utf-8", "replace"))
 
 
-def check(view: View, note: Note, expect: str | None, section: str | None = None) -> None:
-    """Raise `stale` unless the note is as expected."""
-    if expect is not None and not _holds(view, note, _parsed(expect), section):
-        raise _stale(view, note, expect, _expected_version(view, note.path, _parsed(expect), section))
+def check(view: View, note: Note, expect: str | None, *, loses_text: bool = False) -> None:
+    """Raise `stale` unless the note is as expected. For a write that `loses_text`, all of it must be."""
+    guarded(view, note, lambda doc: Document("") if loses_text else doc, expect)
 
 
 def guarded(
@@ -46,14 +45,23 @@ def guarded(
     """
     if merge and expect is None:
         raise GitmemError("usage", "--merge needs the version to merge from.", "Add --expect CHECKSUM, from `read`.")
-    if expect is None or _holds(view, note, _parsed(expect), section):
+    if expect is None or _holds(view, note, parsed(expect)):
         return change(note.doc)
-    base = _expected_version(view, note.path, _parsed(expect), section)
+
+    def confined(doc: Document) -> Document:
+        changed, vouched = change(doc), _sections_with(doc, parsed(expect), section)
+        if vouched and not any(_keeps_the_rest(doc, each, changed) for each in vouched):
+            raise _beyond(view, note, vouched[0])
+        return changed
+
+    if _sections_with(note.doc, parsed(expect), section):
+        return confined(note.doc)
+    base = _expected_version(view, note.path, parsed(expect), section)
     if not merge or base is None:
         raise _stale(view, note, expect, base)
     from gitmem.merge import merge as merge_three_ways
 
-    merged = merge_three_ways(base, note.data, change(Document.parse(base)).encode(), appended=appended)
+    merged = merge_three_ways(base, note.data, confined(Document.parse(base)).encode(), appended=appended)
     if not merged.clean:
         raise GitmemError(
             "conflict",
@@ -67,7 +75,7 @@ def guarded(
     return Document.parse(merged.render())
 
 
-def _parsed(expect: str) -> str:
+def parsed(expect: str) -> str:
     value = expect.strip().lower()
     if value != ABSENT and not _CHECKSUM.fullmatch(value):
         message = f"--expect takes `absent` or a checksum of 7 or more hex digits, not {expect!r}."
@@ -75,7 +83,7 @@ def _parsed(expect: str) -> str:
     return value
 
 
-def _holds(view: View, note: Note, expect: str, section: str | None) -> bool:
+def _holds(view: View, note: Note, expect: str) -> bool:
     if expect == ABSENT:
         return False
     if blob_id(note.data).startswith(expect):
@@ -83,9 +91,8 @@ def _holds(view: View, note: Note, expect: str, section: str | None) -> bool:
     checksum = view.checksum(note)
     if checksum.startswith(expect):
         return True
-    if commit := _commit(view, expect):
-        return Tree(view.repo, commit).blob(note.path) in (checksum, blob_id(note.data))
-    return _has_section(note.doc, expect, section)
+    commit = _commit(view, expect)
+    return commit is not None and Tree(view.repo, commit).blob(note.path) in (checksum, blob_id(note.data))
 
 
 def _commit(view: View, prefix: str) -> str | None:
@@ -93,16 +100,23 @@ def _commit(view: View, prefix: str) -> str | None:
     return commit if commit and commit.startswith(prefix) else None
 
 
-def _has_section(doc: Document, expect: str, selector: str | None) -> bool:
+def _sections_with(doc: Document, expect: str, selector: str | None) -> list[Section]:
     found = [section for section in outline(doc) if section_checksum(doc, section).startswith(expect)]
     if not found or selector is None:
-        return bool(found)
+        return found
     try:
         target = find_section(doc, selector)
     except GitmemError:
-        return True
+        return found
     # A twin that still has the old text must not vouch for the section being written.
-    return target in found or not same_heading(target.heading, found[0].heading)
+    return found if target in found or not same_heading(target.heading, found[0].heading) else []
+
+
+def _keeps_the_rest(doc: Document, section: Section, changed: Document) -> bool:
+    """Whether every line outside the section is still there, in its order. The writer may never have seen them."""
+    rest = doc.text[len(doc.head) : section.start] + doc.text[section.end :]
+    remaining = iter(changed.body.splitlines())
+    return all(line in remaining for line in rest.splitlines() if line.strip())
 
 
 def _expected_version(view: View, path: str, expect: str, section: str | None) -> bytes | None:
@@ -117,15 +131,26 @@ def _expected_version(view: View, path: str, expect: str, section: str | None) -
         return next((then.read(name) for name in (path, *(row.path for row in revisions)) if then.exists(name)), None)
     for row in revisions[:_VERSIONS_SEARCHED]:
         try:
-            if row.new and _has_section(Document.parse(data := filters.smudge(repo, path, row.new)), expect, section):
+            if row.new and _sections_with(Document.parse(data := filters.smudge(repo, path, row.new)), expect, section):
                 return data
         except GitmemError:
             continue
     return None
 
 
+def _beyond(view: View, note: Note, section: Section) -> GitmemError:
+    return GitmemError(
+        "stale",
+        f"That checksum covers only the section {section.heading!r} of {note.path}, and this write drops other text.",
+        f"Use `edit` with --section, or the checksum of the whole note: {command('read', note.path)}",
+        path=note.path,
+        checksum=view.checksum(note),
+        diff="",
+    )
+
+
 def _stale(view: View, note: Note, expect: str, base: bytes | None) -> GitmemError:
-    if _parsed(expect) == ABSENT:
+    if parsed(expect) == ABSENT:
         message = f"{note.path} exists, and was expected not to."
     elif base is None:
         message = f"{note.path} is not at {expect}, and no such version of it is in this clone."

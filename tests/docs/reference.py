@@ -35,7 +35,7 @@ def spelling(parameter):
 def table(parameters):
     def meaning(parameter):
         if parameter.default is True:
-            return f"Switches this off: {help_of(parameter)}"
+            return f"Do not {help_of(parameter)[0].lower()}{help_of(parameter)[1:]}"
         plain = parameter.default in (None, False, REQUIRED)
         return help_of(parameter) + ("" if plain else f" Default: `{parameter.default}`.")
 

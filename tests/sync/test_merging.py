@@ -287,3 +287,10 @@ def test_edits_follow_two_notes_that_were_moved_onto_one_name(team, one, two):
     assert sorted(path.name for path in one.root.glob("*.md")) == ["both.md", "plan.md"]
     lines = text(one, "both.md").splitlines()
     assert sorted(lines) == [f"- {name} {word}" for name in "ab" for word in ("last", "new", "stays")]
+
+
+def test_search_list_and_recall_mark_a_note_in_conflict(one, disputed):
+    one.write("calm", "Another limit.")
+    for found in (one.search("limit").results, one.list().results, one.recall("limit").notes):
+        assert {note.path: note.conflicted for note in found} == {"plan.md": True, "calm.md": False}
+    assert "in conflict" in one.recall("limit").markdown

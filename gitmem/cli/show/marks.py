@@ -13,8 +13,9 @@ def address(note: Described) -> Piece:
 def marks(note: Described) -> list[Piece]:
     found = [
         (note.superseded_by and f"superseded by {note.superseded_by}", "yellow"),
+        (note.conflicted and "in conflict", "red"),
         (note.is_expired and f"expired {note.valid_until}", "yellow"),
         (note.authority == "mandatory" and "mandatory", "magenta"),
-        (note.status != "active" and note.status, "cyan"),
+        (note.status != "active" and note.status.strip("[]"), "cyan"),
     ]
     return [styled(f"  [{text}]", colour) for text, colour in found if text]

@@ -13,6 +13,7 @@ from gitmem.values import Change
 from gitmem.web import diffs
 from gitmem.web.visit import Page, Visit
 from gitmem.workspace.capture import hand_edits
+from gitmem.workspace.sessions import RECORDING
 from gitmem.workspace.view import View
 
 PER_PAGE = 20
@@ -81,7 +82,7 @@ def entries(view: View, found: Log, wanted: Callable[[str], bool]) -> list[Entry
 
 
 def _can_undo(view: View, found: Commit, changes: diffs.Changes) -> bool:
-    return bool(changes.total) and found.op != "init" and parent_of(view.repo, found.id) is not None
+    return bool(changes.total) and found.op not in ("init", *RECORDING) and parent_of(view.repo, found.id) is not None
 
 
 def _commonest(names: list[str]) -> list[str]:

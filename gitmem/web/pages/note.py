@@ -10,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document, split_lines
+from gitmem.markdown.expiry import is_expired, valid_until
 from gitmem.markdown.labels import text_list
 from gitmem.ops.blame import Run
 from gitmem.ops.blame import blame as blame_note
@@ -18,7 +19,6 @@ from gitmem.ops.finding import Source
 from gitmem.ops.graph import Links, Reference, links
 from gitmem.ops.log import entry_of, log
 from gitmem.ops.read import Reading, read
-from gitmem.search.standing import is_expired
 from gitmem.values import is_note, slug
 from gitmem.web import picture, urls
 from gitmem.web.linking import Linker
@@ -54,7 +54,7 @@ def note(visit: Visit) -> Page | Response:
         "at": entry_of(visit.view, at) if at else None,
         "body": render(doc.body, linker, found.title, line if line >= 0 else None),
         "properties": list(_properties(found, linker)),
-        "is_expired": is_expired(next(iter(text_list(found.metadata.get("valid_until"))), None)),
+        "is_expired": is_expired(valid_until(found.metadata)),
         "corrections": source.standing.corrections(found.path),
         "last": entry_of(source.view, found.commit) if found.commit else None,
         "chain": chain(visit.workspace, found.path, at=at) if is_chained else None,

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from gitmem.config import SETTINGS, unknown_settings
 from gitmem.errors import GitmemError, command
 from gitmem.index.events import NO_COPIES, Copies
 from gitmem.markdown.document import Document
+from gitmem.markdown.expiry import expiry_problem
 from gitmem.search.resolver import Resolver, broken_links
-from gitmem.values import CONFLICTS_FOLDER, is_note
+from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, is_note
 from gitmem.workspace.checking.files import name_problems, text_problems
 from gitmem.workspace.checking.guardrails import Guardrails
 from gitmem.workspace.checking.problem import Problem
@@ -37,6 +39,9 @@ class Survey:
         for path in dict.fromkeys(path for path, _ in open_records(view)):
             hint = f"See it with `{command('conflicts', path)}`, then: {command('resolve', path, '--keep', 'current')}"
             yield Problem(path, None, "conflict", "error", "A sync recorded a conflict that is still open.", hint)
+        for name in unknown_settings(view.files.read(CONFIG_FILE)):
+            hint = f"Correct or remove it. The settings are: {', '.join(SETTINGS)}."
+            yield Problem(CONFIG_FILE, None, "unknown_setting", "warning", f"`{name}` has no effect.", hint)
         yield from self._guardrails.hand_edits()
         yield from self._guardrails.agents_commits()
         yield from self._link_problems()
@@ -55,6 +60,9 @@ class Survey:
             if doc:
                 yield from text_problems(path, doc)
                 yield from self._guardrails.concept(path, doc)
+                if fault := expiry_problem(doc):
+                    hint = command("edit", path, "set_metadata", "--meta", "valid_until=YYYY-MM-DD")
+                    yield Problem(path, None, "invalid_date", "warning", fault, hint)
                 self.with_copies += [path] if Copies.of(data) != NO_COPIES else []
 
     def _link_problems(self) -> Iterator[Problem]:

@@ -1,0 +1,32 @@
+"""`valid_until`: a day alone holds to its end, as does a month or a year."""
+
+from datetime import datetime
+
+from gitmem.markdown.document import Document
+from gitmem.markdown.labels import text_list
+
+
+def valid_until(metadata: dict[str, object]) -> str | None:
+    return next(iter(text_list(metadata.get("valid_until"))), None)
+
+
+def is_expired(until: str | None) -> bool:
+    """What is no time at all never expires."""
+    return bool(until and _has_passed(until))
+
+
+def expiry_problem(doc: Document) -> str | None:
+    if (until := valid_until(doc.metadata)) and _has_passed(until) is None:
+        return f"`valid_until` is {until!r:.60}, not a date such as 2027-01-31, so the note never expires."
+    return None
+
+
+def _has_passed(until: str) -> bool | None:
+    now = datetime.now().astimezone()
+    if len(until) in (4, 7) and until.replace("-", "").isdecimal():
+        return until < now.isoformat()[: len(until)]
+    try:
+        moment = datetime.fromisoformat(until.replace("/", "-"))
+        return moment.date() < now.date() if len(until) <= 10 else moment.astimezone() < now
+    except (ValueError, OverflowError, OSError):
+        return None
