@@ -63,6 +63,8 @@ def capture_edits(workspace: Workspace, request: Request, paths: list[str]) -> C
     if not paths:
         return Captured(workspace.repo.tip())
     capture = Capture(workspace, request.actor, reason=request.message, trailers=request.trailers())
+    if request.op == "sync" and request.actor.agent:  # Else taking back the agent's run would take the person's words.
+        capture = Capture(workspace, request.actor, is_actors=False)
     if not request.dry_run:
         return despite_races(lambda: publish_capture(capture, paths))
     with index_locked(workspace):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Unpack
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError, command
+from gitmem.index.events import Copies
 from gitmem.markdown.document import Document
 from gitmem.ops.operation import operation
 from gitmem.ops.parameters import Argument, Option
@@ -18,6 +19,7 @@ from gitmem.workspace.merging.conflicts import Keep, open_records
 from gitmem.workspace.merging.files import Kind, Version
 from gitmem.workspace.merging.records import Record
 from gitmem.workspace.paths import inside
+from gitmem.workspace.superseding import drop_copies
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -113,7 +115,10 @@ def resolve(
         data = in_form_of(data, content or "")
     else:
         data, whole = rewritten(draft.repo, records, data, content or "")
+    ended = Copies.of(draft.files.read(path)).pairs(path) - Copies.of(data).pairs(path)
     _put(draft, path, data)
+    for old, new in sorted(ended):
+        drop_copies(draft, old, new)
     for name in (name for record in records for name in record.entries()):
         draft.put(name, None)
     draft.subject, draft.needs_commit = f"Resolve the conflict in {path}", True

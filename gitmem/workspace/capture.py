@@ -43,6 +43,8 @@ class Capture:
     reason: str = ""
     trailers: list[Trailer] = field(default_factory=list)
     waived: Collection[Code] = ()
+    is_actors: bool = True
+    """False where an agent commits edits that it does not claim: its rules apply, but the person has the credit."""
 
     def run(self, paths: Iterable[str], *, store: bool = True) -> Captured:
         """A file that breaks the policy is left out, and reported."""
@@ -131,7 +133,7 @@ class Capture:
         changed = {path: entry for path, entry in entries.items() if parent.entry(path) != entry}
         if not changed:
             return parent.commit
-        repo, agent = self.workspace.repo, self.actor.agent
+        repo, agent = self.workspace.repo, self.actor.agent if self.is_actors else None
         what = next(iter(changed)) if len(changed) == 1 else f"{len(changed)} files"
         block = [
             *commit_trailers(self.op, list(changed), agent, self._overrides),

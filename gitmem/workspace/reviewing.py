@@ -13,10 +13,12 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare
 from gitmem.values import Change
 from gitmem.workspace.draft import Draft
+from gitmem.workspace.merging.crossings import follow_moves
 from gitmem.workspace.merging.moves import moves_since
 from gitmem.workspace.merging.records import is_record
 from gitmem.workspace.merging.trees import MergedTree, merge_commits
 from gitmem.workspace.proposals import TRAILER, branches, open_commits
+from gitmem.workspace.superseding import require_editable
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
     if any(entry and not entry.is_file for each in proposal.differences for entry in each[1:]):
         message = f"The proposal {proposal.name} changes a symlink or a submodule, which `review` cannot show."
         raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge proposals/{proposal.name}")
+    crossings = proposal.merged.crossings
+    for path in crossings.outdated:
+        require_editable(draft, path)
     changes = sorted(proposal.changes(), key=lambda change: change.new is not None)
     conflicts = proposal.conflicts or [change.path for change in changes if not _apply(draft, change)]
     if conflicts:
@@ -94,6 +99,8 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
         )
     draft.modes.update({path: new.mode for path, old, new in proposal.differences if new and old != new})
     draft.warnings += proposal.merged.warnings
+    if crossings.unaware:
+        follow_moves(draft, crossings)
     _credit(draft, proposal)
     return [change.path for change in changes]
 

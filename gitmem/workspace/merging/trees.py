@@ -16,6 +16,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import EMPTY_TREE, Difference, Entry, build_tree, compare, tree_of
 from gitmem.values import fold, is_note
+from gitmem.workspace.merging.crossings import Crossings, late_successor
 from gitmem.workspace.merging.files import Favour, Kind, Version, Versions, merge_file
 from gitmem.workspace.merging.moves import moves_since
 from gitmem.workspace.merging.records import Record, is_record, new_record, records_in
@@ -45,6 +46,7 @@ class MergedTree:
     tree: str = EMPTY_TREE
     clashes: list[Clash] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    crossings: Crossings = field(default_factory=Crossings)
 
 
 def merge_commits(repo: Repository, current: str, other: str, favour: Favour = "current") -> MergedTree:
@@ -139,7 +141,9 @@ class _Merge:
         self.entries: dict[str, Entry | None] = {}
         """How the result differs from the current side."""
         self._spellings = cache(self._listing)
-        if self.current.changes.keys() & self.other.changes.keys() or self.current.records or self.other.records:
+        removes = any(not change.new for side in self.sides for change in side.changes.values())
+        overlap = self.current.changes.keys() & self.other.changes.keys()
+        if removes or overlap or self.current.records or self.other.records:
             for side in self.sides:
                 side.follow_moves(base)
 
@@ -150,6 +154,7 @@ class _Merge:
             self._place(path, versions)
         self._part_files_from_folders()
         self._merge_records()
+        self._note_moves()
         news = {path: entry for path, entry in self.entries.items() if not entry or entry != self.current.entry(path)}
         self.result.tree = build_tree(self.repo, self.current.tree.id, news)
         return self.result
@@ -172,7 +177,12 @@ class _Merge:
             path = self._respelt(path)
         path, versions = self._resumed(path, versions)
         entry = self._merged(path, versions)
+        if successor := late_successor(self.repo, path, versions):
+            self.result.crossings.outdated.append(path)
+            self.result.warnings.append(f"{path} was edited while {successor} superseded it; the edit is not in that.")
         if entry and (rival := self.entries.get(path)):
+            if rival != entry and any(path in side.arrived for side in self.sides):
+                self.result.warnings.append(f"A file was moved to {path} while another got that name; it holds both.")
             # Two files want one name. They have no common past, but are most likely about one thing.
             entry = self._merged(path, Versions(None, Version(path, rival), Version(path, entry)))
         if entry:
@@ -231,9 +241,21 @@ class _Merge:
     def _is_named(self, path: str) -> bool:
         return bool(self.current.tree.entry(path) or self.current.tree.children(path))
 
+    def _note_moves(self) -> None:
+        found = self.result.crossings
+        for mover, writer in (self.sides, self.sides[::-1]):
+            found.moves |= {old: mover.ends_at.get(new, new) for old, new in mover.moves.items()}
+            written = (path for path, _, new in writer.changes.values() if mover.moves and new and is_note(path))
+            found.unaware |= {writer.ends_at.get(path, path): path for path in written}
+
     def _merge_records(self) -> None:
         """A record that either side resolved is gone; the others go where their notes went."""
-        resolved = records_in(self.base).keys() - (self.current.records.keys() & self.other.records.keys())
+        shared = records_in(self.base)
+        resolved = shared.keys() - (self.current.records.keys() & self.other.records.keys())
+        twice = shared.keys() - self.current.records.keys() - self.other.records.keys()
+        for path in sorted({shared[name].path for name in twice}):
+            if self.current.entry(path) != self.other.entry(path):
+                self.result.warnings.append(f"Both sides resolved {path}, and what each changed is merged. Check it.")
         kept: dict[str, tuple[Record, str]] = {}
         for side in reversed(self.sides):
             kept |= {name: (each, side.ends_at.get(each.path, each.path)) for name, each in side.records.items()}

@@ -40,7 +40,7 @@ def relocate(
             continue
         target = moves.get(path, path)
         relinked = relinker.relink(data, path, target)
-        if relinked.changed and (rule := _forbidding_rule(draft, Change(target, data, relinked.data))):
+        if relinked.changed and (rule := forbidding_rule(draft, Change(target, data, relinked.data))):
             result.left.append(Skipped(target, rule))
             continue
         if relinked.changed:
@@ -138,7 +138,7 @@ def _readable(draft: Draft, path: str) -> bytes | None:
         return None
 
 
-def _forbidding_rule(draft: Draft, change: Change) -> str | None:
+def forbidding_rule(draft: Draft, change: Change) -> str | None:
     """Not even --force lets a move rewrite an immutable note."""
     findings = breaches(change, draft.actor, draft.config, proposing=draft.request.proposal is not None)
     return next((found.code for found in findings if found.code in ("immutable", "locked", "protected")), None)

@@ -40,6 +40,8 @@ class Relinker:
     """Each file's new path, by its old one."""
     folders: Mapping[str, str] = field(default_factory=dict)
     """The same for folders."""
+    only_broken: bool = False
+    """For text that is partly from before the moves and partly from after: a link that leads somewhere stays."""
 
     def __post_init__(self) -> None:
         self._involved = {*self.moves, *self.moves.values()}
@@ -52,10 +54,10 @@ class Relinker:
         return cls(draft, before, before.after(moves), moves, folders or {})
 
     @classmethod
-    def since(cls, draft: Draft, moves: Mapping[str, str]) -> "Relinker":
+    def since(cls, draft: Draft, moves: Mapping[str, str], *, only_broken: bool = False) -> "Relinker":
         """For text from the past, after the files have moved."""
         after = resolver_of(draft)
-        return cls(draft, after.after({new: old for old, new in moves.items()}), after, moves)
+        return cls(draft, after.after({new: old for old, new in moves.items()}), after, moves, {}, only_broken)
 
     def relink(self, data: bytes, old: str, new: str) -> Relinked:
         """The bytes of a note that was at `old` and is at `new`."""
@@ -82,6 +84,8 @@ class Relinker:
     def retarget(self, link: Link | Reference, old: str, new: str) -> str | None:
         """What a link's target must become; None if nothing would lead there."""
         path = self.before.resolve(link, old)
+        if self.only_broken and (path is None or self.after.resolve(link, new)):
+            return link.target
         place = _place(link.target, old) if link.kind == "markdown" else ""
         if path is None:
             return self._to_place(link, place, old, new) if place else link.target

@@ -19,7 +19,7 @@ from gitmem.values import CONFIG_FILE
 from gitmem.workspace.syncing import joining
 from gitmem.workspace.syncing.courier import Courier
 from gitmem.workspace.syncing.joining import Joined
-from gitmem.workspace.syncing.landing import land
+from gitmem.workspace.syncing.landing import land, relink
 from gitmem.workspace.syncing.memory import Memory
 from gitmem.workspace.syncing.upstream import LEDGER_BRANCH, Upstream, save, url_of
 from gitmem.workspace.vaults.projects import BRANCH as PROJECT_BRANCH
@@ -121,6 +121,9 @@ class Exchange:
                 )
             self.workspace.notices += land(self.workspace, local, joined.commit, f"sync with {self.upstream}")
         self._count(local, theirs, joined)
+        if joined and (crossings := joined.crossings).unaware:
+            self.workspace.notices += despite_races(lambda: relink(self.workspace, crossings))
+            return self.repo.tip()
         return joined.commit if joined else local
 
     def _joined(self, local: str | None, theirs: str | None, dropped: set[str]) -> Joined | None:

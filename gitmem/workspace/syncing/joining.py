@@ -13,6 +13,7 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, build_tree
 from gitmem.values import CONFIG_FILE
 from gitmem.workspace.merging.conflicts import open_records
+from gitmem.workspace.merging.crossings import Crossings
 from gitmem.workspace.merging.trees import Point, common_ancestor, merge_commits, merge_trees, with_records
 from gitmem.workspace.view import View
 
@@ -24,6 +25,7 @@ class Joined:
     commit: str
     conflicted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    crossings: Crossings = field(default_factory=Crossings)
 
 
 def join(repo: Repository, local: str | None, remote: str, subject: str, reason: str = "") -> Joined:
@@ -35,7 +37,7 @@ def join(repo: Repository, local: str | None, remote: str, subject: str, reason:
     merged = merge_commits(repo, remote, local)
     tree = with_records(repo, merged, remote, local)
     commit = write_commit(repo, tree, [local, remote], Message(subject, reason, (_SYNC,)))
-    return Joined(commit, [clash.path for clash in merged.clashes], merged.warnings)
+    return Joined(commit, [clash.path for clash in merged.clashes], merged.warnings, merged.crossings)
 
 
 def restart(repo: Repository, local: str, remote: str, former: list[str], backup: str) -> Joined:

@@ -6,10 +6,13 @@ import stat
 from gitmem.store import filters
 from gitmem.store.disk import write_atomic
 from gitmem.store.trees import SUBMODULE, Difference, Entry, compare_commits
+from gitmem.values import Actor
+from gitmem.workspace.merging.crossings import Crossings, follow_moves
 from gitmem.workspace.merging.files import Version, Versions, merge_file
 from gitmem.workspace.merging.trees import free_name
-from gitmem.workspace.publishing import advance, index_locked
+from gitmem.workspace.publishing import advance, index_locked, publish_draft
 from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.writing import Request, open_draft
 
 
 def land(workspace: Workspace, old: str | None, new: str, reason: str) -> list[str]:
@@ -25,6 +28,16 @@ def land(workspace: Workspace, old: str | None, new: str, reason: str) -> list[s
         if any(path.endswith(".gitattributes") for path, _, _ in updates):
             _apply_new_filters(workspace, updates)
     return warnings
+
+
+def relink(workspace: Workspace, crossings: Crossings) -> list[str]:
+    """After a merge has landed, commit the links that must follow its moves. Returns warnings."""
+    draft = open_draft(workspace, Request("sync", Actor()))
+    draft.subject = "Point links at the notes that were moved meanwhile"
+    follow_moves(draft, crossings)
+    if draft.changes():
+        publish_draft(draft)
+    return draft.warnings
 
 
 def _restaged(workspace: Workspace, update: Difference, staged: Entry | None) -> Entry | None:
