@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
 from gitmem.cli.show import lines_for
-from gitmem.cli.text import Line, Styled, diff_lines, styled
+from gitmem.cli.text import Line, Styled, diff_lines, dim, styled
 from gitmem.errors import GitmemError
 from gitmem.ops.results import Result
 from gitmem.values import Progress, no_progress
@@ -33,6 +33,10 @@ def is_terminal() -> bool:
 
 def print_result(name: str, result: Result, *, as_json: bool) -> None:
     raw = getattr(result, "raw", None)
+    if result.elsewhere and not as_json and name != "list":  # Each row of a list has its whole address.
+        is_verbatim = raw is not None or getattr(result, "mermaid", None)
+        line = dim(f"In the {result.elsewhere} vault, whose paths take {result.elsewhere}/ from here:")
+        print_lines([line], sys.stderr if is_verbatim else sys.stdout)
     if as_json:
         print_json(result.to_json())
     elif raw is not None and not is_terminal():

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from gitmem.errors import GitmemError
+from gitmem.mcp.empty import empty_result
 from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.mcp.vaults import NAMELESS, Vaults
@@ -83,6 +84,8 @@ class Dispatcher:
             arguments = operation.arguments((), arguments)  # First, so that a malformed call creates no vault.
             if operation.is_write:
                 return fitted(self._write(operation, place, arguments, client))
+            if (absence := self.vaults.absence(*place)) and (empty := empty_result(operation.name, arguments)):
+                return fitted(empty | {"warnings": [f"{absence.message} {absence.hint}"]})
             return self._read(operation, self.vaults.open(*place), arguments)
         except GitmemError as error:
             raise _with_usable_hint(error, operation) from None

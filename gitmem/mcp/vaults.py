@@ -7,6 +7,7 @@ from gitmem.errors import GitmemError
 from gitmem.ops.operation import Place
 from gitmem.workspace.vaults import locate
 from gitmem.workspace.vaults.names import named_roots
+from gitmem.workspace.vaults.uncloned import uncloned
 from gitmem.workspace.workspace import Workspace
 
 NAMELESS = "mcp-client"
@@ -27,6 +28,14 @@ class Vaults:
     def exists(self) -> bool:
         return locate.is_vault(self.default_root())
 
+    def absence(self, vault: object = None, scope: object = None) -> GitmemError | None:
+        """What to say if a call is for the global vault, and no write has created that yet."""
+        chosen = self._chosen(vault, scope) or self._pinned
+        if locate.is_vault(root := chosen or self.default_root()) or root != locate.global_root():
+            return None
+        missing = None if chosen else uncloned(self._start)
+        return missing or _no_vault(root, "The first write creates it.")
+
     def open(self, vault: object = None, scope: object = None, *, create: bool = False) -> Workspace:
         """A vault that was chosen stands alone, as with `-C`; the default one has its neighbours."""
         chosen = self._chosen(vault, scope) or self._pinned
@@ -35,8 +44,7 @@ class Vaults:
         if kept and kept.root == root and exists:
             return kept
         if not exists and not (create and root == locate.global_root()):
-            hint = "The first write creates it." if root == locate.global_root() else "Ask a person to run: gitmem init"
-            raise GitmemError("not_found", f"There is no vault at {root} yet, so nothing is remembered.", hint)
+            raise self.absence(vault, scope) or _no_vault(root, "Ask a person to run: gitmem init")
         if kept:
             self._opened.pop(chosen).close()
         self._opened[chosen] = locate.open_vault(chosen, agent=NAMELESS, start=self._start, create=create)
@@ -79,5 +87,11 @@ class Vaults:
             return found
         if name == locate.scope_of(default, self._start):  # As results name it.
             return default
+        if name == "project" and not self._pinned:
+            locate.require_cloned(self._start)
         hint = "Leave `vault` and `scope` out" + (f", or give one of: {', '.join(served)}." if served else ".")
         raise GitmemError("not_found", f"This server serves no vault {name!r}.", hint, candidates=list(served))
+
+
+def _no_vault(root: Path, hint: str) -> GitmemError:
+    return GitmemError("not_found", f"There is no vault at {root} yet, so nothing is remembered.", hint)

@@ -14,6 +14,8 @@ from gitmem.store.network import Patience
 from gitmem.workspace.checking import diagnosing
 from gitmem.workspace.checking.diagnosing import Verdict
 from gitmem.workspace.vaults.installing import repository_at
+from gitmem.workspace.vaults.locate import current_folder, is_pinned
+from gitmem.workspace.vaults.uncloned import uncloned
 from gitmem.workspace.workspace import Workspace
 
 
@@ -67,6 +69,8 @@ def _around(place: Place, timeout: float) -> Iterator[Examined]:
         workspace = Workspace(repo.root)
         workspace.progress = place.progress
         yield _examined("vault", lambda: diagnosing.vault(workspace))
+        if not is_pinned(place.vault, place.scope) and (missing := uncloned(current_folder())):
+            yield Examined("project", "warning", missing.message, missing.hint)
         for part in (
             diagnosing.identity,
             diagnosing.signing,

@@ -10,6 +10,7 @@ from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter, Revision
 from gitmem.markdown.sections import find_section
+from gitmem.ops.elsewhere import commit_pointers
 from gitmem.ops.operation import operation
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import Result
@@ -101,11 +102,16 @@ def log(
         found = _of_note(view, find_in_history(view, note), section, wanted)
         commits = list(islice(found, offset, offset + limit + 1 if limit else None))
     shallow = bool(view.repo.shallow_commits())
+    warnings = [CUT_HISTORY] if shallow else []
+    if note is None and (session or agent):
+        options = vars(wanted) | {"since": since, "until": until}
+        others = commit_pointers(workspace, lambda other: len(other.view().history.commits(wanted)), "log", options)
+        warnings += map(str, others)
     return Log(
         entries=[entry_of(view, commit) for commit in commits[: limit or None]],
         more=0 < limit < len(commits),
         shallow=shallow,
-        warnings=[CUT_HISTORY] if shallow else [],
+        warnings=warnings,
     )
 
 

@@ -11,7 +11,7 @@ from gitmem.errors import GitmemError, command
 from gitmem.index.cache import CacheReset
 from gitmem.ops.parameters import Parameter, checked, parameters_of
 from gitmem.ops.results import Result
-from gitmem.ops.routing import readdressed, readdressed_error, routed
+from gitmem.ops.routing import readdressed, readdressed_error, require_no_global_folder, routed
 from gitmem.store.repository import GIT_FAULTS
 from gitmem.values import Progress, no_progress
 from gitmem.workspace.workspace import Workspace
@@ -67,6 +67,8 @@ class Operation(Definition[P, R]):
         with faults_as_errors():
             given = self.arguments(positional, named)
             with workspace.turn:
+                if self.is_write:
+                    require_no_global_folder(workspace, self.name, given)
                 target, arguments = routed(workspace, given, create=self.is_write and not given.get("dry_run"))
             if target is not workspace:
                 return self._run_elsewhere(target, arguments)
@@ -89,7 +91,7 @@ class Operation(Definition[P, R]):
 
     def _run_elsewhere(self, other: Workspace, arguments: dict[str, Any]) -> R:
         try:
-            return readdressed(self._run_in(other, arguments), other.scope)
+            return replace(readdressed(self._run_in(other, arguments), other.scope), elsewhere=other.scope)
         except GitmemError as error:
             raise readdressed_error(error, other.scope) from None
 

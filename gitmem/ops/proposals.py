@@ -1,15 +1,17 @@
 """`proposals`, `review`, `accept` and `reject`: a person's say over what was proposed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
 from gitmem.ops.diff import FileDiff, described
+from gitmem.ops.elsewhere import pointers, pointing, proposals_in
 from gitmem.ops.operation import operation
 from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result, Written
+from gitmem.ops.results import NOT_IN_JSON, Result, Written
+from gitmem.ops.routing import reachable
 from gitmem.ops.writes import CommitOptions, Write, request_for
 from gitmem.policy.rules import secret_in
 from gitmem.store import trailers
@@ -67,6 +69,8 @@ class Review(Result, Proposal):
     files: list[FileDiff]
     diff: str
     """What accepting would change. In a conflict, it shows the proposal's text."""
+    accepting: str = field(metadata=NOT_IN_JSON)
+    """The command that accepts it as it is now."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +87,8 @@ def proposals(workspace: Workspace) -> Proposals:
     Example:
         gitmem proposals
     """
-    return Proposals(proposals=list(map(_summary, pending(workspace.repo))))
+    own = list(map(_summary, pending(workspace.repo)))
+    return Proposals(proposals=own, warnings=proposals_in(reachable(workspace)))
 
 
 @operation
@@ -93,9 +98,11 @@ def review(workspace: Workspace, name: Name) -> Review:
     Example:
         gitmem review tidy-rules
     """
-    found = find_pending(workspace.repo, name)
+    found = _find(workspace, name)
     files, diff = described(found.changes())
-    return Review(**vars(_summary(found)), files=files, diff=diff)
+    place = () if workspace.scope in ("vault", "project") else ("-C", workspace.scope)
+    accepting = command(*place, "accept", found.name, "--expect", found.tip[:12])
+    return Review(**vars(_summary(found)), files=files, diff=diff, accepting=accepting)
 
 
 class _Accepting(Write[P, Closed]):
@@ -139,7 +146,7 @@ def accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpa
     if draft.actor.agent:
         hint = f"Ask a person to run: {command('review', name)}"
         raise GitmemError("protected", "Agents cannot accept a proposal.", hint)
-    found = _as_reviewed(find_pending(draft.repo, name), expect)
+    found = _as_reviewed(_find(draft.workspace, name), expect)
     paths = draft_acceptance(draft, found)
     return Closed(name=found.name, tip=found.tip, path=paths[0] if len(paths) == 1 else None)
 
@@ -157,7 +164,7 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
         if agent or not request.actor.force:
             raise finding.error()
     with workspace.locked():
-        found = _as_reviewed(find_pending(repo, name), expect)
+        found = _as_reviewed(_find(workspace, name), expect)
         if agent and any(write.agent != agent for write in found.writes):
             hint = f"Ask a person to run: {command('reject', name)}"
             raise GitmemError("protected", "An agent can withdraw only a proposal that is all its own.", hint)
@@ -170,6 +177,14 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
         commit = close(repo, found.name, found.commits, Message(subject, request.message, block), author)
         set_ref(repo, PROPOSALS + found.name, None)
     return replace(result, commit=commit)
+
+
+def _find(workspace: Workspace, name: str) -> Pending:
+    def count(other: Workspace) -> int:
+        return bool(find_pending(other.repo, name))
+
+    with pointing(lambda: pointers(reachable(workspace), count, "such proposal", "review", name)):
+        return find_pending(workspace.repo, name)
 
 
 def _as_reviewed(found: Pending, expect: str | None) -> Pending:

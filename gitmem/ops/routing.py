@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,17 +30,39 @@ def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> 
     if not isinstance(neighbours, Neighbours):
         return workspace, _without_own_name(workspace, arguments)
     neighbours.refresh()
-    if holder := _companion_with(workspace, arguments.get("commit")):
-        return holder, arguments
     names = _vault_names(workspace, neighbours, arguments)
     if not (first := next(iter(names.values()), None)):
+        if holder := _other_with(workspace, arguments.get("commit")):
+            return holder, arguments
+        neighbours.warn_if_uncloned()
         return workspace, _inside(workspace.root, neighbours, names, arguments)
     inner = _inside(neighbours.root_of(first), neighbours, names, arguments)
     return neighbours.open(first, create=create), inner
 
 
-def confined(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
+def reachable(workspace: Workspace) -> Iterable[Workspace]:
+    """The other vaults that an address can name; none, from a vault that was chosen."""
+    return workspace.others if isinstance(workspace.others, Neighbours) else ()
+
+
+def uncloned_project(workspace: Workspace) -> GitmemError | None:
+    return workspace.others.uncloned() if isinstance(workspace.others, Neighbours) else None
+
+
+def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str, Any]) -> None:
+    """`global/NOTE` is taught as private, so it must not start a folder in a chosen vault, which may be shared."""
+    if isinstance(workspace.others, Neighbours) or workspace.scope == "global":
+        return
+    path = without_scheme(arguments.get("note" if op == "write" else "to") or "")
+    if path.startswith("global/") and not workspace.disk.mode("global"):
+        message = f"{path} is an address in the global vault, and only the chosen vault can be reached here."
+        hint = f"Write it with -C global; or, for a folder of that name in this vault, give ./{path}"
+        raise GitmemError("invalid_path", message, hint, suggestion=f"./{path}")
+
+
+def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """For a step of a batch, which may name the batch's vault but no other."""
+    require_no_global_folder(workspace, op, arguments)
     neighbours = workspace.others
     if not isinstance(neighbours, Neighbours):
         return _without_own_name(workspace, arguments)
@@ -73,11 +96,15 @@ def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[s
     return _stripped(arguments, own) if own and name != "vault" and not workspace.disk.mode(name) else arguments
 
 
-def _companion_with(workspace: Workspace, commit: object) -> Workspace | None:
-    """A commit's id says by itself which vault it is of, so that a write to `global/NOTE` is undone like any other."""
+def _other_with(workspace: Workspace, commit: object) -> Workspace | None:
+    """A commit's id says by itself which vault it is of, so that a write to `NAME/NOTE` is undone like any other."""
     if not (isinstance(commit, str) and _COMMIT_ID.fullmatch(commit)) or workspace.repo.find_commit(commit):
         return None
-    return next((other for other in workspace.companions if other.repo.find_commit(commit)), None)
+    for other in reachable(workspace):
+        with other.turn:
+            if other.repo.find_commit(commit):
+                return other
+    return None
 
 
 def _notes(arguments: dict[str, Any]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gitmem.ops.elsewhere import proposals_in
 from gitmem.ops.operation import operation
 from gitmem.ops.results import Result
 from gitmem.store.ancestry import commits_between
@@ -75,4 +76,5 @@ def status(workspace: Workspace) -> Status:
         behind=len(commits_between(repo, [theirs], [head])),
         conflicts=list(dict.fromkeys(path for path, _ in open_records(view))),
         proposals=[found.name for found in pending(repo)],
+        warnings=proposals_in(workspace.companions),
     )

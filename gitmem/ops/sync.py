@@ -11,6 +11,7 @@ from gitmem.ops.conflicts import OpenConflict, open_conflicts
 from gitmem.ops.operation import despite_cache_resets, operation
 from gitmem.ops.parameters import Option
 from gitmem.ops.results import Result
+from gitmem.ops.routing import uncloned_project
 from gitmem.ops.writes import CommitOptions, request_for
 from gitmem.policy.rules import Finding
 from gitmem.store.network import Patience
@@ -21,7 +22,7 @@ from gitmem.workspace.publishing import index_locked, require_idle
 from gitmem.workspace.syncing.exchange import Exchange, Terms, locked, only_sync
 from gitmem.workspace.syncing.joining import with_records_moved
 from gitmem.workspace.syncing.landing import land
-from gitmem.workspace.syncing.upstream import choose
+from gitmem.workspace.syncing.upstream import choose, configured
 from gitmem.workspace.workspace import Workspace
 from gitmem.workspace.writing import Request, despite_races
 
@@ -83,6 +84,10 @@ def sync(
     request, patience = request_for(workspace, "sync", options, {}), Patience.of(timeout)
     if restart and request.actor.agent:
         raise GitmemError("protected", "Agents cannot restart a vault.", "Ask a person to run: gitmem sync --restart")
+    # The team's remote must not become that of a private vault which was never asked for.
+    if (remote or not configured(workspace.repo)) and (missing := uncloned_project(workspace)):
+        workspace.take_notices()
+        raise GitmemError(missing.code, f"{missing.message} To sync the global one, add -C global.", missing.hint)
     terms = Terms(patience, join, restart, request.message)
     with only_sync(workspace, patience):
         require_idle(workspace)

@@ -71,7 +71,7 @@ def test_a_pinned_server_reaches_no_other_vault(vault, other, serve, home, monke
 
 def test_the_first_write_creates_the_global_vault(home, serve):
     server = serve()
-    assert "first write" in server.refuses("not_found", "recall")["hint"]
+    assert "first write" in server.refuses("not_found", "read", note="a")["hint"]
     server.refuses("usage", "write", content="No name.")
     server.refuses("not_found", "write", note="a", content="A", dry_run=True)
     assert not (home / ".gitmem").exists()

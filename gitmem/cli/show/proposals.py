@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
-from gitmem.errors import command
 from gitmem.ops.proposals import Closed, Proposals, Review
 
 
 def proposals(result: Proposals) -> Iterator[Line]:
     if not result.proposals:
-        yield "No open proposals."
+        yield "No open proposals in this vault." if result.warnings else "No open proposals."
     yield from table(
         (
             styled(each.name, "bold"),
@@ -30,7 +29,7 @@ def review(result: Review) -> Iterator[Line]:
     if result.conflicts:
         yield styled(f"It conflicts with later changes to {', '.join(result.conflicts)}.", "red")
     else:
-        yield dim(f"To take it: {command('accept', result.name, '--expect', result.commit[:12])}")
+        yield dim(f"To take it: {result.accepting}")
 
 
 def reject(result: Closed) -> Iterator[Line]:

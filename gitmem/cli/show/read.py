@@ -22,7 +22,8 @@ def read(result: Reading) -> Iterator[Line]:
 
 
 def _header(note: Reading) -> Iterator[Line]:
-    yield styled(note.title, "bold"), "  ", styled(note.path, "cyan")
+    vault = f"{note.elsewhere}/" if note.elsewhere else ""
+    yield styled(note.title, "bold"), "  ", styled(vault + note.path, "cyan")
     facts = [
         f"checksum {note.checksum[:10]}" if note.checksum else "",
         f"section checksum {note.section_checksum[:10]}" if note.section_checksum else "",
@@ -39,8 +40,9 @@ def _header(note: Reading) -> Iterator[Line]:
     if labels:
         yield dim(" · ".join(labels))
     if note.supersedes:
-        yield dim(f"Supersedes {', '.join(note.supersedes)}")
+        yield dim(f"Supersedes {', '.join(vault + path for path in note.supersedes)}")
     if note.superseded_by:
-        yield styled(f"Superseded by {note.superseded_by}", "yellow")
+        yield styled(f"Superseded by {vault}{note.superseded_by}", "yellow")
     if note.conflicted:
-        yield styled(f"It has a conflict. See both versions: {command('conflicts')}", "red")
+        hint = command("conflicts", *([vault + note.path] if vault else []))
+        yield styled(f"It has a conflict. See both versions: {hint}", "red")

@@ -6,7 +6,8 @@ from pathlib import Path
 from gitmem.ops.recall import Bundle, recall
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import Recalled, heading, note_text
-from gitmem.workspace.vaults.locate import is_vault, open_vault, vault_root
+from gitmem.workspace.vaults.locate import is_pinned, is_vault, open_vault, vault_root
+from gitmem.workspace.vaults.uncloned import as_warning, uncloned
 
 # Claude Code and Cursor take 10,000 characters, and Codex about 2,500 tokens. A byte is at most a character.
 MOST_BYTES, MOST_TOKENS = 9_600, 2_400
@@ -19,24 +20,27 @@ _MOST_NAMED = 8
 
 
 def brief(vault: str | None, start: Path) -> tuple[str, list[str]]:
-    """The text for the agent, and remarks for the person. Where there is no vault, there is neither."""
+    """The text for the agent, and remarks for the person. Where nobody has a vault, there is neither."""
+    missing = None if is_pinned(vault) else uncloned(start)
+    opening = _OPENING + (f"{as_warning(missing)}\n\n" if missing else "")
     if not is_vault(vault_root(vault, None, start)):
-        return "", []
+        return (opening, [as_warning(missing)]) if missing else ("", [])
     workspace = open_vault(vault, start=start)
     try:
-        for budget in (MOST_TOKENS - tokens(_OPENING), MOST_TOKENS // 2):
+        for budget in (MOST_TOKENS - tokens(opening), MOST_TOKENS // 2):
             bundle = recall(workspace, budget=budget)
-            if _fits(text := _OPENING + (bundle.markdown or "It has nothing to recall yet.\n")):
+            if _fits(text := opening + (bundle.markdown or "It has nothing to recall yet.\n")):
                 return text, bundle.warnings
     finally:
         workspace.close()
-    return _rules_that_fit(bundle)
+    text, remarks = _rules_that_fit(opening, bundle)
+    return text, [*([as_warning(missing)] if missing else []), *remarks]
 
 
-def _rules_that_fit(bundle: Bundle) -> tuple[str, list[str]]:
+def _rules_that_fit(opening: str, bundle: Bundle) -> tuple[str, list[str]]:
     """`recall` lets mandatory notes pass its budget, but a host would drop the whole text or cut it unseen."""
     rules = [note for note in bundle.notes if note.role == "mandatory"]
-    text = _OPENING + heading(None)
+    text = opening + heading(None)
     longest = sorted(rules, key=lambda note: -len(note.uri.encode("utf-8", "replace")))
     reserved = _missing(longest)
     missing = []

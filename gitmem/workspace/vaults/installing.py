@@ -13,7 +13,7 @@ from gitmem.store.exclusion import exclusive
 from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
-from gitmem.workspace.vaults.locate import current_folder, is_vault, vault_root
+from gitmem.workspace.vaults.locate import current_folder, is_pinned, is_vault, require_cloned, vault_root
 
 if TYPE_CHECKING:
     from gitmem.workspace.workspace import Workspace
@@ -51,6 +51,8 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
         if git_dir and HookFolder(repo := Repository(git_dir)).is_server:
             return repo
     if not is_vault(root := vault_root(vault, scope, start)):
+        if not is_pinned(vault, scope):
+            require_cloned(start)
         raise GitmemError("not_found", "There is no vault or bare repository here.", "gitmem init")
     return Repository(root)
 

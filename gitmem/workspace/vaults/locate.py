@@ -39,6 +39,11 @@ def main_work_tree(root: Path) -> Path:
     return (common and _own_work_tree(common)) or root
 
 
+def git_folder(root: Path) -> Path:
+    """Where a work tree's refs are."""
+    return _common_dir(root) or _pointer(root / ".git") or root / ".git"
+
+
 def project_root(start: Path) -> Path | None:
     candidates = (_real(root / PROJECT_FOLDER) for root in code_roots(start))
     return next((found for found in candidates if is_vault(found) and found != global_root()), None)
@@ -83,11 +88,21 @@ def open_vault(
 
     start = _real(start or current_folder())
     root = vault_root(vault, scope, start)
+    if not (create or is_vault(root) or is_pinned(vault, scope)):
+        require_cloned(start)
     workspace = open_root(root, scope_of(root, start), agent, create=create)
     if not is_pinned(vault, scope):
         workspace.others = neighbours = Neighbours(workspace, start)
         neighbours.refresh()
     return workspace
+
+
+def require_cloned(start: Path) -> None:
+    """Before advising a new vault: the team may have one."""
+    from gitmem.workspace.vaults.uncloned import uncloned
+
+    if missing := uncloned(start):
+        raise missing
 
 
 def scope_of(root: Path, start: Path | None = None) -> str:
@@ -117,6 +132,7 @@ def _enclosing(folder: Path) -> Path | None:
 def _scope_root(scope: str, start: Path) -> Path:
     if root := global_root() if scope == "global" else project_root(start):
         return root
+    require_cloned(start)
     raise GitmemError("not_found", "This folder is in no project that has a vault.", "gitmem init --project")
 
 
@@ -134,7 +150,16 @@ def _given_root(given: str, start: Path) -> Path:
     if folder == global_root():
         return folder
     message = f"There is no vault at {given!r}." + (f" The named vaults are: {', '.join(names)}." if names else "")
-    raise GitmemError("not_found", message, command("init", given), candidates=list(names))
+    raise GitmemError("not_found", message, _near_name(given, names) or command("init", given), candidates=list(names))
+
+
+def _near_name(given: str, names: dict[str, Path]) -> str | None:
+    from difflib import get_close_matches
+
+    known = {name.casefold(): name for name in (*SCOPES, *names)}
+    if "/" in given or not (near := get_close_matches(given.casefold()[:100], known, n=1, cutoff=0.7)):
+        return None
+    return f"Did you mean `{command('-C', known[near[0]])}`? For a new vault: {command('init', given)}"
 
 
 def require_named(name: str, folder: Path) -> Path:

@@ -1,10 +1,12 @@
 """The other vaults that one can reach by name. They are looked for anew each time: a server outlives many changes."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.workspace.vaults.locate import global_root, is_vault, project_root, require_named
-from gitmem.workspace.vaults.names import named_roots
+from gitmem.workspace.vaults.names import SCOPES, named_roots
 from gitmem.workspace.workspace import Workspace
 
 
@@ -30,6 +32,32 @@ class Neighbours:
     def __call__(self, name: str) -> Workspace | None:
         root = self.root_of(name)
         return self.open(name) if root and is_vault(root) else None
+
+    def __iter__(self) -> Iterator[Workspace]:
+        """Every other vault that opens, once each."""
+        names, seen = [*SCOPES], {self._workspace.root}
+        with suppress(GitmemError):
+            names += named_roots()
+        for name in names:
+            with suppress(GitmemError):
+                if (other := self(name)) and other.root not in seen:
+                    seen.add(other.root)
+                    yield other
+
+    def uncloned(self) -> GitmemError | None:
+        """The project's vault, if the lookup came to the global one only for want of it."""
+        if self._workspace.scope != "global":
+            return None
+        from gitmem.workspace.vaults.uncloned import uncloned
+
+        return uncloned(self._start)
+
+    def warn_if_uncloned(self) -> None:
+        if missing := self.uncloned():
+            from gitmem.workspace.vaults.uncloned import as_warning
+
+            if (warning := as_warning(missing)) not in self._workspace.notices:
+                self._workspace.notices.append(warning)
 
     def root_of(self, name: str) -> Path | None:
         if name == "project":

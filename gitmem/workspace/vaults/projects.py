@@ -6,8 +6,7 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.store.foreign import remote_branches, tracks
 from gitmem.workspace.vaults.locate import PROJECT_FOLDER, code_roots, global_root, is_vault, main_work_tree
-
-BRANCH = "gitmem"
+from gitmem.workspace.vaults.uncloned import BRANCH as BRANCH
 
 
 def work_tree_at(start: Path) -> Path | None:
