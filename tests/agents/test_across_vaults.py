@@ -163,6 +163,8 @@ def test_text_names_the_vault_that_answered(project, code):
     assert "vault" not in first_line("context", "global/style", "--mermaid")
     project.revise("global/style", "Spaces.")
     assert b"Superseded by global/style-v2.md" in gitmem(code, "read", "global/style").stdout
+    for words in (["list", "global/"], ["search", "tabs"]):
+        assert b"[superseded by global/style-v2.md]" in gitmem(code, *words).stdout
     assert "elsewhere" not in gitmem_json(code, "read", "global/style")
 
 

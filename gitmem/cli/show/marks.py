@@ -11,8 +11,9 @@ def address(note: Described) -> Piece:
 
 
 def marks(note: Described) -> list[Piece]:
+    vault = str(address(note)).removesuffix(note.path)
     found = [
-        (note.superseded_by and f"superseded by {note.superseded_by}", "yellow"),
+        (note.superseded_by and f"superseded by {vault}{note.superseded_by}", "yellow"),
         (note.conflicted and "in conflict", "red"),
         (note.is_expired and f"expired {note.valid_until}", "yellow"),
         (note.authority == "mandatory" and "mandatory", "magenta"),
