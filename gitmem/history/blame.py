@@ -97,7 +97,7 @@ class _Walk:
             return
         for parent in parents:
             tree = Tree(self._repo, parent)
-            if name := next(filter(tree.exists, [row.path, row.moved_from or row.path, *self._names]), None):
+            if name := next(filter(tree.exists, [row.moved_from or row.path, row.path, *self._names]), None):
                 yield parent, name, tree.blob(name) or ""
 
 

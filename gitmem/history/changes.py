@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from gitmem.index.events import find_moves
+from gitmem.index.events import edits_of
 from gitmem.store import filters
 from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
@@ -16,16 +16,14 @@ def changes_between(
     """From one commit to another, a move being one change. Symlinks and submodules are left out."""
     differences = compare_commits(repo, old, new)
     commit = read_commit(repo, new) if new else None
-    moves = find_moves(repo, differences, commit.message if commit and commit.parents[:1] == (old,) else None)
-    olds, sources = {path: entry for path, entry, _ in differences}, set(moves.values())
+    message = commit.message if commit and commit.parents[:1] == (old,) else None
 
     def text(path: str, entry: Entry | None) -> bytes | None:
         return filters.smudge(repo, path, entry.blob) if entry and entry.is_file else None
 
-    for path, _, entry in differences:
-        source = moves.get(path, path)
-        if path not in sources and (wanted(path) or wanted(source)):
-            change = Change(path, text(source, olds[source]), text(path, entry), moves.get(path))
+    for edit in edits_of(repo, differences, message):
+        if wanted(edit.path) or wanted(edit.source):
+            change = Change(edit.path, text(edit.source, edit.old), text(edit.path, edit.new), edit.moved_from)
             if change.moved_from or change.old != change.new:
                 yield change
 

@@ -17,8 +17,8 @@ from gitmem.store.hooking import commits_changing, merging, staged_tree
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
+from gitmem.store.trees import Edit
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
-from gitmem.workspace.checking.authorship import Edit
 from gitmem.workspace.checking.vetting import Candidate, Policy, config_at, is_proposal
 
 _OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"

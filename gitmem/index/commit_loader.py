@@ -5,14 +5,14 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import islice
 
-from gitmem.index.events import NO_COPIES, Copies, events_of, find_moves
+from gitmem.index.events import NO_COPIES, Copies, edits_of, events_of
 from gitmem.store import trailers
 from gitmem.store.commits import Commit, parents_of, read_commit
 from gitmem.store.repository import Repository
-from gitmem.store.trees import EMPTY_TREE, Difference, compare_many, tree_of
+from gitmem.store.trees import EMPTY_TREE, Difference, Edit, compare_many, tree_of
 from gitmem.values import Progress, is_note
 
-VERSION = 1
+VERSION = 2
 SCHEMA = """
 CREATE TABLE state (tip TEXT, cut TEXT NOT NULL);
 CREATE TABLE commits (
@@ -24,7 +24,8 @@ CREATE TABLE commits (
 CREATE INDEX commits_in_order ON commits (rank, sha);
 CREATE INDEX commits_by_key ON commits (key) WHERE key IS NOT NULL;
 CREATE TABLE changes (
-    commit_id INTEGER, path TEXT, old TEXT, new TEXT, moved_from TEXT, PRIMARY KEY (commit_id, path)
+    commit_id INTEGER, path TEXT, old TEXT, new TEXT, moved_from TEXT, leaves INTEGER,
+    PRIMARY KEY (commit_id, path, leaves)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_path ON changes (path);
 CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from IS NOT NULL;
@@ -119,19 +120,19 @@ class Loader:
         return self.db.execute(f"INSERT INTO commits VALUES (NULL{', ?' * len(row)})", row).lastrowid
 
     def _add_changes(self, number: int | None, commit: Commit, differences: list[Difference]) -> None:
-        moves = find_moves(self.repo, differences, commit.message)
+        edits = edits_of(self.repo, differences, commit.message)
         self.db.executemany(
-            "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)",
             (
-                (number, storable(path), old and old.blob, new and new.blob, storable(moves.get(path, "")) or None)
-                for path, old, new in differences
+                (number, storable(path), old and old.blob, new and new.blob, source and storable(source), not new)
+                for path, old, new, source in _rows(edits)
             ),
         )
         for path, _, new in differences:
             # A partial clone lacks old blobs; the trailers still tell their story.
             if new and new.is_file and is_note(path) and self.repo.has(new.blob):
                 self._remember_copies(new.blob)
-        events = events_of(differences, moves, commit.message, self._copies)
+        events = events_of(edits, commit.message, self._copies)
         self.db.executemany(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
             ((number, place, kind, storable(old), storable(new)) for place, (kind, old, new) in enumerate(events)),
@@ -156,6 +157,14 @@ class Loader:
         numbers = [(number,) for number, _ in unreached.values()]
         for table, column in (("commits", "id"), ("changes", "commit_id"), ("events", "commit_id")):
             self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", numbers)
+
+
+def _rows(edits: list[Edit]) -> Iterator[Edit]:
+    """A move is a removal and an arrival. So a path that passes from one file to another has two rows."""
+    for edit in edits:
+        if edit.moved_from:
+            yield Edit(edit.moved_from, edit.old, None)
+        yield edit._replace(old=None) if edit.moved_from else edit
 
 
 def _own_changes(against_parents: list[list[Difference]]) -> Iterator[Difference]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from gitmem.index.cache import Cache
 from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, storable
 from gitmem.index.events import Event
 from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
 from gitmem.values import Progress, fold, is_note
 
 _REVISIONS = """
@@ -73,10 +75,10 @@ class CommitIndex:
         return [sha for (sha,) in self.cache.rows(sql, [*values, limit, offset])]
 
     def changes(self, commit: str) -> list[Revision]:
-        return self.revisions("WHERE sha = ? ORDER BY path", commit)
+        return self.revisions("WHERE sha = ? ORDER BY path, leaves DESC", commit)
 
     def paths(self, commit: str) -> list[str]:
-        sql = "SELECT path FROM changes JOIN commits ON commits.id = commit_id WHERE sha = ? ORDER BY path"
+        sql = "SELECT DISTINCT path FROM changes JOIN commits ON commits.id = commit_id WHERE sha = ? ORDER BY path"
         return [path for (path,) in self.cache.rows(sql, [commit])]
 
     def notes_written(self, commit: str, limit: int) -> list[Revision]:
@@ -90,7 +92,7 @@ class CommitIndex:
         name: str | None = path
         left: Revision | None = None
         while name:
-            rows = self.revisions(f"WHERE path = ? {_NEWEST_FIRST}", name)
+            rows = self.revisions(f"WHERE path = ? {_NEWEST_FIRST}, leaves", name)
             name = None
             for row in _until_reused(rows, left):
                 found.setdefault(row.commit, row)
@@ -101,7 +103,7 @@ class CommitIndex:
 
     def last_change(self, path: str, blob: str | None = None) -> Revision | None:
         """The newest change to a path; with `blob`, the newest that made that version, if one did."""
-        order = "ORDER BY new IS ? DESC, rank DESC, sha DESC LIMIT 1"
+        order = "ORDER BY new IS ? DESC, rank DESC, sha DESC, leaves LIMIT 1"
         return next(iter(self.revisions(f"WHERE path = ? {order}", path, blob or "")), None)
 
     def creation(self, path: str) -> Revision | None:
@@ -113,13 +115,19 @@ class CommitIndex:
     def touched(self, wanted: CommitFilter) -> set[str]:
         """The present names of the files that the matching commits changed."""
         where, values = self._where(wanted)
-        sql = f"SELECT path, max(rank) FROM changes JOIN commits ON commits.id = commit_id WHERE {where} GROUP BY path"
-        ranks = dict(self.cache.rows(sql, values))
-        for move in self.revisions("WHERE moved_from IS NOT NULL ORDER BY rank"):
-            if ranks.get(move.moved_from, move.rank + 1) <= move.rank:
-                del ranks[move.moved_from]
-                ranks[move.path] = max(move.rank, ranks.get(move.path, 0))
-        return set(ranks)
+        # Each commit has two moments: files leave their paths, then files arrive.
+        sql = f"""
+            SELECT path, max(2 * rank - leaves) FROM changes JOIN commits ON commits.id = commit_id
+            WHERE {where} GROUP BY path
+        """
+        moments = dict(self.cache.rows(sql, values))
+        moves = self.revisions("WHERE moved_from IS NOT NULL ORDER BY rank")
+        for now, together in groupby(moves, lambda move: 2 * move.rank):
+            carried = [move for move in together if moments.get(move.moved_from, now) < now]
+            for move in carried:
+                moments.pop(move.moved_from, None)
+            moments.update({move.path: max(now, moments.get(move.path, 0)) for move in carried})
+        return set(moments)
 
     def deleted(self) -> list[Revision]:
         """The deletions of notes that have not come back, newest first."""
@@ -129,12 +137,15 @@ class CommitIndex:
 
     def moved_to(self, path: str) -> str | None:
         """Where a file that was moved away from this path went in the end."""
-        target, rank = None, -1
-        while (last := self.last_change(target or path)) and not last.new and last.rank > rank:
-            target, rank = self.moved_in(last), last.rank
-            if target is None:
-                return None
-        return target
+        last = self.last_change(path)
+        end = last and (path if last.new else self._followed(last))
+        if end and not self._exists(end):
+            # Another clone moved it meanwhile, and the merge kept that name.
+            origins = dict.fromkeys(row.moved_from or row.path for row in self.lineage(end))
+            rivals = (row for name in origins for row in self.revisions(f"WHERE path = ? {_NEWEST_FIRST}", name))
+            ends = (self._followed(row) for row in rivals if not row.new)
+            end = next((found for found in ends if found and self._exists(found)), None)
+        return None if end == path else end
 
     def with_key(self, key: str, author: str, email: str) -> str | None:
         sql = "SELECT sha FROM commits WHERE key = ? AND author = ? AND email = ? ORDER BY rank LIMIT 1"
@@ -169,6 +180,19 @@ class CommitIndex:
     def revisions(self, clauses: str, *values: str) -> list[Revision]:
         return [Revision(*row) for row in self.cache.rows(_REVISIONS + clauses, [*map(storable, values)])]
 
+    def _followed(self, removal: Revision) -> str | None:
+        """The last name of a file that left its path; None if it ended in a deletion."""
+        while path := self.moved_in(removal):
+            later = self.revisions(f"WHERE path = ? AND +rank > {removal.rank:d} ORDER BY rank, leaves DESC", path)
+            onward = next((row for row in later if not row.new and self.moved_in(row)), None)
+            if onward is None:
+                return None if later and not later[-1].new else path
+            removal = onward
+        return None
+
+    def _exists(self, path: str) -> bool:
+        return any(Tree(self._repo, tip).entry(path) for (tip,) in self.cache.rows("SELECT tip FROM state"))
+
     def _where(self, wanted: CommitFilter) -> tuple[str, list[Any]]:
         tests: list[tuple[str, list[Any]]] = [("1", [])]
         if wanted.author is not None:
@@ -201,5 +225,5 @@ def _until_reused(rows: list[Revision], left: Revision | None) -> Iterator[Revis
     if left is None:
         yield from rows
         return
-    reused = min((row.rank for row in rows if row.rank > left.rank and not row.old), default=None)
+    reused = min((row.rank for row in rows if row.rank >= left.rank and not row.old), default=None)
     yield from (row for row in rows if reused is None or row.rank < reused)

@@ -8,7 +8,7 @@ from gitmem.markdown.document import Document
 from gitmem.store import trailers
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message, named_path
-from gitmem.store.trees import Difference
+from gitmem.store.trees import Difference, Edit
 from gitmem.values import is_note
 
 Pair = tuple[str, str]
@@ -55,10 +55,8 @@ def find_moves(repo: Repository, differences: Sequence[Difference], message: Mes
     """Each moved file's old path, by its new one. gitmem records its moves; a person's are known by content."""
     gone = {path: old.blob for path, old, new in differences if old and not new and old.is_file}
     come = {path: new.blob for path, old, new in differences if new and not old and new.is_file}
-    if not gone or not come:
-        return {}
-    moves = {new: old for old, new in message.moves() if old in gone and new in come} if message else {}
-    if message and message.value(trailers.OP) not in (None, "capture", "sync"):
+    moves = _recorded(differences, message) if message else {}
+    if not (gone and come) or (message and message.value(trailers.OP) not in (None, "capture", "sync")):
         return moves
     by_blob: dict[str, list[str]] = {}
     for path in sorted(gone.keys() - moves.values()):
@@ -71,33 +69,61 @@ def find_moves(repo: Repository, differences: Sequence[Difference], message: Mes
     return moves | _alike(repo, sources, targets)
 
 
-def events_of(
-    differences: Sequence[Difference],
-    moves: dict[str, str],
-    message: Message,
-    copies: Callable[[str], Copies],
-) -> list[Event]:
+def edits_of(repo: Repository, differences: Sequence[Difference], message: Message | None) -> list[Edit]:
+    """A path that passes from one file to another has the edits of both, a deletion first."""
+    moves = find_moves(repo, differences, message)
+    before, left = {path: old for path, old, _ in differences}, set(moves.values())
+    edits = []
+    for path, old, new in differences:
+        own = None if path in left else old
+        if path in moves:
+            edits += [Edit(path, own, None)] if own else []
+            edits.append(Edit(path, before[moves[path]], new, moves[path]))
+        elif own or new:
+            edits.append(Edit(path, own, new))
+    return edits
+
+
+def events_of(edits: Sequence[Edit], message: Message, copies: Callable[[str], Copies]) -> list[Event]:
     """In the order in which they take effect. `copies` looks up a blob."""
-    renamed = {old: new for new, old in moves.items()}
+    renamed = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
     removed: set[Pair] = set()
     added: set[Pair] = set()
-    blobs = {path: old.blob for path, old, _ in differences if old}
-    for path, _, new in differences:
+    filled = {edit.path for edit in edits if edit.new}
+    vacated = {old: new for old, new in renamed.items() if old not in filled}
+    for path, old, new, moved_from in edits:
         if new and is_note(path):
-            source = moves.get(path, path)
-            was = copies(blobs[source]).pairs(source) if source in blobs else set()
-            before, after = _renamed(was, renamed), _renamed(copies(new.blob).pairs(path), renamed)
+            was = copies(old.blob).pairs(moved_from or path) if old else set()
+            before, after = _renamed(was, renamed), _renamed(copies(new.blob).pairs(path), vacated)
             removed |= before - after
             added |= after - before
-    deleted = [path for path, _, new in differences if not new and is_note(path) and path not in renamed]
     return [
-        *(Event("move", old, new) for old, new in renamed.items() if is_note(old)),
+        *(Event("delete", edit.path) for edit in edits if not edit.new and is_note(edit.path)),
+        *(Event("move", *pair) for pair in _one_by_one({old: new for old, new in renamed.items() if is_note(old)})),
         *(Event("uncopy", *pair) for pair in sorted(removed)),
-        *(Event("delete", path) for path in deleted),
         *(Event("reinstate", named_path(path)) for path in message.values(trailers.REINSTATES)),
         *(Event("copy", *pair) for pair in sorted(added)),
         *(Event("claim", *pair) for pair in message.claims()),
     ]
+
+
+def _recorded(differences: Sequence[Difference], message: Message) -> dict[str, str]:
+    """The trailers' moves that the trees bear out. Either path may hold another file on the other side."""
+    were = {path for path, old, _ in differences if old and old.is_file}
+    are = {path for path, _, new in differences if new and new.is_file}
+    moves = {}
+    for old, new in message.moves():
+        if old != new and old in were and new in are:
+            moves[new] = old
+            were.remove(old)
+            are.remove(new)
+    return moves
+
+
+def _one_by_one(renamed: dict[str, str]) -> list[Pair]:
+    """A note bound for a path that another leaves waits under a name that no file can have."""
+    first = [(old, f"/{new}" if new in renamed else new) for old, new in renamed.items()]
+    return first + [(f"/{new}", new) for new in renamed.values() if new in renamed]
 
 
 def _renamed(pairs: Iterable[Pair], names: dict[str, str]) -> set[Pair]:

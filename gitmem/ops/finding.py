@@ -16,7 +16,7 @@ from gitmem.index.selection import DEFAULTED, Selection, Summary, scalars
 from gitmem.markdown.expiry import is_expired
 from gitmem.ops.parameters import Option
 from gitmem.search.standing import Standing
-from gitmem.values import CONFLICTS_FOLDER, conflict_folder, fold, uri, with_suffix
+from gitmem.values import fold, uri, with_suffix
 from gitmem.workspace.paths import inside
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
@@ -100,11 +100,7 @@ class Source:
         }
 
     def is_conflicted(self, path: str) -> bool:
-        return self._has_conflicts and bool(self.view.files.children(conflict_folder(path)))
-
-    @cached_property
-    def _has_conflicts(self) -> bool:
-        return bool(self.view.files.children(CONFLICTS_FOLDER))
+        return path in self.view.conflicted
 
     def selection(self, filters: Filters | Subject) -> Selection:
         selection = by_labels(filters, self.view.repo.root)

@@ -13,7 +13,7 @@ from gitmem.ops.operation import operation
 from gitmem.ops.parameters import Argument, Option
 from gitmem.ops.results import NOT_IN_JSON, Result
 from gitmem.store.repository import blob_id
-from gitmem.values import conflict_folder, uri
+from gitmem.values import uri
 from gitmem.workspace import resolver
 from gitmem.workspace.guard import section_checksum
 from gitmem.workspace.workspace import Workspace
@@ -110,7 +110,7 @@ def read(
         is_superseded=successor is not None,
         superseded_by=successor,
         supersedes=view.claims.predecessors(path),
-        conflicted=bool(view.files.children(conflict_folder(path))),
+        conflicted=path in view.conflicted,
         warnings=[*doc.warnings, *([f"{old_address} has moved to {path}."] if old_address else [])],
         **({"content": doc.text, "raw": found.data} if raw else _part(doc, section, outline, lines)),
     )

@@ -12,6 +12,8 @@ from gitmem.policy import globs
 from gitmem.policy.secrets import Secret, new_secret
 from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
 
+_MOST_NAMED = 20
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -24,6 +26,18 @@ class Finding:
 
     def error(self) -> GitmemError:
         return GitmemError(self.code, self.message, self.hint, path=self.path)
+
+
+def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
+    """The first finding as an error. It names the other files too, so that one round mends them all."""
+    first, error = findings[0], findings[0].error()
+    if others := [*dict.fromkeys(f"{each.path} ({each.code})" for each in findings if each.path != first.path)]:
+        more = f" and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
+        error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
+        error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
+    if first.code == "immutable" and not actor.agent:
+        error.hint = f"To override the rule, on record, add --force. {error.hint}"
+    return error
 
 
 def judge(changes: Iterable[Change], actor: Actor, config: Config, *, proposing: bool = False) -> list[Finding]:

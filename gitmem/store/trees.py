@@ -41,6 +41,19 @@ class Difference(NamedTuple):
     new: Entry | None
 
 
+class Edit(NamedTuple):
+    """One file before and after; a move is one edit."""
+
+    path: str
+    old: Entry | None
+    new: Entry | None
+    moved_from: str | None = None
+
+    @property
+    def source(self) -> str:
+        return self.moved_from or self.path
+
+
 def tree_of(repo: Repository, commit: str | None) -> str:
     return str(repo.lib[commit].peel(pygit2.Tree).id) if commit else EMPTY_TREE
 

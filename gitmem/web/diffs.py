@@ -68,19 +68,20 @@ def of_commit(view: View, commit: Commit) -> Loaders:
     repo = view.repo
     found: dict[str, tuple[str | None, str | None]]
     if len(commit.parents) < 2 and (rows := view.history.changes(commit.id)):
-        found = {row.path: (row.old, row.new) for row in rows}
+        olds = {row.path: row.old for row in rows if row.old}
+        found = {row.path: (olds.get(row.path), row.new) for row in rows}
         moves = {row.path: row.moved_from for row in rows if row.moved_from}
     else:
         differences = compare_commits(repo, parent_of(repo, commit.id), commit.id)
         found = {path: (_blob(old), _blob(new)) for path, old, new in differences}
         moves = find_moves(repo, differences, commit.message)
+    sources = set(moves.values())
 
     def load(path: str) -> Change:
         blobs = (found.get(moves.get(path, path), found[path])[0], found[path][1])
         old, new = (_read(repo, path, blob) if blob else None for blob in blobs)
-        return Change(path, old, new, moves.get(path))
+        return Change(path, None if path in sources and path not in moves else old, new, moves.get(path))
 
-    sources = set(moves.values())
     kept = (path for path, (_, new) in found.items() if new or path not in sources)
     return {path: partial(load, path) for path in sorted(kept, key=lambda path: not is_note(path))}
 

@@ -9,7 +9,7 @@ from gitmem.errors import Code, GitmemError, command
 from gitmem.history.claims import replay
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
-from gitmem.policy.rules import Finding, judge
+from gitmem.policy.rules import Finding, judge, refusal
 from gitmem.store import trailers
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Snapshot, Tree
@@ -40,6 +40,8 @@ class Draft(View):
         self.overrides: dict[Code, None] = {}
         self.moves: dict[str, str] = {}
         """Each moved file's old path, by its new one."""
+        self.restored: set[str] = set()
+        """The notes that need no concept, since their text comes from history."""
         self.author: Identity | None = None
         """Whom to credit, if not the actor."""
         self.merged: list[str] = []
@@ -112,6 +114,12 @@ class Draft(View):
             doc = set_metadata(doc, {self.config.stamp: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")})
         self.put(path, doc.encode())
 
+    def mark_restored(self, path: str) -> None:
+        """Text from history is not new content, so the rules on concepts pass over it."""
+        if self.config.require_concepts and is_note(path):
+            self.restored.add(path)
+            self.waive(path, "no_concept", "orphaned")
+
     def move(self, source: str, target: str) -> None:
         """Rename a file and no more: links to it stay as they are."""
         self.move_all({source: target})
@@ -124,16 +132,23 @@ class Draft(View):
             if is_note(source) and len(data or b"") > MAX_NOTE_BYTES:  # Only its start has been read.
                 hint = "Split it into smaller notes, or move it with `git mv`."
                 raise GitmemError("too_large", f"{source} is larger than 16 MiB.", hint, path=source)
-            is_new = self.files.original(origin) is None
+            is_refill = source in self.files.changed and source not in self.moves and source in self.moves.values()
+            is_new = is_refill or self.files.original(origin) is None
             self.put(source, None)
             lifted.append((Change(target, self._unreviewed.pop(source).old, data, source), None if is_new else origin))
         for change, came_from in lifted:
+            if deleted := self._unreviewed.get(change.path):
+                self._judge([deleted])  # Now, since the move takes its place on the list.
             self.put(self.vacant(change.path, portable=False), change.new)
             self._unreviewed[change.path] = change
             if came_from and came_from != change.path:
                 self._require_distinct(came_from, change.path)
                 self.moves[change.path] = came_from
         self.modes.update({new: self.modes.pop(old) for old, new in targets.items() if old in self.modes})
+        restored = [old for old in targets if old in self.restored]
+        self.restored.difference_update(restored)
+        for old in restored:
+            self.mark_restored(targets[old])
         if self.claims.move(targets):
             self.trailers = [
                 (key, targets.get(value, value) if key == trailers.REINSTATES else value)
@@ -156,13 +171,13 @@ class Draft(View):
 
     def review(self) -> None:
         """Hold what has changed since the last review to the policy."""
-        changes = [change for change in self._unreviewed.values() if change.moved_from or change.old != change.new]
-        self.enforce(judge(changes, self.actor, self.config, proposing=self.request.proposal is not None))
+        self._judge(self._unreviewed.values())
         self._unreviewed.clear()
         self._waived.clear()
 
     def enforce(self, findings: Iterable[Finding]) -> None:
         """Refuse the write, unless a person forces it; that is then recorded."""
+        refused = []
         for finding in findings:
             if (finding.path, finding.code) in self._waived:
                 continue
@@ -171,7 +186,9 @@ class Draft(View):
             elif self.actor.force and not self.actor.agent:
                 self.overrides[finding.code] = None
             else:
-                raise finding.error()
+                refused.append(finding)
+        if refused:
+            raise refusal(refused, self.actor)
 
     def named(self, name: str) -> dict[str, list[str]]:
         names = self.names.named(name)
@@ -189,6 +206,10 @@ class Draft(View):
         changed = self.files.changed
         added = (path for path, data in changed.items() if data is not None and is_note(path))
         return [*(path for path in super().paths() if path not in changed), *added]
+
+    def _judge(self, changes: Iterable[Change]) -> None:
+        real = [change for change in changes if change.moved_from or change.old != change.new]
+        self.enforce(judge(real, self.actor, self.config, proposing=self.request.proposal is not None))
 
     def _require_distinct(self, source: str, target: str) -> None:
         """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""

@@ -139,6 +139,7 @@ def _message(draft: Draft) -> Message:
         *commit_trailers(request.op, changed_paths(draft), draft.actor.agent, draft.overrides),
         *request.trailers(),
         *dict.fromkeys(draft.trailers),
+        *((trailers.RESTORED, path) for path in sorted(draft.restored)),
         *(pair for new, old in draft.moves.items() for pair in ((trailers.MOVED_FROM, old), (trailers.MOVED_TO, new))),
         *claim_trailers(draft.new_claims),
     ]

@@ -60,9 +60,13 @@ class Pending:
         changed = {each.path: each for each in self.differences}
         files = {path: each for path, each in changed.items() if not is_record(path)}
         moves = moves_since(self.repo, self.head, commits_between(self.repo, [self.tip], [self.head.commit]), files)
-        sources = {new: old for old, new in moves.items() if not changed[old].new and not changed[new].old}
-        for path in sorted(changed.keys() - sources.values()):
-            yield Change(path, self.head.read(sources.get(path, path)), after.read(path), sources.get(path))
+        sources = {new: old for old, new in moves.items() if not changed[new].old}
+        left = set(sources.values())
+        for path in sorted(changed):
+            if path not in left:
+                yield Change(path, self.head.read(sources.get(path, path)), after.read(path), sources.get(path))
+            elif changed[path].new:  # A new file has taken the path of one that moved.
+                yield Change(path, None, after.read(path))
 
 
 def pending(repo: Repository) -> list[Pending]:
@@ -87,7 +91,7 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
     crossings = proposal.merged.crossings
     for path in crossings.outdated:
         require_editable(draft, path)
-    changes = sorted(proposal.changes(), key=lambda change: change.new is not None)
+    changes = sorted(proposal.changes(), key=lambda change: (change.new is not None, not change.moved_from))
     conflicts = proposal.conflicts or [change.path for change in changes if not _apply(draft, change)]
     if conflicts:
         raise GitmemError(
@@ -98,6 +102,8 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
             paths=conflicts,
         )
     draft.modes.update({path: new.mode for path, old, new in proposal.differences if new and old != new})
+    for path in (path for write in proposal.writes for path in write.message.values(trailers.RESTORED)):
+        draft.mark_restored(path)
     draft.warnings += proposal.merged.warnings
     if crossings.unaware:
         follow_moves(draft, crossings)

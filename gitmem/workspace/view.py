@@ -11,7 +11,7 @@ from gitmem.history.supersession import Supersession
 from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
 from gitmem.store.snapshot import Snapshot, Tree
-from gitmem.values import fold
+from gitmem.values import CONFLICTS_FOLDER, fold
 from gitmem.workspace import resolver
 
 if TYPE_CHECKING:
@@ -61,6 +61,15 @@ class View:
     @cached_property
     def claims(self) -> Supersession:
         return Supersession(replay(self.history.events()), self.committed, self.files)
+
+    @cached_property
+    def conflicted(self) -> set[str]:
+        """The files with an open conflict, under their present names."""
+        if not self.files.children(CONFLICTS_FOLDER):
+            return set()
+        from gitmem.workspace.merging.conflicts import open_records
+
+        return {path for path, _ in open_records(self)}
 
     def find(self, identifier: str) -> str:
         """The path of the one note that an identifier means."""

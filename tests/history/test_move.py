@@ -163,7 +163,7 @@ def test_supersession_and_conflict_records_follow(vault):
     vault.write("db", "one")
     vault.revise("db", "two")
     trailers = ("--trailer", "Supersedes: p.md", "--trailer", "Superseded-By: db-v2.md")
-    commit_by_hand(vault, {"p.md": "p", ".gitmem-conflicts/db.md/1.json": "{}"}, *trailers)
+    commit_by_hand(vault, {"p.md": "p", ".gitmem-conflicts/db.md/0123456789ab.json": "{}"}, *trailers)
     vault.move("db", "old/db")
     vault.move("db-v2", "now")
     assert claims(vault) == {("old/db.md", "now.md"), ("p.md", "now.md")}
@@ -240,3 +240,12 @@ def test_html_images_follow_the_note_and_the_image(vault):
     assert text(vault, "a.md") == note.format("d/p.png")
     vault.move("d/p.png", "img/it's.png")
     assert text(vault, "a.md") == note.format("img/it%27s.png")
+
+
+@pytest.mark.parametrize("name", ["d", "m", "md"])
+@pytest.mark.parametrize("written", ["{}.md", "{}", "./{}.md", "memory://{}"])
+def test_a_copy_follows_a_note_whose_name_is_part_of_its_suffix(vault, name, written):
+    vault.write(name, "Old.")
+    vault.write("new", "New.", metadata={"supersedes": written.format(name)})
+    vault.move(name, "old/x")
+    assert vault.read("new").metadata["supersedes"] == written.format("old/x")

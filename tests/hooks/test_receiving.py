@@ -4,7 +4,7 @@ from gitmem import Vault
 from gitmem.ops.hooks import hooks_install
 from gitmem.ops.operation import Place
 from tests.hooks.fixtures import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
-from tests.running import commit_by_hand, git, put
+from tests.running import commit_by_hand, git, gitmem_json, put
 
 RULE = "- one\n"
 
@@ -60,6 +60,57 @@ def test_a_corrected_slip_does_not_count_against_a_later_allowed_edit(team):
     commit_by_hand(team, {"rules/a.md": RULE})
     team.edit("rules/a", "append", content="- two")
     passes(push(team))
+
+
+@pytest.mark.parametrize("proposal", [None, "tidy"])
+def test_a_moved_episodic_note_may_leave_its_path_to_another(team, proposal):
+    calls = [{"op": "move", "note": "log", "to": "old"}, {"op": "write", "note": "log", "content": "New."}]
+    team.apply(calls, propose=proposal)
+    if proposal:
+        team.accept(proposal)
+    team.edit("log", "append", content="More.")
+    passes(push(team))
+    steps = [("old", "spare"), ("plan", "old"), ("spare", "plan")]
+    team.apply([{"op": "move", "note": old, "to": new} for old, new in steps])
+    passes(push(team))
+    team.undo()
+    passes(push(team))
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new"),
+    [
+        ({"log.md": "New.", "old.md": EPISODE + "Edited.\n"}, "log.md", "old.md"),
+        ({"log.md": "New."}, "log.md", "old.md"),
+        ({"log.md": "New."}, "log.md", "log.md"),
+        ({"log.md": "New.", "old.txt": EPISODE}, "log.md", "old.txt"),
+        ({"log.md": None, ".gitmem-conflicts/log.md": EPISODE}, "log.md", ".gitmem-conflicts/log.md"),
+        ({"log.md": "- plan\n", "plan.md": None}, "plan.md", "log.md"),
+    ],
+)
+def test_a_false_move_lets_no_change_to_an_episodic_note_through(team, files, old, new):
+    block = ("Gitmem-Op: apply", f"Gitmem-Moved-From: {old}", f"Gitmem-Moved-To: {new}")
+    commit_by_hand(team, files, *(f"--trailer={line}" for line in block))
+    refused(push(team), "immutable")
+
+
+@pytest.mark.parametrize(
+    "back",
+    [
+        lambda vault: vault.undo(),
+        lambda vault: vault.restore("plan"),
+        lambda vault: vault.apply([{"op": "restore", "note": "plan"}, {"op": "move", "note": "plan", "to": "p"}]),
+        lambda vault: (vault.restore("plan"), vault.edit("plan", "append", content="[[x]]"), vault.undo()),
+        lambda vault: (vault.restore("plan", propose="back"), vault.accept("back")),
+    ],
+)
+def test_restored_text_needs_no_concept(team, back):
+    set_policy(team, "require_concepts = true")
+    team.delete("plan")
+    passes(push(team))
+    back(team)
+    passes(push(team))
+    assert {found["severity"] for found in gitmem_json(team, "check")["findings"]} == {"warning"}
 
 
 def test_only_the_net_change_counts(team):

@@ -1,26 +1,12 @@
 """What a commit itself changes. A merge that only combines its parents' work changes nothing."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from gitmem.index.events import find_moves
+from gitmem.index.events import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Difference, Entry, compare, compare_commits
-
-
-class Edit(NamedTuple):
-    """One file before and after; a move is one edit."""
-
-    path: str
-    old: Entry | None
-    new: Entry | None
-    moved_from: str | None = None
-
-    @property
-    def source(self) -> str:
-        return self.moved_from or self.path
+from gitmem.store.trees import Difference, Edit, Entry, compare, compare_commits
 
 
 def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[Edit]:
@@ -29,13 +15,7 @@ def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[Ed
     differences = compare(repo, Tree(repo, next(iter(parents), None)).id, result.id)
     if len(parents) > 1:
         differences = _beyond_merging(result, parents, {path for path, _, _ in differences})
-    moves = find_moves(repo, differences, message)
-    before, left = {path: old for path, old, _ in differences}, set(moves.values())
-    return [
-        Edit(path, before[moves.get(path, path)], new, moves.get(path))
-        for path, _, new in differences
-        if path not in left
-    ]
+    return edits_of(repo, differences, message)
 
 
 def _beyond_merging(result: Tree, parents: Sequence[str], paths: set[str]) -> list[Difference]:

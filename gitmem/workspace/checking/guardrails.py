@@ -17,9 +17,9 @@ from gitmem.policy.rules import against_superseding, breaches, is_protected, mis
 from gitmem.policy.secrets import secrets_in
 from gitmem.store import trailers
 from gitmem.store.hooking import commits_with_trailer
+from gitmem.store.trees import Edit
 from gitmem.values import Actor, Change, is_note
 from gitmem.workspace.capture import hand_edits
-from gitmem.workspace.checking.authorship import Edit
 from gitmem.workspace.checking.problem import Problem, Severity
 from gitmem.workspace.checking.vetting import CONCEPT_RULES, Candidate, Pardons, Policy, config_at, pardon_command
 from gitmem.workspace.view import View
@@ -94,7 +94,8 @@ class Guardrails:
         return any(finding.code in rules and not self._pardons.cover(commit, finding) for finding in found)
 
     def _edits_by_path(self, commit: str) -> dict[str, Edit]:
-        return {path: edit for edit in self._commit(commit).edits for path in (edit.source, edit.path)}
+        edits = self._commit(commit).edits
+        return {edit.source: edit for edit in edits} | {edit.path: edit for edit in edits if edit.new}
 
     def _allowed_versions(self, path: str) -> Iterable[bytes | None]:
         """The file as it was whenever a person overrode the rule for it."""

@@ -19,8 +19,8 @@ from gitmem.store.hooking import peeled
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, named_path
+from gitmem.store.trees import Edit
 from gitmem.values import CONFIG_FILE, Actor, Change
-from gitmem.workspace.checking.authorship import Edit
 from gitmem.workspace.checking.vetting import (
     CONCEPT_RULES,
     MESSAGE,
@@ -129,8 +129,10 @@ class _Push:
     def _files(self) -> list[_File]:
         files, current = [], dict[str, _File]()
         for commit in [*self._rewind(), *self._commits]:
+            # Every file leaves its path before any arrives, since one may take another's place.
+            left = {edit: current.pop(edit.source, None) for edit in commit.edits if edit.old}
             for edit in commit.edits:
-                file = current.pop(edit.source, None)
+                file = left[edit] if edit.old else current.pop(edit.path, None)
                 if file is None:
                     file = _File(edit.source if edit.old else None, edit.path)
                     files.append(file)

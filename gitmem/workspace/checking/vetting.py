@@ -16,9 +16,9 @@ from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Entry, compare
+from gitmem.store.trees import Edit, Entry, compare
 from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, Actor, Change, fold, is_note
-from gitmem.workspace.checking.authorship import Edit, own_edits
+from gitmem.workspace.checking.authorship import own_edits
 
 MESSAGE = "the message"
 CONCEPT_RULES = ("no_concept", "orphaned")
@@ -35,7 +35,7 @@ class Policy:
 
     def against(self, edit: Edit, before: Tree, actor: Actor) -> list[Finding]:
         """What forbids an edit, secrets aside. Each finding has the edit's path."""
-        if edit.path.startswith(f"{CONFLICTS_FOLDER}/"):
+        if all(path.startswith(f"{CONFLICTS_FOLDER}/") for path in (edit.source, edit.path)):
             return []
         old, new = (_content(before.repo, *version) for version in ((edit.source, edit.old), (edit.path, edit.new)))
         found = [*breaches(Change(edit.path, old, new, edit.moved_from), actor, self.config, proposing=self.proposing)]
@@ -119,8 +119,14 @@ class Candidate:
     def _stored(self, entries: Iterable[Entry | None]) -> Iterator[bytes]:
         return (self.repo.blob(entry.blob) for entry in entries if entry and entry.is_file)
 
+    @cached_property
+    def _restored(self) -> set[str]:
+        return set(self.message.values(trailers.RESTORED))
+
     def _exempt(self, edit: Edit, finding: Finding) -> bool:
         """The rules that the write path waives for this kind of commit."""
+        if finding.code in CONCEPT_RULES and edit.path in self._restored:
+            return True
         if self.op == "resolve":
             return finding.code in ("immutable", *CONCEPT_RULES)
         if self.op in _TRANSCRIBING:

@@ -65,6 +65,7 @@ def bring_back(draft: Draft, version: Version) -> None:
     draft.put(target, data := tracer.carried(data, path, target, tree, rank, {}))
     if not is_note(target):
         return
+    draft.mark_restored(target)
     copies = Copies.of(data).pairs(target)
     for old, new in sorted((Copies.of(current).pairs(target) - copies) & held):
         superseding.unlink(draft, old, new)

@@ -7,9 +7,10 @@ from gitmem.index.events import Copies
 from gitmem.index.trails import Fate, Trails
 from gitmem.policy.rules import is_immutable
 from gitmem.store.snapshot import Tree
-from gitmem.values import Change, is_note
+from gitmem.values import Change, conflict_folder, is_note
 from gitmem.workspace import superseding
 from gitmem.workspace.draft import Draft
+from gitmem.workspace.merging.records import is_record
 from gitmem.workspace.reorganising.moving import Skipped, listed, relocate
 from gitmem.workspace.reorganising.tracing import Tracer
 
@@ -121,23 +122,33 @@ class Reversal:
             self._tracer.place(self._fates[step], step.old)
 
     def _bring_back(self, step: Step) -> bool:
-        path = step.old or ""
         if self._where(step):
             return False
+        path = self._home(step.old or "")
         if self._draft.files.exists(path):
             raise self._taken(path)
-        self._draft.put(self._draft.vacant(path, portable=False), self._effect.before.read(path))
+        self._draft.put(self._draft.vacant(path, portable=False), self._effect.before.read(step.old or ""))
         self._tracer.place(self._fates[step], path)
         return True
+
+    def _home(self, path: str) -> str:
+        """Where a deleted file returns. A conflict record joins its note, which may have moved since."""
+        if not is_record(path):
+            return path
+        note, _, name = path.removeprefix(conflict_folder("")).rpartition("/")
+        fate = self._before.get(note) or self._tracer.fate(note, self._rank)
+        return f"{conflict_folder(self._tracer.where(fate) or fate.path)}/{name}"
 
     def _revert_text(self, step: Step, *, is_untouched: bool) -> None:
         if (path := self._where(step)) is None:
             raise self._deleted_since(step)
-        data = self._version(self._effect.before, step.old or "", path)
+        data = earlier = self._version(self._effect.before, step.old or "", path)
         if not is_untouched:
             data = self._merged(path, self._version(self._effect.after, step.new or "", path), data)
         if data != self._draft.files.read(path):
             self._draft.put(path, data)
+        if data == earlier:
+            self._draft.mark_restored(path)
         was, became = self._effect.before.entry(step.old or ""), self._effect.after.entry(step.new or "")
         if was and (became is None or became.mode != was.mode):
             self._draft.modes[path] = was.mode

@@ -41,7 +41,10 @@ class Tracer:
             return fate
         # Another clone moved it earlier by the clock, and a merge brought the two together.
         move = self._trails.last_move(fate.path)
-        return self._trails.fate(move.path, move.rank) if move else fate
+        fate = self._trails.fate(move.path, move.rank) if move else fate
+        if fate.deleted_in or self._draft.committed.exists(fate.path):
+            return fate
+        return Fate(self._draft.history.moved_to(fate.path) or fate.path)  # Both moved it, and the other's name won.
 
     def place(self, fate: Fate, path: str | None) -> None:
         self._places[fate] = path
