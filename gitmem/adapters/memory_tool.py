@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gitmem.adapters import memory_views, memory_writes
 from gitmem.adapters.memory_paths import Memories
 from gitmem.errors import GitmemError
 from gitmem.ops.operation import Operation
+from gitmem.ops.parameters import Option, checked
 from gitmem.vault import Vault
 
 try:
@@ -76,6 +78,7 @@ class MemoryTool(BetaAbstractMemoryTool):
     def _run(self, operation: Operation[..., Any], *arguments: object) -> str:
         options = {"agent": self.agent, "session": self.session} if operation.is_write else {}
         try:
+            _check(operation, arguments)
             result = operation(self.vault.workspace, self.folder, *arguments, **options)
         except GitmemError as error:
             # The model has no shell, so a hint that names a command or a flag would only mislead it.
@@ -115,6 +118,13 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
 
     async def clear_all_memory(self) -> str:
         return await run_sync(self.backend.clear_all_memory)
+
+
+def _check(operation: Operation[..., Any], arguments: tuple[object, ...]) -> None:
+    """Refuse in the tool's own names for the command and its fields, which are all that the model knows."""
+    given = dict(zip(list(operation.parameters)[1:], arguments, strict=False))
+    fields = {name: replace(operation.parameters[name], spec=Option("", flag=f"`{name}`")) for name in given}
+    checked(operation.function.__name__, fields, given)
 
 
 def _require_command(call: object) -> None:

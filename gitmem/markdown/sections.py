@@ -18,6 +18,8 @@ _INDEXED = re.compile(r"(.*)\[([0-9]+)\]")
 _MAX_PARENT = 200  # characters; a longer heading makes a poor prefix for a selector
 _MAX_CANDIDATES = 100
 _MAX_NAMED = 10
+_MAX_COMPARED = 100  # characters
+_MAX_RANKED = 1_000  # headings
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,23 @@ def find_section(doc: Document, selector: str) -> Section:
     places = resolver.resolve(selector) or _Resolver(found, _any_case).resolve(selector)
     if len(places) == 1:
         return _section(doc, resolver, places[0])
-    shown = places or sorted(range(len(found)), key=lambda at: fold(selector) not in fold(found[at].text))
+    shown = places or _nearest_first(selector, found)
     candidates = [_section(doc, resolver, place) for place in shown[:_MAX_CANDIDATES]]
     raise _refusal(selector, candidates, len(shown), ambiguous=bool(places))
 
 
 def same_heading(one: str, other: str) -> bool:
     return _any_case(one) == _any_case(other)
+
+
+def _nearest_first(selector: str, found: list[Block]) -> list[int]:
+    """Headings that hold the text, then those that it may misspell, then the rest in the note's order."""
+    from difflib import get_close_matches
+
+    wanted, names = fold(selector), [fold(heading.text)[:_MAX_COMPARED] for heading in found]
+    last = wanted.rpartition("/")[2].lstrip("# ")[:_MAX_COMPARED]
+    close = {name: rank for rank, name in enumerate(get_close_matches(last, set(names[:_MAX_RANKED])))}
+    return sorted(range(len(found)), key=lambda at: (wanted not in names[at], close.get(names[at], len(close))))
 
 
 def _exact(text: str) -> str:

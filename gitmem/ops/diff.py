@@ -64,7 +64,7 @@ def diff(
         raise GitmemError("usage", message, "gitmem diff --help")
     path = None if note is None else find_in_history(view, note)
     end = workspace.commit_at(given) if (given := commit or to) else None
-    start = workspace.commit_at(from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit
+    start = workspace.commit_by(from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit
     changes = _changes(view, start, end, path)
     if not (changes or from_ or end) and (end := _latest(view, path)):
         start = parent_of(view.repo, end)

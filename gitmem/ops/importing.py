@@ -101,12 +101,11 @@ class _Intake:
             hint = "Choose a folder with --to, or add --existing skip, rename or replace."
             message = f"The vault has other files at these paths: {listed(names)}."
             raise GitmemError("exists", message, hint, candidates=names[:_MOST_CANDIDATES])
-        result, warnings = self.result, self._draft.warnings
-        if skipped := [f"{found.path} ({found.reason})" for found in result.skipped if found.reason != "hidden"]:
-            warnings.append(f"Not imported: {listed(skipped)}.")
-        if result.renamed:
-            warnings.append(f"Renamed, so links to them may need mending: {listed(list(result.renamed.values()))}.")
-        return result
+        if number := sum(found.reason != "hidden" for found in self.result.skipped):
+            self._draft.warnings.append(f"{number:,} {'file was' if number == 1 else 'files were'} not imported.")
+        if self.result.renamed:
+            self._draft.warnings.append("Links to the renamed files may need mending. To find them: gitmem check")
+        return self.result
 
     def _path_for(self, name: str, path: str, data: bytes) -> str | None:
         try:

@@ -45,7 +45,7 @@ def revise(
     require_live(draft, old.path)
     guard.check(draft, old, expect)
     draft.enforce(untouchable(old.path, old.data, draft.actor))
-    path = _next_version(draft, old.path) if to is None else draft.new_note_path(to)
+    path = _next_version(draft, old.path) if to is None else _chosen_path(draft, old.path, to)
     doc = inherited(old.doc)
     if content is not None or not (labels or to):
         doc = overwrite(doc, required(content))
@@ -96,6 +96,17 @@ def reinstate(draft: Draft, note: NoteName, *, expect: Expect = None, **options:
     for successor in successors:
         unlink(draft, old.path, successor)
     return Written(path=old.path)
+
+
+def _chosen_path(draft: Draft, old: str, to: str) -> str:
+    try:
+        return draft.new_note_path(to)
+    except GitmemError as error:
+        if error.code == "exists" and error.path == old:
+            error.hint = "A revision is a new note: choose another name, or leave out --to."
+        elif error.code == "exists":
+            error.hint = f"Choose another name, or let that note take over: {command('supersede', old, error.path)}"
+        raise
 
 
 def _next_version(draft: Draft, path: str) -> str:

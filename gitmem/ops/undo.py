@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Unpack
 
 from gitmem.errors import GitmemError, command
-from gitmem.history.effects import Effect
+from gitmem.history.effects import Effect, merged_in
 from gitmem.history.times import parse_time
 from gitmem.history.undone import undone_since
 from gitmem.index.commits import CommitFilter
@@ -192,8 +192,11 @@ def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
     tracer, undoers = Tracer(draft, rank), undone_since(draft.repo, trails, rank)
     cancelled = _cancelled(run, undoers)
     taken: dict[str, None] = {}
+    ids = {commit.id for commit in run}
     for number, commit in enumerate(run, 1):
         draft.workspace.progress("Undoing", number, len(run))
+        if len(commit.parents) > 1 and ids.issuperset(merged_in(draft.repo, commit)):
+            continue  # An accepted proposal, whose commits each have their turn.
         is_undone = commit.id in undoers and undoers[commit.id] not in taken
         reason = "already undone" if is_undone else cancelled.get(commit.id) or _why_not(draft, commit)
         if reason := reason or ("a merge" if len(commit.parents) > 1 else None):

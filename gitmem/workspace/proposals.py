@@ -4,6 +4,7 @@ Closing is a fact about commits, not names: a commit is closed once the vault's 
 lists it. So a clone that still has the branch cannot reopen it, and the name is free for a new proposal.
 """
 
+import shlex
 from collections.abc import Iterable
 
 from gitmem.errors import GitmemError
@@ -16,6 +17,7 @@ from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, build_tree
+from gitmem.values import fold
 
 PROPOSALS = "refs/heads/proposals/"
 LEDGER = "refs/gitmem/closed"
@@ -33,6 +35,9 @@ def proposal_base(repo: Repository, name: str) -> str | None:
     if repo.head_ref() == PROPOSALS + name:
         raise GitmemError("usage", f"The proposal {name} is checked out.", "Write without --propose, or: git switch -")
     tip = repo.tip(PROPOSALS + name)
+    if tip is None and (twin := next((other for other in branches(repo) if fold(other) == fold(name)), None)):
+        message = f"{name!r} cannot name a proposal: some systems cannot tell it from {twin!r}."
+        raise GitmemError("usage", message, f"Choose another name, or add to that one: --propose {shlex.quote(twin)}")
     return tip if tip and open_commits(repo, tip) else repo.tip()
 
 

@@ -95,6 +95,9 @@ def _ambiguous(identifier: str, paths: list[str]) -> GitmemError:
 def _not_found(view: "View", identifier: str, name: str) -> GitmemError:
     from difflib import get_close_matches
 
+    if (folder := inside(view.repo.root, name)) and not folder.startswith(".") and view.files.children(folder):
+        message = f"{identifier!r} is a folder, not a note."
+        return GitmemError("not_found", message, f"Name one of its notes: {command('list', folder)}", candidates=[])
     by_stem: dict[str, list[str]] = {}
     for path in view.paths():
         by_stem.setdefault(slug(stem(path)), []).append(path)

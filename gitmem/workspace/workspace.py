@@ -70,15 +70,22 @@ class Workspace:
         return View(self, tree, tree)
 
     def commit_at(self, at: str) -> str:
+        if commit := self.commit_by(at):
+            return commit
+        raise GitmemError("not_found", f"The vault's history begins after {at}.", "gitmem log")
+
+    def commit_by(self, at: str) -> str | None:
+        """As `commit_at`, but None for a time before the vault began."""
         if commit := self.repo.find_commit(at):
             return commit
         try:
             moment = parse_time(at, end=True)
         except GitmemError as error:
             raise GitmemError("not_found", f"{at!r} is neither a revision nor a time.", error.hint) from None
-        if commit := self.view().history.commit_at(moment):
-            return commit
-        raise GitmemError("not_found", f"This clone's history begins after {at}.", "gitmem log")
+        commit = self.view().history.commit_at(moment)
+        if commit is None and self.repo.shallow_commits():
+            raise GitmemError("not_found", f"This clone's history begins after {at}.", "git fetch --unshallow")
+        return commit
 
     @contextmanager
     def locked(self, wait: float = VAULT_WAIT_SECONDS) -> Iterator[None]:

@@ -184,6 +184,12 @@ def test_a_file_that_cannot_be_used_is_refused_and_nothing_changes(code, text):
     assert files_in(code) == before
 
 
+@pytest.mark.parametrize("text", ["\n// mine\n{}", '{"a": "//",\n/* mine */ "b": 1}'])
+def test_a_comment_that_the_host_does_not_allow_is_named(code, text):
+    put(code, ".claude/settings.json", text)
+    assert "line 2 has a comment" in refusal("usage", setup, HERE, "claude-code").message
+
+
 def test_broken_toml_is_refused(code):
     for text in ("[x", "mcp_servers = 1"):
         put(code, ".codex/config.toml", text)

@@ -213,6 +213,11 @@ def test_a_malformed_command_is_a_tool_error(tool):
     refused(tool, "str_replace", "/memories/a.md", old_str="", new_str="x")
 
 
+def test_a_bad_field_is_named_as_the_model_knows_it(tool):
+    assert refused(tool, "str_replace", "/memories/a.md", old_str="x") == "`str_replace` needs `new_str`."
+    assert refused(tool, "create", "/memories/a.md", file_text=[]).startswith("`file_text` takes text")
+
+
 def test_parallel_inserts_all_arrive(vault, tool):
     run(tool, "create", "/memories/a.txt", file_text="")
 

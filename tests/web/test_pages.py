@@ -217,6 +217,12 @@ def test_a_concept_lists_its_mentions_until_it_becomes_a_note(vault, get):
     assert get(address).headers["Location"] == "/notes/Rate%20limits%20why.md"
 
 
+def test_a_missing_attachment_is_not_offered_as_a_note(vault, get):
+    vault.write("a", content="See [[Books.base]] on [[Node.js]].")
+    assert get("/concept?name=Books.base").commands() == [] and "attachment" in get("/concept?name=Books.base").text
+    assert get("/concept?name=Node.js").commands()
+
+
 def test_a_hub_keeps_a_small_picture_and_lists_every_backlink(vault, get):
     spokes = {
         f"n{number}.md": f"# A long title for spoke number {number} of the hub\n\n[[hub]]" for number in range(60)

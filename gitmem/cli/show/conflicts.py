@@ -20,10 +20,15 @@ def conflict_lines(conflict: OpenConflict) -> Iterator[Line]:
     yield styled(conflict.path, "bold"), dim(f" (conflict {conflict.id})")
     absent = "deleted the file" if conflict.kind == "deletion" else "not text"
     passages: list[Passage | OpenConflict] = [*conflict.passages] or [conflict]
-    for each in passages:
+    for number, each in enumerate(passages, 1):
+        key = each.key if isinstance(each, Passage) else None
+        if key or len(passages) > 1:
+            yield dim(f"  Passage {number} of {len(passages)}" + (f", the key {key}" if key else ""))
         yield from _side("current", conflict.current_author, each.current, "not text", "green")
         yield from _side("other", conflict.other_author, each.other, absent, "red")
-    yield dim(f"  {command('resolve', conflict.path)} --keep current|other|both")
+    yield dim("  To end it, run one of:")
+    for keep in ("current", "other", "both") if conflict.kind == "passage" else ("current", "other"):
+        yield dim(f"    {command('resolve', conflict.path, '--keep', keep)}")
 
 
 def _side(name: str, author: str | None, text: str | None, absent: str, colour: str) -> Iterator[Line]:

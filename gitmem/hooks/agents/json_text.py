@@ -130,7 +130,12 @@ class JsonText:
     def _load(self, text: str) -> None:
         self.text = text
         self._bare = _STRING_OR_COMMENT.sub(_blanked, text) if self._comments else text
-        self.value: Any = json.loads(self._bare)
+        try:
+            self.value: Any = json.loads(self._bare)
+        except json.JSONDecodeError as error:
+            if self._comments or not text.startswith(("//", "/*"), error.pos):
+                raise
+            raise ValueError(f"line {error.lineno} has a comment, and this host's JSON allows none") from None
 
 
 def _blanked(found: re.Match[str]) -> str:

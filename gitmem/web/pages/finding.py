@@ -1,6 +1,7 @@
 """Ways to a note: by folder, by search, and by a concept that it mentions."""
 
 from collections import Counter
+from posixpath import splitext
 from typing import Any
 
 from starlette.responses import RedirectResponse, Response
@@ -18,6 +19,11 @@ from gitmem.workspace.paths import portable
 
 _LISTED, _FOUND = 100, 20  # to a page
 _FILTERS = ("folder", "type", "status", "author", "agent", "since", "until")
+# Not any suffix will do, since [[Node.js]] and [[example.com]] are concepts.
+_ATTACHMENTS = (
+    *(".base", ".canvas", ".excalidraw", ".pdf", ".csv", ".zip", ".docx", ".xlsx", ".pptx"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".mp3", ".m4a", ".wav", ".mp4", ".webm", ".mov"),
+)
 
 
 def folder(visit: Visit) -> Page:
@@ -78,7 +84,7 @@ def concept(visit: Visit) -> Page | Response:
     start = visit.offset(_LISTED)
     values = {
         "name": name,
-        "new_path": portable(name),
+        "new_path": None if splitext(name)[1].lower() in _ATTACHMENTS else portable(name),
         "notes": _listed(source, sorted(lines)[start : start + _LISTED]),
         "lines": lines,
         "pager": visit.pager(start + _LISTED < len(lines)),
