@@ -115,3 +115,23 @@ def test_an_agents_sync_leaves_hand_edits_in_the_persons_name_but_holds_them_to_
     assert [found.code for found in one.sync(agent="bot").refused] == ["locked"]
     one.undo(by="bot", since="1h")
     assert text(one).endswith("- first\n- by hand\n")
+
+
+def test_links_to_either_name_follow_a_note_that_both_sides_moved(one, two):
+    one.move("plan", "first")
+    two.write("early", "[x](plan.md)")
+    two.move("plan", "second")
+    two.write("late", "[[second]]")
+    level(one, two)
+    assert [one.read(name).content for name in ("early", "late")] == ["[x](first.md)\n", "[[first]]\n"]
+
+
+def test_a_superseded_note_that_both_sides_moved_stays_superseded(one, two):
+    one.revise("plan", "New.")
+    level(one, two)
+    two.move("plan", "second")
+    one.move("plan", "first")
+    git(one, "commit", "--amend", "--no-edit", "--no-verify", env={"GIT_COMMITTER_DATE": "2000000000 +0000"})
+    level(one, two)
+    one.resolve("plan-v2", keep="current")
+    assert one.read("first").superseded_by == "plan-v2.md" and problems(one) == []

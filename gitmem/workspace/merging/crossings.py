@@ -6,6 +6,7 @@ from gitmem.errors import GitmemError
 from gitmem.index.events import Copies
 from gitmem.store.repository import Repository
 from gitmem.values import Change, is_note
+from gitmem.workspace import superseding
 from gitmem.workspace.draft import Draft
 from gitmem.workspace.merging.files import Versions
 
@@ -13,7 +14,7 @@ from gitmem.workspace.merging.files import Versions
 @dataclass
 class Crossings:
     moves: dict[str, str] = field(default_factory=dict)
-    """Where each moved file is in the result, by its path in the base."""
+    """Where each moved file is in the result, by each name that a side knew."""
     unaware: dict[str, str] = field(default_factory=dict)
     """The notes that one side wrote while the other moved files: the writer's path, by the result's."""
     outdated: list[str] = field(default_factory=list)
@@ -29,14 +30,24 @@ def late_successor(repo: Repository, path: str, versions: Versions) -> str | Non
 
 
 def follow_moves(draft: Draft, crossings: Crossings) -> None:
-    """In a draft of the merged vault, point the links that now lead nowhere at where their targets went."""
+    """In a draft of the merged vault, point the links and claims that now lead nowhere at where their notes went."""
+    exists = draft.files.exists
+    waiting = {old: new for old, new in crossings.moves.items() if exists(new) and not exists(old)}
+    for old, new in [(claim.old, claim.new) for claim in draft.claims.recorded]:
+        if (old in waiting or new in waiting) and all(map(exists, now := [waiting.get(at, at) for at in (old, new)])):
+            superseding.end(draft, old, new)
+            superseding.record(draft, *now)
+    while waiting:  # A file that both sides moved has two old names, and one round follows one.
+        olds = {new: old for old, new in waiting.items()}.values()
+        _relink(draft, {old: waiting.pop(old) for old in olds}, crossings.unaware)
+
+
+def _relink(draft: Draft, moves: dict[str, str], notes: dict[str, str]) -> None:
     from gitmem.workspace.reorganising.moving import forbidding_rule, listed
     from gitmem.workspace.reorganising.relinking import Relinker
 
-    moves = {old: new for old, new in crossings.moves.items() if draft.files.exists(new)}
-    moves = {old: new for old, new in moves.items() if not draft.files.exists(old)}
     relinker, texts, left = Relinker.since(draft, moves, only_broken=True), {}, []
-    for path, written_as in sorted(crossings.unaware.items()):
+    for path, written_as in sorted(notes.items()):
         try:
             data = draft.load(path).data
         except GitmemError:

@@ -244,7 +244,8 @@ class _Merge:
     def _note_moves(self) -> None:
         found = self.result.crossings
         for mover, writer in (self.sides, self.sides[::-1]):
-            found.moves |= {old: mover.ends_at.get(new, new) for old, new in mover.moves.items()}
+            for old, new in mover.moves.items():
+                found.moves |= dict.fromkeys((old, new), mover.ends_at.get(new, new))
             written = (path for path, _, new in writer.changes.values() if mover.moves and new and is_note(path))
             found.unaware |= {writer.ends_at.get(path, path): path for path in written}
 

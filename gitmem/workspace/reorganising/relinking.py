@@ -153,8 +153,8 @@ class Relinker:
             path = named_path(value)
             if path not in self.moves or "[[" in value:
                 return value
-            start = value[: value.rindex(without_suffix(path))]
-            return start + (self.moves[path] if value.endswith(path) else without_suffix(self.moves[path]))
+            spell = str if value.rstrip().endswith(path) else without_suffix
+            return value.rstrip().removesuffix(spell(path)) + spell(self.moves[path])
 
         def correction(value: str) -> str:
             name, mark, anchor = value.partition("#")

@@ -35,7 +35,7 @@ def relink(workspace: Workspace, crossings: Crossings) -> list[str]:
     draft = open_draft(workspace, Request("sync", Actor()))
     draft.subject = "Point links at the notes that were moved meanwhile"
     follow_moves(draft, crossings)
-    if draft.changes():
+    if draft.changes() or draft.needs_commit:
         publish_draft(draft)
     return draft.warnings
 
