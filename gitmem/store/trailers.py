@@ -27,9 +27,12 @@ REINSTATES = "Reinstates"
 Trailer = tuple[str, str]
 
 _TRAILER = re.compile(r"([A-Za-z0-9-]+)[ \t]*:[ \t]*(.*)")
+_PICKED = "(cherry picked from commit "
+_FOLDED = re.compile(rf"^([A-Za-z0-9-]+[ \t]*:|{re.escape(_PICKED)}).*(\n[ \t].*)+", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # Git stops looking for trailers at a divider or a scissors line.
 _DIVIDER = re.compile(r"^(?=---|\S+ -+ >8 -+)", re.MULTILINE)
+_SCISSORS = "\n# ------------------------ >8 ------------------------\n"
 _BLOB_SUFFIX = re.compile(r" +\[?[0-9a-f]{7,64}\]?$")
 
 
@@ -41,12 +44,11 @@ class Message:
 
     @classmethod
     def parse(cls, text: str) -> "Message":
-        paragraphs = re.split(r"\n(?:[ \t]*\n)+", text.replace("\r\n", "\n").strip())
-        while len(paragraphs) > 2 and all(line.startswith("#") for line in paragraphs[-1].split("\n")):
-            paragraphs.pop()  # As in git, closing comments do not hide the trailers.
-        trailers = _parse_block(paragraphs[-1]) if len(paragraphs) > 1 else ()
-        body = paragraphs[1:-1] if trailers else paragraphs[1:]
-        return cls(" ".join(paragraphs[0].split("\n")), "\n\n".join(body), trailers)
+        text = text.replace("\r\n", "\n").lstrip()
+        *prose, last = _paragraphs(_without_closing_remarks(text))
+        trailers = _parse_block(last) if prose else ()
+        subject, *body = prose if trailers else _paragraphs(text)
+        return cls(" ".join(subject.split("\n")), "\n\n".join(body), trailers)
 
     def render(self) -> str:
         subject = "".join(letter if letter.isprintable() else " " for letter in self.subject).strip()
@@ -87,12 +89,31 @@ def named_path(text: str) -> str:
     return with_suffix(text.removeprefix("memory://").removeprefix("./"))
 
 
+def _paragraphs(text: str) -> list[str]:
+    return re.split(r"\n(?:[ \t]*\n)+", text.rstrip())
+
+
+def _without_closing_remarks(text: str) -> str:
+    """As in git, trailers may be followed by comments, a merge's list of conflicts, and a scissors line's diff."""
+    lines, end, in_conflicts = text.partition(_SCISSORS)[0].split("\n"), 1, False
+    for number, line in enumerate(lines, 1):
+        if line == "Conflicts:":
+            in_conflicts = True
+        elif line and not line.startswith(("#", "\t") if in_conflicts else "#"):
+            end, in_conflicts = number, False
+    while end > 1 and (lines[end - 1].startswith("#") or not lines[end - 1].strip()):
+        end -= 1
+    return "\n".join(lines[:end])
+
+
 def _parse_block(paragraph: str) -> tuple[Trailer, ...]:
-    lines = [line for line in re.sub(r"\n[ \t]+", " ", paragraph).split("\n") if not line.startswith("#")]
+    unfolded = _FOLDED.sub(lambda match: re.sub(r"\n[ \t]+", " ", match[0]), paragraph)
+    lines = [line for line in unfolded.split("\n") if not line.startswith("#")]
     found = [match for line in lines if (match := _TRAILER.fullmatch(line))]
     # As in git, other lines spoil the block, unless git's own additions show that it is one.
-    vouched = any(line.startswith(("Signed-off-by: ", "(cherry picked from commit ")) for line in lines)
-    if len(found) < len(lines) and not (vouched and len(found) * 4 >= len(lines)):
+    picks = sum(line.startswith(_PICKED) for line in lines)
+    vouched = picks or any(line.startswith("Signed-off-by: ") for line in lines)
+    if (len(found) + picks) * (4 if vouched else 1) < len(lines):
         return ()
     return tuple((match[1], _unescape(match[2].strip(" \t"))) for match in found)
 

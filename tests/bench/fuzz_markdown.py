@@ -1,16 +1,9 @@
-"""Fuzz the Markdown layer: python tests/bench/fuzz_markdown.py TARGET [--seconds N] [--seed N].
+"""Fuzz the Markdown layer: python -m tests.bench.fuzz_markdown --help
 
-Each case is made from its own seed, so `--seed N --seconds 0` runs a failing one again. PyYAML's own loader
-and markdown-it's full parse serve as second opinions.
+PyYAML's own loader and markdown-it's full parse serve as second opinions.
 """
 
-import argparse
-import itertools
-import random
 import re
-import sys
-import time
-import traceback
 from collections import Counter
 from contextlib import suppress
 from urllib.parse import unquote
@@ -28,6 +21,7 @@ from gitmem.markdown.lines import split_lines, with_newline
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import find_section, outline
 from gitmem.markdown.yaml_writer import fingerprint
+from tests.bench.fuzzing import main
 
 FULL_PARSER = MarkdownIt("commonmark").enable("table")
 KEYS = ["a", "b", "tags", "Title", "my key", "1", "on", "é🌱", "<<", "", "x: y", "#k", "content"]
@@ -205,34 +199,5 @@ def fuzz_links(rng):
 
 TARGETS = {"splice": fuzz_splice, "selectors": fuzz_selectors, "edits": fuzz_edits, "links": fuzz_links}
 
-
-def report(seed, error):
-    case = error.__traceback__.tb_next.tb_frame.f_locals
-    print(f"seed {seed}: {traceback.format_exception_only(error)[-1].strip()}")
-    for name in ("doc", "name", "selector", "content", "values", "unset", "new"):
-        if name in case:
-            print(f"  {name} = {getattr(case[name], 'text', case[name])!r}")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    deadline, failures = time.monotonic() + options.seconds, Counter()
-    for seed in itertools.count(options.seed):
-        try:
-            TARGETS[options.target](random.Random(seed))
-        except Exception as error:
-            failures[str(error)[:40]] += 1
-            if failures[str(error)[:40]] <= 4:
-                report(seed, error)
-        if time.monotonic() >= deadline:
-            break
-    print(f"{options.target}: {seed - options.seed + 1:,} cases, failures: {dict(failures) or 'none'}")
-    return bool(failures)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    main(TARGETS, __doc__)

@@ -1,14 +1,7 @@
-"""Fuzz the merge. Each check builds its case from a seed; the test suite runs the first seeds of each.
+"""Fuzz the merge: python -m tests.bench.fuzz_merge --help"""
 
-python tests/bench/fuzz_merge.py [--seconds 60] [--first-seed 0] [CHECK ...]
-"""
-
-import argparse
 import itertools
-import random
 import re
-import sys
-import time
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.edits import append
@@ -17,6 +10,7 @@ from gitmem.merge import merge, settle
 from gitmem.merge.audit import Audit
 from gitmem.merge.diff import Region
 from gitmem.merge.result import joined
+from tests.bench.fuzzing import main
 from tests.bench.merges import faults, git_merge
 
 ADDITIONS = {
@@ -301,26 +295,5 @@ def check_any_bytes(rng):
 
 CHECKS = {name.removeprefix("check_"): check for name, check in globals().items() if name.startswith("check_")}
 
-
-def fuzz(name, first_seed, seconds):
-    """Run one check, and print its shortest failure."""
-    deadline, failures = time.monotonic() + seconds, []
-    for seed in itertools.count(first_seed):
-        try:
-            CHECKS[name](random.Random(seed))
-        except Exception as error:
-            failures.append(f"seed {seed}: {error!r}")
-        if time.monotonic() > deadline:
-            break
-    print(f"{name}: {seed - first_seed + 1:,} cases, {len(failures)} failed", min(failures, key=len, default=""))
-    return len(failures)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("checks", nargs="*", default=list(CHECKS), metavar="CHECK", help=", ".join(CHECKS))
-    parser.add_argument("--seconds", type=float, default=60, help="in all")
-    parser.add_argument("--first-seed", type=int, default=0)
-    options = parser.parse_args()
-    share = options.seconds / len(options.checks)
-    sys.exit(sum(fuzz(name, options.first_seed, share) for name in options.checks) > 0)
+    main(CHECKS, __doc__)

@@ -14,6 +14,7 @@ def prose(size):
 SHAPES = {
     "10 MB note": (10_000_000, prose),
     "20,000 list items": (20_000, lambda size: "".join(f"- item {number} on [[x]]\n" for number in range(size))),
+    "20,000 identical lines": (20_000, lambda size: "- same\n" * size),
     "One line of 500,000 `[[`": (500_000, lambda size: "[[" * size + "\n"),
 }
 
@@ -37,5 +38,6 @@ def timings(vault, path, body):
     )
     return {
         "append to a section": seconds(lambda: vault.edit(path, "append", "- more", section="Top")),
+        "merge of two appends": seconds(merge, base, base + b"- ours\n", base + b"- theirs\n"),
         "merge, both sides changing both ends": seconds(merge, base, ours, theirs),
     }

@@ -1,4 +1,4 @@
-"""Score the merge on real concurrent edits, and time it on large notes.
+"""Score the merge on real concurrent edits.
 
     python tests/bench/merges.py PATH/merges.jsonl
 
@@ -11,7 +11,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -76,38 +75,7 @@ def score(path):
     return sum(count for (_, name), count in tally.items() if name == "wrong")
 
 
-SHAPES = {
-    "sections of prose": (20_000, lambda n: f"## Part {n}\n\n" + f"Text of part {n} goes on. " * 19 + "\n\n"),
-    "list items": (20_000, lambda n: f"- item {n}\n"),
-    "identical lines": (20_000, lambda n: "- same\n"),
-}
-
-
-def timed(*versions):
-    start = time.process_time()
-    assert merge(*versions).clean
-    return time.process_time() - start
-
-
-def growth():
-    """Time changes at both ends of a note, at full size and at a quarter, and then two appends."""
-    merge(b"", b"a\n", b"b\n")
-    for name, (count, unit) in SHAPES.items():
-        seconds = []
-        for size in (count // 4, count):
-            base = "".join(map(unit, range(size))).encode()
-            seconds.append(timed(base, b"- a\n" + base + b"- b\n", b"- c\n" + base + b"- d\n"))
-        small, full = seconds
-        appends = timed(base, base + b"- b\n", base + b"- d\n")
-        print(
-            f"{count:,} {name}, {len(base) / 1e6:.1f} MB: both ends {full:.1f} s "
-            f"({full / small:.1f} times a quarter of it), appends {appends:.2f} s"
-        )
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("merges", type=Path)
-    wrong = score(parser.parse_args().merges)
-    growth()
-    sys.exit(bool(wrong))
+    sys.exit(bool(score(parser.parse_args().merges)))

@@ -1,15 +1,13 @@
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem.store.trailers import Message
+from tests.bench.fuzz_trailers import CHECKS, PIECES
 from tests.running import assert_clean, git
 
-PIECES = [
-    *("\n", "\n\n", "\r", "\r\n", "\0", "\x85", "\u2028", "\x0c", " ", "\t", '"', "\\", ":", "#", "é", "x", "\udc80"),
-    *("Supersedes: a.md", "Superseded-By: b.md", "Gitmem-Override: secret", "Signed-off-by: x", "Conflicts:"),
-    *("---", "# ------------------------ >8 ------------------------"),
-]
 hostile = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
@@ -53,8 +51,19 @@ def test_no_input_forges_a_trailer_in_gits_eyes(vault):
         "S\n\n    A: 1\n",
         "S\n\nA: 1\n\n# Conflicts:\n#\ta.md\n",
         "S\n\nA : 1\nb_c: 2\n",
+        "S\n\nA: 1\n\n# comment\n \n",
+        "S\n\nA: 1\n\nConflicts:\n\ta.md\n",
+        "S\n\nA: 1\n# ------------------------ >8 ------------------------\n\nB: 2\n",
+        "S\n\none\ntwo\nthree\nA: 1\n(cherry picked from commit abc)\n",
+        "S\n\n# comment\n  indented\nA: 1\n",
     ],
 )
 def test_peoples_trailers_are_read_as_git_reads_them(home, text):
     printed = git(home, "interpret-trailers", "--parse", "--no-divider", input=text)
     assert [f"{key}: {value}" for key, value in Message.parse(text).trailers] == printed.splitlines()
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_the_fuzzers_first_seeds(home, name):
+    for seed in range(200):
+        CHECKS[name](random.Random(seed))
