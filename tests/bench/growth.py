@@ -1,5 +1,8 @@
 """How the cost of editing and merging grows from a tenth of a note's size: 10x is linear, 100x quadratic."""
 
+from itertools import count
+from statistics import median
+
 from gitmem import Vault
 from gitmem.merge import merge
 from tests.bench.timing import row, seconds, shown, table
@@ -11,6 +14,7 @@ def prose(size):
     return "".join(f"## Part {number}\n\n{writer.block()}\n\n{writer.block()}\n\n" for number in range(size // 600))
 
 
+NUMBERS = count()
 SHAPES = {
     "10 MB note": (10_000_000, prose),
     "20,000 list items": (20_000, lambda size: "".join(f"- item {number} on [[x]]\n" for number in range(size))),
@@ -22,15 +26,17 @@ SHAPES = {
 def measure(folder):
     table("Large notes", "Note", "Work", "A tenth", "Whole", "Growth")
     with Vault.init(folder) as vault:
-        vault.write("warm", "# Top\n[[x]]"), vault.edit("warm", "append", "more", section="Top")
-        for place, (name, (size, make)) in enumerate(SHAPES.items()):
-            tenth, whole = (timings(vault, f"n{place}-{part}", make(size // part)) for part in (10, 1))
-            for work in whole:
-                row(name, work, shown(tenth[work]), shown(whole[work]), f"**{whole[work] / tenth[work]:.1f}x**")
+        for name, (size, make) in SHAPES.items():
+            bodies = make(size // 10), make(size)
+            turns = [[timings(vault, body) for body in bodies] for _ in range(3)]
+            for work in turns[0][0]:
+                tenth, whole = (median(turn[part][work] for turn in turns) for part in (0, 1))
+                row(name, work, shown(tenth), shown(whole), f"**{whole / tenth:.1f}x**")
 
 
-def timings(vault, path, body):
-    text = f"# Top\n\n- first\n\n# Body\n\n{body}"
+def timings(vault, body):
+    path = f"note-{next(NUMBERS)}"
+    text = f"# Top\n\n- first\n\n# Body of {path}\n\n{body}"  # No two are alike, since parses are cached.
     vault.write(path, text)
     base, ours, theirs = (
         text.replace("- first\n", f"- first\n{line}", 1).encode() + line.encode()
