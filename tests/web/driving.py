@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import closing, contextmanager
@@ -27,19 +26,21 @@ _OFFLINE = [
 ]
 
 
+@contextmanager
 def start(root, *options, **settings):
     command = [sys.executable, "-m", "gitmem", "web", "-C", str(root), *map(str, options)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **settings)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **settings) as server:
+        try:
+            yield server
+        finally:
+            server.kill()
 
 
 @contextmanager
 def served(root):
     """The address of `gitmem web` for a vault."""
     with start(root, "--port", 0, "--no-open", "--json") as server:
-        try:
-            yield json.loads(server.stdout.readline())["url"].rstrip("/")
-        finally:
-            server.send_signal(signal.SIGTERM)
+        yield json.loads(server.stdout.readline())["url"].rstrip("/")
 
 
 @contextmanager

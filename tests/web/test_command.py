@@ -32,7 +32,6 @@ def test_it_opens_the_address_that_it_prints(vault, tmp_path):
         url, deadline = server.stdout.readline(), time.monotonic() + 30
         while not (tmp_path / "opened").exists() and time.monotonic() < deadline:
             time.sleep(0.02)
-        server.terminate()
     assert url.startswith("http://127.0.0.1:")
     assert (tmp_path / "opened").read_text() == url
 
