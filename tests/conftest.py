@@ -1,6 +1,7 @@
 """Every test runs with its own HOME and git config, so nothing of the developer's leaks in or is touched."""
 
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -44,6 +45,10 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def vault(tmp_path):
-    with Vault.init(tmp_path / "vault") as opened:
+def vault(tmp_path, tmp_path_factory):
+    """A new vault. Copying one takes a tenth of the time of making one."""
+    template = tmp_path_factory.getbasetemp() / "new-vault"
+    if not template.exists():
+        Vault.init(template).close()
+    with Vault.open(shutil.copytree(template, tmp_path / "vault")) as opened:
         yield opened

@@ -22,8 +22,8 @@ def personal(home):
 @pytest.fixture
 def project(code, personal, vault, monkeypatch):
     """With a global vault, and another that is named `work`."""
-    gitmem(code, "init", "--project")
-    gitmem(code, "vaults", "add", "work", vault.root)
+    Vault.init(code, project=True).close()
+    vault.vaults("add", "work", vault.root)
     monkeypatch.chdir(code)
     with Vault.open() as opened:
         yield opened
@@ -34,9 +34,9 @@ def teammate(code, tmp_path):
     """A clone of code whose vault has been shared."""
     git(tmp_path, "clone", "-q", "--bare", code, "remote.git")
     git(code, "remote", "add", "origin", tmp_path / "remote.git")
-    gitmem(code, "init", "--project")
-    gitmem(code, "write", "rules", "--content", "Never on Friday.", "--authority", "mandatory")
-    gitmem(code, "sync")
+    with Vault.init(code, project=True) as shared:
+        shared.write("rules", "Never on Friday.", authority="mandatory")
+        shared.sync()
     git(tmp_path, "clone", "-q", "remote.git", "teammate")
     return tmp_path / "teammate"
 

@@ -10,7 +10,7 @@ from tests.running import commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
 @pytest.fixture
 def project(code, monkeypatch):
-    gitmem(code / "src", "init", "--project")
+    Vault.init(code / "src", project=True).close()
     monkeypatch.chdir(code / "src")
     with Vault.open() as opened:
         yield opened
