@@ -154,7 +154,8 @@ def fuzz_edits(rng):
     }
     name = rng.choice(list(operations)[: 5 if section else 2])
     new = operations[name]()
-    assert new.head.rstrip() == doc.head.rstrip(), "the head changed"
+    shielded = not doc.head and new.head.split() == ["---", "---"]  # or its rules would be read as frontmatter
+    assert shielded or new.head.rstrip() == doc.head.rstrip(), "the head changed"
     low, high = (section.content_start, section.end) if name == "replace" else (0, 0)
     assert is_subsequence(doc.text[:low] + doc.text[high:], new.text), "old text was lost"
     kept = Counter(one.heading for one in outline(doc) if not low <= one.start < high)
