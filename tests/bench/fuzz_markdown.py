@@ -154,7 +154,8 @@ def fuzz_edits(rng):
     }
     name = rng.choice(list(operations)[: 5 if section else 2])
     new = operations[name]()
-    shielded = not doc.head and new.head.split() == ["---", "---"]  # or its rules would be read as frontmatter
+    # Empty frontmatter may be added only above a body that would otherwise be read as frontmatter.
+    shielded = not doc.head and new.head.split() == ["---", "---"] and Document(new.body).head
     assert shielded or new.head.rstrip() == doc.head.rstrip(), "the head changed"
     low, high = (section.content_start, section.end) if name == "replace" else (0, 0)
     assert is_subsequence(doc.text[:low] + doc.text[high:], new.text), "old text was lost"

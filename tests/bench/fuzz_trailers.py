@@ -1,10 +1,8 @@
 """Fuzz commit trailers, with git as the second opinion: python -m tests.bench.fuzz_trailers --help"""
 
-import subprocess
-
 from gitmem.store.trailers import Message
 from tests.bench.fuzzing import main
-from tests.bench.timing import sealed_folder
+from tests.bench.timing import run, sealed_folder
 
 PIECES = [
     *("\n", "\n\n", "\r", "\r\n", "\0", "\x85", "\u2028", "\x0c", " ", "\t", '"', "\\", ":", "#", "é", "x", "\udc80"),
@@ -19,9 +17,8 @@ LINES = [
 
 
 def by_git(text, *flags):
-    done = subprocess.run(["git", "interpret-trailers", "--parse", *flags], input=text.encode(), capture_output=True)
-    assert done.returncode == 0, done.stderr
-    return [tuple(part.strip() for part in line.split(":", 1)) for line in done.stdout.decode().split("\n") if line]
+    printed = run("git", "interpret-trailers", "--parse", *flags, input=text.encode()).decode()
+    return [tuple(part.strip() for part in line.split(":", 1)) for line in printed.split("\n") if line]
 
 
 def check_written(rng):
