@@ -11,7 +11,7 @@ from tests.bench.vaults import Writer
 
 def prose(size):
     writer = Writer(1000)
-    return "".join(f"## Part {number}\n\n{writer.block()}\n\n{writer.block()}\n\n" for number in range(size // 600))
+    return "".join(f"## Part {number}\n\n{writer.block()}\n\n{writer.block()}\n\n" for number in range(size // 535))
 
 
 NUMBERS = count()
@@ -34,6 +34,10 @@ def measure(folder):
                 row(name, work, shown(tenth), shown(whole), f"**{whole / tenth:.1f}x**")
 
 
+def merge_cleanly(*versions):
+    assert merge(*versions).clean
+
+
 def timings(vault, body):
     path = f"note-{next(NUMBERS)}"
     text = f"# Top\n\n- first\n\n# Body of {path}\n\n{body}"  # No two are alike, since parses are cached.
@@ -44,6 +48,6 @@ def timings(vault, body):
     )
     return {
         "append to a section": seconds(lambda: vault.edit(path, "append", "- more", section="Top")),
-        "merge of two appends": seconds(merge, base, base + b"- ours\n", base + b"- theirs\n"),
-        "merge, both sides changing both ends": seconds(merge, base, ours, theirs),
+        "merge of two appends": seconds(merge_cleanly, base, base + b"- ours\n", base + b"- theirs\n"),
+        "merge, both sides changing both ends": seconds(merge_cleanly, base, ours, theirs),
     }
