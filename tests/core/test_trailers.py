@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem.store.trailers import Message
-from tests.bench.fuzz_trailers import CHECKS, PIECES
+from tests.fuzz.trailers import CHECKS, PIECES
 from tests.running import assert_clean, git
 
 hostile = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)

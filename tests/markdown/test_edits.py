@@ -8,7 +8,7 @@ from gitmem.errors import GitmemError
 from gitmem.markdown import edits
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import outline
-from tests.bench.fuzz_markdown import LINES, TARGETS
+from tests.fuzz.markdown import LINES, TARGETS
 
 TABLE = "| a |\n|---|\n| 1 |\n"
 PLAN = "# Plan\n\n## Tasks\n\n- a\n\n### Later\n\nb\n\n## End\n"

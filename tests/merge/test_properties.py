@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.bench.fuzz_merge import CHECKS
+from tests.fuzz.merge import CHECKS
 
 
 @pytest.mark.parametrize("name", CHECKS)

@@ -1,4 +1,4 @@
-"""Fuzz the Markdown layer: python -m tests.bench.fuzz_markdown --help
+"""Fuzz the Markdown layer: python -m tests.fuzz.markdown --help
 
 PyYAML's own loader and markdown-it's full parse serve as second opinions.
 """
@@ -21,7 +21,7 @@ from gitmem.markdown.lines import split_lines, with_newline
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import find_section, outline
 from gitmem.markdown.yaml_writer import fingerprint
-from tests.bench.fuzzing import main
+from tests.fuzz.runner import main
 
 FULL_PARSER = MarkdownIt("commonmark").enable("table")
 KEYS = ["a", "b", "tags", "Title", "my key", "1", "on", "é🌱", "<<", "", "x: y", "#k", "content"]

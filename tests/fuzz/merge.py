@@ -1,4 +1,4 @@
-"""Fuzz the merge: python -m tests.bench.fuzz_merge --help"""
+"""Fuzz the merge: python -m tests.fuzz.merge --help"""
 
 import itertools
 import re
@@ -10,7 +10,7 @@ from gitmem.merge import merge, settle
 from gitmem.merge.audit import Audit
 from gitmem.merge.diff import Region
 from gitmem.merge.result import joined
-from tests.bench.fuzzing import main
+from tests.fuzz.runner import main
 from tests.bench.merges import faults, git_merge
 
 ADDITIONS = {

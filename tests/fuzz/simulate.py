@@ -1,6 +1,6 @@
 """Clones that edit and sync at random, in real processes that race. No acknowledged line may be lost.
 
-    python -m tests.bench.simulate --clones 5 --operations 500 --seed 1
+    python -m tests.fuzz.simulate --clones 5 --operations 500 --seed 1
 
 The seed fixes each clone's choices; who wins a race is up to the machine. Every line is a unique token, so the end
 state can be audited: a token is in a note, in a recorded conflict, or was removed by an operation that saw it.

@@ -1,7 +1,7 @@
-"""Fuzz commit trailers, with git as the second opinion: python -m tests.bench.fuzz_trailers --help"""
+"""Fuzz commit trailers, with git as the second opinion: python -m tests.fuzz.trailers --help"""
 
 from gitmem.store.trailers import Message
-from tests.bench.fuzzing import main
+from tests.fuzz.runner import main
 from tests.bench.timing import run, sealed_folder
 
 PIECES = [
