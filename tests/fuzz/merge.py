@@ -10,8 +10,8 @@ from gitmem.merge import merge, settle
 from gitmem.merge.audit import Audit
 from gitmem.merge.diff import Region
 from gitmem.merge.result import joined
-from tests.fuzz.runner import main
 from tests.bench.merges import faults, git_merge
+from tests.fuzz.runner import main
 
 ADDITIONS = {
     "bullet": "- agent {who} line {n}\n",
