@@ -9,10 +9,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gitmem.merge.diff import Region, disputed, pick
-from gitmem.merge.edits import merge_edits
-from gitmem.merge.layout import lay_out
 from gitmem.merge.lines import BLOCK, VERBATIM, Line, Piece, groups, read_lines, texts
+from gitmem.merge.passage import merge_edits
 from gitmem.merge.result import Part
+from gitmem.merge.spacing import lay_out
 from gitmem.merge.window import narrow
 
 

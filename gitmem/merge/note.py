@@ -10,7 +10,7 @@ from gitmem.markdown.lines import split_lines, terminated, with_newline
 from gitmem.merge.audit import Audit
 from gitmem.merge.body import merge_body
 from gitmem.merge.diff import Region, disputed, merge_lines, pick
-from gitmem.merge.head import is_valid, merge_head
+from gitmem.merge.frontmatter import is_valid, merge_head
 from gitmem.merge.result import Conflict, Form, Merged, Part, is_clean, joined
 
 

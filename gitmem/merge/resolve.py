@@ -10,7 +10,7 @@ from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import split_lines, terminated, with_newline
 from gitmem.merge.diff import Edit, diff
-from gitmem.merge.head import is_valid
+from gitmem.merge.frontmatter import is_valid
 from gitmem.merge.note import merge
 from gitmem.merge.result import Conflict, Form, Merged, joined
 

@@ -8,9 +8,9 @@ from typing import get_args
 
 from gitmem.markdown.lines import line_start, split_lines
 from gitmem.merge.diff import Region, disputed, merge_lines, pick
-from gitmem.merge.fields import Field, read_mapping, value_of
 from gitmem.merge.result import Conflict, Keep, Part, is_clean, joined
-from gitmem.merge.sets import merge_sets
+from gitmem.merge.yaml_keys import Field, read_mapping, value_of
+from gitmem.merge.yaml_lists import merge_sets
 
 _TIMESTAMP_KEY = re.compile(
     r"(date|last)?(modified|updated?|edited|changed|accessed|reviewed|seen|mod)(at|on|date|time)?"

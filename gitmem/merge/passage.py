@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gitmem.merge.additions import unite
-from gitmem.merge.changes import changes, is_rewording
 from gitmem.merge.diff import Edit, Region, common_start, pick
+from gitmem.merge.hunks import changes, is_rewording
+from gitmem.merge.insertions import unite
 from gitmem.merge.lines import BLOCK, CONTINUATION, VERBATIM, Line, Piece, texts
 
 

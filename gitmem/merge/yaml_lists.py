@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from gitmem.markdown.lines import line_end, line_start, split_lines
 from gitmem.merge.diff import Region, pick
-from gitmem.merge.fields import Field, value_of
+from gitmem.merge.yaml_keys import Field, value_of
 
 # Each item's value, and its text as it would stand between brackets.
 Items = dict[Hashable, str]

@@ -7,8 +7,8 @@ and an insertion or deletion begins where a block begins.
 from collections.abc import Iterator
 
 from gitmem.merge.diff import Edit, diff
-from gitmem.merge.likeness import alike
 from gitmem.merge.lines import VERBATIM, Line
+from gitmem.merge.similarity import alike
 
 
 def changes(base: list[Line], side: list[Line]) -> list[Edit]:

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterator
 from itertools import takewhile
 
 from gitmem.merge.diff import Region, common_start
-from gitmem.merge.likeness import rivals
 from gitmem.merge.lines import BLOCK, VERBATIM, Line, Piece, groups, texts
+from gitmem.merge.similarity import rivals
 
 Group = list[Line]
 
