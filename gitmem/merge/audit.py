@@ -1,34 +1,34 @@
-"""Count lines to check a clean merge, by means that owe nothing to how it was made."""
+"""Checks a clean merge by counting lines, independently of how the merge was made."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from gitmem.markdown.lines import split_lines
-from gitmem.merge.diff import Region
+from gitmem.merge.diff import ThreeWay
 
 _HEADING = re.compile(r"#{1,6} ")
 _WORD = re.compile(r"\w")
 
 
-class Audit:
-    """How often each line of text stands in the three versions."""
+class LineCounts:
+    """Knows how often each line occurs in the three versions, and compares a merged text with that."""
 
-    def __init__(self, versions: Region[str]) -> None:
+    def __init__(self, versions: ThreeWay[str]) -> None:
         self._versions = versions
         self._base, self._ours, self._theirs = map(_count, versions)
 
     def flaws(self, result: str) -> int:
-        """How many signs there are of the mistakes that a line merge makes without a conflict."""
-        return self._doubled(result) + self._strays(result) + self._left_behind(result)
+        """Counts the lines that a line merge doubled or put under the wrong heading."""
+        return self._doubled(result) + self._under_foreign_heading(result) + self._left_behind(result)
 
     def _doubled(self, result: str) -> int:
-        """Lines of words that each side has once and the result has twice."""
+        """Counts the lines that each side has once and the result has twice."""
         repeated = (line for line, count in _count(result).items() if count > 1 and _WORD.search(line))
         return sum(self._ours[line] == self._theirs[line] == 1 for line in repeated)
 
-    def _strays(self, result: str) -> int:
-        """Lines of one side that landed in a section which is otherwise all the other side's."""
+    def _under_foreign_heading(self, result: str) -> int:
+        """Counts the lines that one side added and that landed in a section that the other side added."""
         owner: Counter[str] | None = None
         strays = 0
         for line in _lines(result):
@@ -41,7 +41,7 @@ class Audit:
         return strays
 
     def _left_behind(self, result: str) -> int:
-        """Added lines that ended up in another of their side's sections, as when theirs was moved."""
+        """Counts the added lines that stayed behind when the other side moved their section."""
         found, count = _headings(result), 0
         for text, side in zip(self._versions[1:], (self._ours, self._theirs), strict=True):
             for line, heading in _headings(text).items():
@@ -50,7 +50,7 @@ class Audit:
                     count += now in side and heading in found
         return count
 
-    def faithful(self, result: str) -> bool:
+    def keeps_changes(self, result: str) -> bool:
         """Whether the result has every added line and no deleted one, and a moved line once."""
         base, ours, theirs, found = self._base, self._ours, self._theirs, _count(result)
         if any(line not in found and line not in base for side in (ours, theirs) for line in side):

@@ -1,18 +1,18 @@
-"""Merge a body from the outside in: by section, then block or item, then line.
+"""Merges a note's body from the outside in: by section, then by block or item, then by line.
 
-A heading or item that all three versions hold once is an anchor. The text under each anchor merges by itself,
-wherever a side has moved it, so clones that put the same appends in different orders agree again.
+A heading or item that occurs once in all three versions is an anchor. An anchor and the text up to the next one form
+a chunk. Each chunk merges by itself, wherever a side has moved it.
 """
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gitmem.merge.diff import Region, disputed, pick
-from gitmem.merge.lines import BLOCK, VERBATIM, Line, Piece, groups, read_lines, texts
-from gitmem.merge.passage import merge_edits
-from gitmem.merge.result import Part
-from gitmem.merge.spacing import lay_out
+from gitmem.merge.diff import ThreeWay, disputed, pick
+from gitmem.merge.lines import BLOCK, VERBATIM, LineOrConflict, Lines, groups, read_lines, texts
+from gitmem.merge.passage import merge_passage
+from gitmem.merge.result import TextOrConflict
+from gitmem.merge.spacing import join_lines
 from gitmem.merge.window import narrow
 
 
@@ -21,60 +21,60 @@ class _Group:
     """A heading, block or item with the lines under it, and the number of the chunk that it merges in."""
 
     name: Hashable
-    lines: list[Line]
+    lines: Lines
     chunk: int = 0
     anchor: bool = False
 
 
-def merge_body(bodies: Region[str], newline: str, appended: bool) -> list[Part]:
+def merge_body(bodies: ThreeWay[str], newline: str, appended: bool) -> list[TextOrConflict]:
     if not disputed(*bodies):
         return [pick(*bodies)]
     before, stretches, after = narrow(bodies)
     read = [read_lines(text, appended) for text in stretches]
-    versions = Region(*(lines for lines, _ in read))
+    versions = ThreeWay(*(lines for lines, _ in read))
     # The blank lines at either end belong to the note, whichever line ends up next to them.
     top = pick(*(lines[0].gap if lines else blank for lines, blank in read))
     bottom = pick(*(blank if lines else "" for lines, blank in read))
-    return [before, *lay_out(_merge(versions, 0), top, newline), bottom, after]
+    return [before, *join_lines(_merge(versions, 0), top, newline), bottom, after]
 
 
-def _merge(versions: Region[list[Line]], outer_rank: int) -> Sequence[Piece]:
+def _merge(versions: ThreeWay[Lines], outer_rank: int) -> Sequence[LineOrConflict]:
     if not disputed(*versions):
         return pick(*versions)
     ranks = (line.rank for lines in versions for line in lines if line.rank > outer_rank)
     rank = min(ranks, default=VERBATIM)
     if rank == VERBATIM or not versions.base:
-        return merge_edits(*versions)
-    cut = _cut(versions, rank)
+        return merge_passage(*versions)
+    cut = _named_groups(versions, rank)
     counts = [Counter(group.name for group in found) for found in cut]
     shared = {name for name, count in counts[1].items() if count == 1 == counts[2][name] and name}
     anchors = {name for name in shared if counts[0][name] == 1}
     order = _order(*([group.name for group in found if group.name in anchors] for found in cut))
     numbers = {name: number for number, name in enumerate(order, 1)}
     for found in cut:
-        _number(found, numbers)
-    _gather(cut, {name for name in shared if not counts[0][name]}, versions)
+        _assign_chunks(found, numbers)
+    _pair_additions(cut, {name for name in shared if not counts[0][name]}, versions)
     chunks = zip(*(_chunks(found, len(numbers) + 1) for found in cut), strict=True)
-    return [piece for chunk in chunks for piece in _merge(Region(*chunk), rank)]
+    return [piece for chunk in chunks for piece in _merge(ThreeWay(*chunk), rank)]
 
 
-def _cut(versions: Region[list[Line]], rank: int) -> Region[list[_Group]]:
-    """Each version's groups, named by their first line and, where that is not enough, by more."""
+def _named_groups(versions: ThreeWay[Lines], rank: int) -> ThreeWay[list[_Group]]:
+    """Cuts each version into groups. A group's name is its first line, with its parent or text if that repeats."""
     cut = [groups(lines, rank) for lines in versions]
     counts = [Counter(lines[0].text for lines in found[1:]) for found in cut]
 
-    def name(lines: list[Line]) -> Hashable:
+    def name(lines: Lines) -> Hashable:
         first = lines[0]
         seen = [count[first.text] for count in counts]
         if first.kind == "fence" or (first.rank >= BLOCK and max(seen) > 1):
             return first.parent, *texts(lines)
         return first.text if seen == [1, 1, 1] else (first.parent, first.text)
 
-    return Region(*([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut))
+    return ThreeWay(*([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut))
 
 
 def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -> Iterator[Hashable]:
-    """Merge three orders of the same anchors. Where both sides shuffled the same stretch, ours stands."""
+    """Merges three orders of the same anchors. Where both sides reordered the same stretch, our order wins."""
     positions = {name: at for at, name in enumerate(base)}
     start = reach = 0
     for at, names in enumerate(zip(ours, theirs, strict=True)):
@@ -84,8 +84,8 @@ def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -
             start = at + 1
 
 
-def _number(found: list[_Group], numbers: dict[Hashable, int]) -> None:
-    """An anchor leads its own chunk. Other groups follow every anchor that they followed before."""
+def _assign_chunks(found: list[_Group], numbers: dict[Hashable, int]) -> None:
+    """Puts each group that is no anchor in the last chunk whose anchor it follows."""
     latest = 0
     for group in found:
         group.anchor = group.name in numbers
@@ -93,8 +93,8 @@ def _number(found: list[_Group], numbers: dict[Hashable, int]) -> None:
         latest = max(latest, group.chunk)
 
 
-def _gather(cut: Region[list[_Group]], added: set[Hashable], versions: Region[list[Line]]) -> None:
-    """Bring what both sides added at different spots to our spot, where the two will become one."""
+def _pair_additions(cut: ThreeWay[list[_Group]], added: set[Hashable], versions: ThreeWay[Lines]) -> None:
+    """Where both sides added the same group at different places, moves theirs into our chunk so the two merge."""
     if not added:
         return
     spots = {group.name: group.chunk for group in cut.ours if group.name in added}
@@ -105,8 +105,8 @@ def _gather(cut: Region[list[_Group]], added: set[Hashable], versions: Region[li
             group.chunk = spots[group.name]
 
 
-def _chunks(found: list[_Group], count: int) -> list[list[Line]]:
-    chunks: list[list[Line]] = [[] for _ in range(count)]
+def _chunks(found: list[_Group], count: int) -> list[Lines]:
+    chunks: list[Lines] = [[] for _ in range(count)]
     for group in sorted(found, key=lambda group: not group.anchor):
         chunks[group.chunk] += group.lines
     return chunks

@@ -1,136 +1,135 @@
-"""Apply both sides' changes to one passage. Changes to neighbouring lines merge; to one line, conflict."""
+"""Applies both sides' hunks to one passage. Changes to neighbouring lines merge; two changes to one line conflict."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gitmem.merge.diff import Edit, Region, common_start, pick
-from gitmem.merge.hunks import changes, is_rewording
-from gitmem.merge.insertions import unite
-from gitmem.merge.lines import BLOCK, CONTINUATION, VERBATIM, Line, Piece, texts
+from gitmem.merge.diff import Hunk, ThreeWay, common_start, pick
+from gitmem.merge.hunks import block_hunks
+from gitmem.merge.insertions import merge_insertions
+from gitmem.merge.lines import BLOCK, CONTINUATION, VERBATIM, BodyLine, LineOrConflict, Lines, texts
 
 
 @dataclass
-class _Knot:
-    """Edits that cannot be applied apart, by side, and the base lines that they cover."""
+class _Cluster:
+    """Hunks that must be merged together, listed by side, and the range of base lines that they cover."""
 
     start: int
     end: int
-    edits: tuple[list[Edit], list[Edit]] = field(default_factory=lambda: ([], []))
+    hunks: tuple[list[Hunk], list[Hunk]] = field(default_factory=lambda: ([], []))
 
 
-def merge_edits(base: list[Line], ours: list[Line], theirs: list[Line]) -> list[Piece]:
-    edits = [changes(base, ours), changes(base, theirs)]
-    sides = (_without_echoes(ours, edits[0], theirs, edits[1]), _without_echoes(theirs, edits[1], ours, edits[0]))
+def merge_passage(base: Lines, ours: Lines, theirs: Lines) -> list[LineOrConflict]:
+    hunks = [block_hunks(base, ours), block_hunks(base, theirs)]
+    sides = _without_duplicates(ours, theirs, *hunks), _without_duplicates(theirs, ours, *hunks[::-1])
     if sides != (ours, theirs):
         ours, theirs = sides
-        edits = [changes(base, ours), changes(base, theirs)]
-    pieces: list[Piece] = []
+        hunks = [block_hunks(base, ours), block_hunks(base, theirs)]
+    pieces: list[LineOrConflict] = []
     done, cursors = 0, [0, 0]
-    removed: Line | None = None
-    for knot in [*_knots(base, sides, edits), _Knot(len(base), len(base))]:
-        for offset, line in enumerate(base[done : knot.start]):
+    removed: BodyLine | None = None
+    for cluster in [*_clusters(base, sides, hunks), _Cluster(len(base), len(base))]:
+        for offset, line in enumerate(base[done : cluster.start]):
             pieces.append(pick(line, ours[cursors[0] + offset], theirs[cursors[1] + offset]))
             removed = None
         taken = []
         for side, lines in enumerate(sides):
-            start = cursors[side] + knot.start - done
-            growth = sum((e.new_end - e.new_start) - (e.end - e.start) for e in knot.edits[side])
-            cursors[side] = start + knot.end - knot.start + growth
+            start = cursors[side] + cluster.start - done
+            growth = sum((e.new_end - e.new_start) - (e.end - e.start) for e in cluster.hunks[side])
+            cursors[side] = start + cluster.end - cluster.start + growth
             taken.append(lines[start : cursors[side]])
-        region = Region(base[knot.start : knot.end], *taken)
-        merged = _untie(knot, region)
-        if removed and merged and isinstance(merged[0], Line):
+        region = ThreeWay(base[cluster.start : cluster.end], *taken)
+        merged = _merge_cluster(cluster, region)
+        if removed and merged and isinstance(merged[0], BodyLine):
             merged[0] = merged[0].in_place_of(removed)
         removed = None if merged else removed or next(iter(region.base), None)
         pieces += merged
-        done = knot.end
+        done = cluster.end
     return pieces
 
 
-def _without_echoes(lines: list[Line], edits: list[Edit], other: list[Line], other_edits: list[Edit]) -> list[Line]:
-    """A side's lines, less those that it put below a passage and the other side put in that passage's place."""
+def _without_duplicates(lines: Lines, other: Lines, hunks: list[Hunk], other_hunks: list[Hunk]) -> Lines:
+    """Drops the lines that this side inserted below a passage, if the other side replaced the passage with them."""
     written: dict[int, list[str]] = {}
-    for edit in other_edits:
-        written[edit.end] = written.pop(edit.start, [])
-        written[edit.end] += texts(other[edit.new_start : edit.new_end])
-    replaced, changed = ({edit.end for edit in each if not edit.inserts} for each in (other_edits, edits))
-    echoes: set[int] = set()
-    for edit in edits:
-        if edit.inserts and edit.start in replaced and edit.start not in changed:
-            added = lines[edit.new_start : edit.new_end]
-            count = common_start(texts(added), written.get(edit.start, []))
-            # Lines that belong to an echo would be left without it.
+    for hunk in other_hunks:
+        written[hunk.end] = written.pop(hunk.start, [])
+        written[hunk.end] += texts(other[hunk.new_start : hunk.new_end])
+    replaced, changed = ({hunk.end for hunk in each if not hunk.inserts} for each in (other_hunks, hunks))
+    duplicates: set[int] = set()
+    for hunk in hunks:
+        if hunk.inserts and hunk.start in replaced and hunk.start not in changed:
+            added = lines[hunk.new_start : hunk.new_end]
+            count = common_start(texts(added), written.get(hunk.start, []))
+            # A line is not dropped if the lines nested under it stay.
             if added[0].rank != VERBATIM and all(line.rank <= added[0].rank for line in added[count : count + 1]):
-                echoes.update(range(edit.new_start, edit.new_start + count))
-    return [line for at, line in enumerate(lines) if at not in echoes]
+                duplicates.update(range(hunk.new_start, hunk.new_start + count))
+    return [line for at, line in enumerate(lines) if at not in duplicates]
 
 
-def _knots(base: list[Line], sides: tuple[list[Line], list[Line]], by_side: list[list[Edit]]) -> Iterator[_Knot]:
-    edits = [(edit, side) for side, found in enumerate(by_side) for edit in found]
+def _clusters(base: Lines, sides: tuple[Lines, Lines], by_side: list[list[Hunk]]) -> Iterator[_Cluster]:
+    hunks = [(hunk, side) for side, found in enumerate(by_side) for hunk in found]
 
-    def position(item: tuple[Edit, int]) -> tuple[int, int, int]:
+    def position(item: tuple[Hunk, int]) -> tuple[int, int, int]:
         # Of two insertions at one spot the deeper comes first, as it may belong to the edit above.
-        edit, side = item
-        return edit.start, edit.end, -sides[side][edit.new_start].rank if edit.inserts else 0
+        hunk, side = item
+        return hunk.start, hunk.end, -sides[side][hunk.new_start].rank if hunk.inserts else 0
 
-    knot = None
-    for edit, side in sorted(edits, key=position):
-        if knot and not _ties(knot, edit, side, base, sides):
-            yield knot
-            knot = None
-        knot = knot or _Knot(edit.start, edit.end)
-        knot.end = max(knot.end, edit.end)
-        knot.edits[side].append(edit)
-    if knot:
-        yield knot
+    cluster = None
+    for hunk, side in sorted(hunks, key=position):
+        if cluster and not _joins(cluster, hunk, side, base, sides):
+            yield cluster
+            cluster = None
+        cluster = cluster or _Cluster(hunk.start, hunk.end)
+        cluster.end = max(cluster.end, hunk.end)
+        cluster.hunks[side].append(hunk)
+    if cluster:
+        yield cluster
 
 
-def _ties(knot: _Knot, edit: Edit, side: int, base: list[Line], sides: tuple[list[Line], list[Line]]) -> bool:
-    if edit.start != knot.end:
-        return edit.start < knot.end
-    if knot.start == edit.end:
+def _joins(cluster: _Cluster, hunk: Hunk, side: int, base: Lines, sides: tuple[Lines, Lines]) -> bool:
+    """Whether a hunk overlaps the cluster, or touches it and depends on it."""
+    if hunk.start != cluster.end:
+        return hunk.start < cluster.end
+    if cluster.start == hunk.end:
         return True
-    others = knot.edits[1 - side]
-    if not others or others[-1].end != edit.start:
+    others = cluster.hunks[1 - side]
+    if not others or others[-1].end != hunk.start:
         return False
     other = others[-1]
-    if edit.start < len(base) and base[edit.start].rank == VERBATIM:
+    if hunk.start < len(base) and base[hunk.start].rank == VERBATIM:
         # In code, lines depend on their neighbours: as in git, changes that touch conflict.
-        return not (is_rewording(edit) and is_rewording(other))
-    added, other_added = (
-        sides[side][edit.new_start : edit.new_end],
-        sides[1 - side][other.new_start : other.new_end],
-    )
-    if edit.inserts:
+        return not (hunk.replaces_one_line and other.replaces_one_line)
+    added = sides[side][hunk.new_start : hunk.new_end]
+    other_added = sides[1 - side][other.new_start : other.new_end]
+    if hunk.inserts:
         return other.inserts or added[0].text in texts(other_added) or _orphaned(added[0], other, base)
     return other.inserts and other_added[0].text in texts(added)
 
 
-def _orphaned(added: Line, other: Edit, base: list[Line]) -> bool:
-    """Whether a line was added to a section, table, item or paragraph that the other side did away with."""
+def _orphaned(added: BodyLine, other: Hunk, base: Lines) -> bool:
+    """Whether a line was added to a section, table, item or paragraph that the other side removed."""
     gone = base[other.start : other.end]
-    if is_rewording(other) or min(line.rank for line in gone) >= added.rank:
+    if other.replaces_one_line or min(line.rank for line in gone) >= added.rank:
         return False
     # At the end of a note, new text is an append to the note, whatever happened to come last in it.
     stands_alone = (added.opens and added.rank <= BLOCK) or (added.rank == CONTINUATION and not added.text[0].isspace())
     return not (gone[-1].last and stands_alone)
 
 
-def _untie(knot: _Knot, region: Region[list[Line]]) -> list[Piece]:
+def _merge_cluster(cluster: _Cluster, region: ThreeWay[Lines]) -> list[LineOrConflict]:
     base, ours, theirs = region
     if not base:
-        return unite(ours, theirs)
-    if not all(knot.edits):
-        changed, unchanged = (ours, theirs) if knot.edits[0] else (theirs, ours)
+        return merge_insertions(ours, theirs)
+    if not all(cluster.hunks):
+        changed, unchanged = (ours, theirs) if cluster.hunks[0] else (theirs, ours)
         if changed and changed[0].gap == base[0].gap != unchanged[0].gap:
             return [changed[0].spaced_as(unchanged[0]), *changed[1:]]
         return list(changed)
-    if all(edit.deletes for edits in knot.edits for edit in edits):
+    if all(hunk.deletes for hunks in cluster.hunks for hunk in hunks):
         return []
     return _narrowed(region)
 
 
-def _narrowed(region: Region[list[Line]]) -> list[Piece]:
+def _narrowed(region: ThreeWay[Lines]) -> list[LineOrConflict]:
     """A conflict over just the lines where the sides differ, if there are any."""
     base, ours, theirs = region
     start = common_start(texts(ours), texts(theirs))
@@ -138,7 +137,7 @@ def _narrowed(region: Region[list[Line]]) -> list[Piece]:
         return list(ours)
     end = common_start(texts(ours[start:])[::-1], texts(theirs[start:])[::-1])
     left, right = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
-    middle: list[Piece] = [Region(base, left, right)]
+    middle: list[LineOrConflict] = [ThreeWay(base, left, right)]
     if texts(base) in (texts(left), texts(right)):
         middle = [*(right if texts(left) == texts(base) else left)]
     return [*ours[:start], *middle, *ours[len(ours) - end :]]

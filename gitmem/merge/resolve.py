@@ -1,4 +1,4 @@
-"""Settle a recorded conflict in a note that may have been edited since. Only its passages change."""
+"""Resolves a recorded conflict in a note that may have been edited since. Only the passages in conflict change."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ from typing import Literal
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import split_lines, terminated, with_newline
-from gitmem.merge.diff import Edit, diff
-from gitmem.merge.frontmatter import is_valid
+from gitmem.merge.diff import Hunk, diff
 from gitmem.merge.note import merge
 from gitmem.merge.result import Conflict, Form, Merged, joined
 
@@ -31,10 +30,12 @@ def settle(
     *,
     appended: bool = False,
 ) -> bytes | None:
-    """Today's `note`, once stored as `merge(base, current, other).render("ours")`, with conflicts decided.
+    """Decides the conflicts in `note`, which was once saved as `merge(base, current, other).render("ours")`.
 
-    None if that cannot be done safely: a passage has changed since, or the file is not text.
+    Returns None if that cannot be done safely: a passage has changed since, or the file is not text.
     """
+    from gitmem.merge.frontmatter import is_valid
+
     merged = merge(base, current, other, appended=appended)
     if keep == "current" or merged.clean:
         return note
@@ -80,20 +81,20 @@ def _bare(lines: list[str]) -> list[str]:
 def _locate(merged: Merged, today: list[str]) -> Iterator[slice | None]:
     """The lines that each passage has in today's note."""
     stored = _bare(split_lines(joined(merged.parts)))
-    edits = diff(stored, today)
+    hunks = diff(stored, today)
     ends = accumulate(len(split_lines(joined([part]))) for part in merged.parts)
     for part, end in zip(merged.parts, ends, strict=True):
         if isinstance(part, Conflict):
             start = end - len(split_lines(part.ours))
-            yield _follow(start, end, edits) or _search(start, end, stored, today)
+            yield _follow(start, end, hunks) or _search(start, end, stored, today)
 
 
-def _follow(start: int, end: int, edits: list[Edit]) -> slice | None:
-    """Where lines are after the edits, if none reaches into them. An empty passage precedes insertions."""
-    passed = bisect_right(edits, start, key=lambda edit: edit.end + (start == end and edit.inserts))
-    if passed < len(edits) and edits[passed].start < end:
+def _follow(start: int, end: int, hunks: list[Hunk]) -> slice | None:
+    """Where a range of lines is after the hunks, unless one changes it. An empty range stays above insertions."""
+    passed = bisect_right(hunks, start, key=lambda hunk: hunk.end + (start == end and hunk.inserts))
+    if passed < len(hunks) and hunks[passed].start < end:
         return None
-    shift = edits[passed - 1].new_end - edits[passed - 1].end if passed else 0
+    shift = hunks[passed - 1].new_end - hunks[passed - 1].end if passed else 0
     return slice(start + shift, end + shift)
 
 

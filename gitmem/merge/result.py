@@ -24,12 +24,12 @@ class Conflict:
         return {"ours": self.ours, "theirs": self.theirs, "both": self.both}[keep]
 
 
-Part = str | Conflict
+TextOrConflict = str | Conflict
 
 
 @dataclass(frozen=True)
 class Form:
-    """How a note is saved, apart from what it says."""
+    """How a note is saved: its encoding, byte order mark and line ends."""
 
     encoding: str = "utf-8"
     bom: bytes = b""
@@ -50,7 +50,7 @@ class Form:
 class Merged:
     """A merge's result. `files` holds ours and theirs when whole files were compared and no text was read."""
 
-    parts: tuple[Part, ...] = ()
+    parts: tuple[TextOrConflict, ...] = ()
     form: Form = Form()
     files: tuple[bytes, bytes] | None = None
 
@@ -68,7 +68,7 @@ class Merged:
         return self.files is not None and not self.clean
 
     def render(self, keep: Keep = "ours") -> bytes:
-        """All that merged, with one side or both at each conflict. "Both" of a binary file is ours."""
+        """The merged file, with one side or both at each conflict. "Both" of a binary file is ours."""
         if self.files:
             return self.files[keep == "theirs"]
         return self.form.encode(joined(self.parts, keep))
@@ -87,9 +87,9 @@ class Merged:
         return Form(form.encoding, form.bom, form.newline).encode(text)
 
 
-def joined(parts: Iterable[Part], keep: Keep = "ours") -> str:
+def joined(parts: Iterable[TextOrConflict], keep: Keep = "ours") -> str:
     return "".join(part if isinstance(part, str) else part.text(keep) for part in parts)
 
 
-def is_clean(parts: Iterable[Part]) -> bool:
+def is_clean(parts: Iterable[TextOrConflict]) -> bool:
     return not any(isinstance(part, Conflict) for part in parts)

@@ -1,15 +1,15 @@
-"""Judgements about wording: whether a line is an edit of another, and whether two new passages are rivals."""
+"""Compares wording: whether a line is an edit of another, and whether two new blocks are drafts of one passage."""
 
 import re
 from collections import Counter
 from itertools import pairwise
 
-from gitmem.merge.lines import BLOCK, Line, texts
+from gitmem.merge.lines import BLOCK, Lines, texts
 
-# Shares of words in common. A list is where near-identical entries are normal, so it needs more evidence.
+# The fewest words, and the share of them in common, that make two blocks rivals. Similar items are normal in lists.
 _RIVAL_LIMITS = {"paragraph": (12, 0.75), "list": (20, 0.85), "numbered": (20, 0.85)}
 _LONG_ENTRY = 30
-_STAMP_WORDS = 8
+_OPENING_WORDS = 8
 # Scripts written without spaces count a word to each character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:")
@@ -21,10 +21,10 @@ def alike(old: str, new: str) -> bool:
     return 4 * len(first & second) >= len(first) + len(second)
 
 
-def rivals(ours: list[Line], theirs: list[Line]) -> bool:
+def are_rivals(ours: Lines, theirs: Lines) -> bool:
     """Whether two new blocks are drafts of one passage, where keeping both would say it twice.
 
-    Drafts are long and nearly equal. So are a log's entries, but those carry a stamp that tells them apart.
+    Drafts are long and nearly equal. So are a log's entries, but a date, name or number tells those apart.
     """
     first, second = ours[0], theirs[0]
     if min(first.rank, second.rank) < BLOCK or first.kind != second.kind:
@@ -40,20 +40,20 @@ def rivals(ours: list[Line], theirs: list[Line]) -> bool:
     if min(len(left), len(right)) < length:
         return False
     is_long = min(len(left), len(right)) >= _LONG_ENTRY
-    if _stamp(drafts[0], is_long) != _stamp(drafts[1], is_long):
+    if _entry_marks(drafts[0], is_long) != _entry_marks(drafts[1], is_long):
         return False
     return 2 * (Counter(left) & Counter(right)).total() >= share * (len(left) + len(right))
 
 
-def _stamp(text: str, is_long: bool) -> list[str]:
-    """What says whose entry this is, and when: a lead-in before a colon, the first word, numbers, initials.
+def _entry_marks(text: str, is_long: bool) -> list[str]:
+    """The words that tell one log entry from another: a lead-in before a colon, the first word, numbers, initials.
 
     In a long passage only the opening counts: a figure further in is part of what the drafts dispute.
     """
     words = _WORD.findall(text)
     lead_in = _WORD.findall(text.partition(": ")[0])
-    stamp = lead_in if len(lead_in) <= _STAMP_WORDS else [] if is_long else words[:1]
-    return stamp + [word for word in (words[:_STAMP_WORDS] if is_long else words) if _is_label(word)]
+    opening = lead_in if len(lead_in) <= _OPENING_WORDS else [] if is_long else words[:1]
+    return opening + [word for word in (words[:_OPENING_WORDS] if is_long else words) if _is_label(word)]
 
 
 def _is_label(word: str) -> bool:

@@ -1,21 +1,21 @@
-"""Turn merged lines back into text. Spacing changes only where two lines meet that never met before."""
+"""Joins merged lines into text. Blank lines change only between two lines that were not neighbours before."""
 
 from collections.abc import Iterable, Iterator
 
-from gitmem.merge.diff import Region
-from gitmem.merge.lines import BLOCK, Line, Piece
-from gitmem.merge.result import Conflict, Part
+from gitmem.merge.diff import ThreeWay
+from gitmem.merge.lines import BLOCK, BodyLine, LineOrConflict, Lines
+from gitmem.merge.result import Conflict, TextOrConflict
 
-# Blocks of these kinds run on into one another, with no blank line between.
-_RUNS = ("list", "numbered", "definition")
+# Blocks of these kinds need no blank line between them.
+_ADJOINING = ("list", "numbered", "definition")
 
 
-def lay_out(pieces: Iterable[Piece], top: str, newline: str) -> Iterator[Part]:
+def join_lines(pieces: Iterable[LineOrConflict], top: str, newline: str) -> Iterator[TextOrConflict]:
     """`top` is the blank lines that open the body."""
     # After a conflict, the line above depends on which side is kept.
-    above: list[Line] = []
-    for piece in _coalesced(pieces):
-        if isinstance(piece, Line):
+    above: Lines = []
+    for piece in _join_conflicts(pieces):
+        if isinstance(piece, BodyLine):
             yield (_gap(above, piece, newline) if above else top) + piece.text
             above = [piece]
             continue
@@ -27,40 +27,40 @@ def lay_out(pieces: Iterable[Piece], top: str, newline: str) -> Iterator[Part]:
         above = [lines[-1] for lines in sides] + (above[:1] if len(sides) == 1 else [])
 
 
-def _coalesced(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """Conflicts in neighbouring lines are one passage."""
-    run: Region[list[Line]] | None = None
+def _join_conflicts(pieces: Iterable[LineOrConflict]) -> Iterator[LineOrConflict]:
+    """Joins conflicts in neighbouring lines into one."""
+    run: ThreeWay[Lines] | None = None
     for piece in pieces:
-        if isinstance(piece, Line):
+        if isinstance(piece, BodyLine):
             yield from (run, piece) if run else (piece,)
             run = None
         else:
-            run = run or Region([], [], [])
+            run = run or ThreeWay([], [], [])
             for lines, more in zip(run, piece, strict=True):
                 lines += more
     if run:
         yield run
 
 
-def _conflict(region: Region[list[Line]], lead: str, newline: str) -> Conflict:
+def _conflict(region: ThreeWay[Lines], lead: str, newline: str) -> Conflict:
     base, ours, theirs = (
         lead + lines[0].text + "".join(line.gap + line.text for line in lines[1:]) if lines else "" for lines in region
     )
     between = ""
     if region.ours and region.theirs:
         last, first = region.ours[-1], region.theirs[0]
-        if first.rank <= BLOCK and not (first.kind == last.kind and first.kind in _RUNS):
+        if first.rank <= BLOCK and not (first.kind == last.kind and first.kind in _ADJOINING):
             between = newline
     return Conflict(base, ours, theirs, ours + between + theirs)
 
 
-def _gap(above: list[Line], line: Line, newline: str) -> str:
+def _gap(above: Lines, line: BodyLine, newline: str) -> str:
     return max(_gap_after(previous.kind, line, newline) for previous in above)
 
 
-def _gap_after(kind: str, line: Line, newline: str) -> str:
+def _gap_after(kind: str, line: BodyLine, newline: str) -> str:
     if kind == line.follows or line.rank > BLOCK or kind == "heading":
         return line.gap
-    if kind == line.kind and kind in _RUNS:
+    if kind == line.kind and kind in _ADJOINING:
         return ""
     return line.gap or newline

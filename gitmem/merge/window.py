@@ -1,10 +1,10 @@
-"""Narrow a long body to the stretch where its versions differ, so that parsing costs what the change does."""
+"""Narrows a long body to the stretch where its versions differ, so that the rest is not parsed."""
 
 import re
 
 from gitmem.markdown.blocks import parse_blocks
 from gitmem.markdown.lines import split_lines
-from gitmem.merge.diff import Region, common_start
+from gitmem.merge.diff import ThreeWay, common_start
 
 # Unchanged lines kept on each side of the stretch. A short note is parsed whole.
 _MARGIN = 100
@@ -13,14 +13,14 @@ _FRESH_START = re.compile(r"(?:#{1,6}|[-*+]) +\S")
 _CODE_OR_HTML = re.compile(r"```|~~~|^ {0,3}<", re.MULTILINE)
 
 
-def narrow(bodies: Region[str]) -> tuple[str, Region[str], str]:
+def narrow(bodies: ThreeWay[str]) -> tuple[str, ThreeWay[str], str]:
     """The text before the stretch, the stretch in each version, and the text after it."""
     base, *sides = versions = [split_lines(body) for body in bodies]
     same_start = min(common_start(base, side) for side in sides)
     same_end = min(common_start(base[same_start:][::-1], side[same_start:][::-1]) for side in sides)
     start = _last_block_start(base[: max(0, same_start - _MARGIN)])
     rest = max(0, same_end - _MARGIN)
-    stretches = Region(*("".join(lines[start : len(lines) - rest]) for lines in versions))
+    stretches = ThreeWay(*("".join(lines[start : len(lines) - rest]) for lines in versions))
     return "".join(base[:start]), stretches, "".join(base[len(base) - rest :])
 
 

@@ -1,4 +1,4 @@
-"""A YAML mapping cut into its keys' own text, so that merging moves text and never rewrites it."""
+"""Cuts a YAML mapping into the source text of each key, so that a merge moves text and never rewrites it."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -13,7 +13,7 @@ _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 
 
 @dataclass(frozen=True)
-class Field:
+class YamlEntry:
     """One key and its value. `above` is the comments and blank lines before it; positions are in `source`."""
 
     source: str
@@ -38,14 +38,14 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Mapping:
+class YamlMapping:
     """The keys in order, and the comments after the last."""
 
-    fields: dict[str, Field]
+    fields: dict[str, YamlEntry]
     tail: str
 
 
-def read_mapping(source: str) -> Mapping | None:
+def read_mapping(source: str) -> YamlMapping | None:
     """None if the YAML cannot be cut by key: it is invalid, repeats a key, or is a `{flow: mapping}`."""
     try:
         root = compose(source)
@@ -55,9 +55,9 @@ def read_mapping(source: str) -> Mapping | None:
     done = 0
     for key, node in root.pairs:
         start, end = entry_span(source, key, node)
-        fields[key.value] = Field(source, source[done:start], start, end, key, node)
+        fields[key.value] = YamlEntry(source, source[done:start], start, end, key, node)
         done = end
-    return None if root.flow or len(fields) < len(root.pairs) else Mapping(fields, source[done:])
+    return None if root.flow or len(fields) < len(root.pairs) else YamlMapping(fields, source[done:])
 
 
 def value_of(node: Node) -> Hashable:

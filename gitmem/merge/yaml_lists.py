@@ -1,4 +1,4 @@
-"""Merge a frontmatter list as a set: items that either side added come in, and items that either removed go.
+"""Merges a frontmatter list as a set: items that either side added come in, and items that either removed go.
 
 The result is one side's text with the other's items spliced in, as they were written.
 """
@@ -9,18 +9,18 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from gitmem.markdown.lines import line_end, line_start, split_lines
-from gitmem.merge.diff import Region, pick
-from gitmem.merge.yaml_keys import Field, value_of
+from gitmem.merge.diff import ThreeWay, pick
+from gitmem.merge.yaml_keys import YamlEntry, value_of
 
 # Each item's value, and its text as it would stand between brackets.
 Items = dict[Hashable, str]
 
 
-def merge_sets(base: Field | None, ours: Field, theirs: Field, newline: str) -> str | None:
+def merge_lists(base: YamlEntry | None, ours: YamlEntry, theirs: YamlEntry, newline: str) -> str | None:
     """The key's merged lines, or None if the values are not lists that can merge."""
     old, left, right = (_items(field) if field else {} for field in (base, ours, theirs))
     lists = [field for field in (ours, theirs) if field.node.kind == "list"]
-    if old is None or left is None or right is None or not lists or _edited_twice(Region(old, left, right)):
+    if old is None or left is None or right is None or not lists or _edited_twice(ThreeWay(old, left, right)):
         return None
     kept = {
         value: pick(old.get(value), left.get(value), right.get(value)) or text
@@ -32,10 +32,10 @@ def merge_sets(base: Field | None, ours: Field, theirs: Field, newline: str) -> 
         return _flow(model, list(kept.values()))
     if not kept:
         return f"{model.source[model.start : model.key.end]}: []{newline}"
-    return _block(model, kept, Region(base, ours, theirs), newline)
+    return _block(model, kept, ThreeWay(base, ours, theirs), newline)
 
 
-def _items(field: Field) -> Items | None:
+def _items(field: YamlEntry) -> Items | None:
     node = field.node
     if node.kind == "list":
         nodes = node.children
@@ -52,13 +52,13 @@ def _items(field: Field) -> Items | None:
     return items
 
 
-def _edited_twice(items: Region[Items]) -> bool:
+def _edited_twice(items: ThreeWay[Items]) -> bool:
     """Whether both sides dropped one record, such as `- name: x`, and differ in what took its place."""
     old, left, right = ({value for value in found if isinstance(value, frozenset)} for found in items)
     return bool(old - left - right) and left - old != right - old
 
 
-def _flow(model: Field, items: list[str]) -> str:
+def _flow(model: YamlEntry, items: list[str]) -> str:
     """The items between the model's brackets, spaced as its own are."""
     source, node = model.source, model.node
     if not node.children or not items:
@@ -69,7 +69,7 @@ def _flow(model: Field, items: list[str]) -> str:
     return source[model.start : first.start] + between.join(items) + source[last.end : model.end]
 
 
-def _block(model: Field, kept: Items, fields: Region[Field | None], newline: str) -> str:
+def _block(model: YamlEntry, kept: Items, fields: ThreeWay[YamlEntry | None], newline: str) -> str:
     """The items under the model's key, at its indentation."""
     indent = _indent(model)
     old, left, right = (_item_lines(field, indent) if field else {} for field in fields)
@@ -80,17 +80,17 @@ def _block(model: Field, kept: Items, fields: Region[Field | None], newline: str
     return "".join(lines)
 
 
-def _first_item(field: Field) -> int:
+def _first_item(field: YamlEntry) -> int:
     """Where the line after the key's starts: comments above the first item go with that item."""
     return line_end(field.source, field.key.end)
 
 
-def _indent(field: Field) -> str:
+def _indent(field: YamlEntry) -> str:
     line = field.source[line_start(field.source, field.node.start) : field.node.start + 1]
     return line[: len(line) - len(line.lstrip(" "))]
 
 
-def _item_lines(field: Field, indent: str) -> dict[Hashable, str]:
+def _item_lines(field: YamlEntry, indent: str) -> dict[Hashable, str]:
     """Each item of a block list, with the comments above it, moved to `indent`."""
     if field.node.kind != "list" or field.node.flow:
         return {}

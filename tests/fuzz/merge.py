@@ -7,8 +7,8 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.edits import append
 from gitmem.markdown.sections import outline
 from gitmem.merge import merge, settle
-from gitmem.merge.audit import Audit
-from gitmem.merge.diff import Region
+from gitmem.merge.audit import LineCounts
+from gitmem.merge.diff import ThreeWay
 from gitmem.merge.result import joined
 from tests.bench.merges import faults, git_merge
 from tests.fuzz.runner import main
@@ -182,7 +182,7 @@ def check_edits_against_git(rng):
     if by_git is None:
         assert not merged.clean or not _text_facts(faults(*versions, result)), (*versions, result)
     elif result != by_git:
-        audit = Audit(Region(*(version.decode() for version in versions)))
+        audit = LineCounts(ThreeWay(*(version.decode() for version in versions)))
         assert merged.clean and not _text_facts(faults(*versions, result)), (*versions, result)
         assert audit.flaws(result.decode()) < audit.flaws(by_git.decode()), (*versions, result, by_git)
     else:

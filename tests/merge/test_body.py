@@ -159,7 +159,7 @@ def test_what_surrounds_a_conflict_still_merges():
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_markers_are_gits(end):
+def test_conflict_markers_are_written_as_git_writes_them(end):
     merged = run(*(f"# T\n\nlimit: {n}\n\nEnd\n".replace("\n", end) for n in (5, 10, 20)))
     expected = "# T\n\n<<< here\nlimit: 10\n===\nlimit: 20\n>>> there\n\nEnd\n"
     assert merged.with_markers("here", "there", 3).decode() == expected.replace("\n", end)
@@ -174,7 +174,7 @@ def test_markers_are_gits(end):
         (b"a\nb\nc\n", b"# New\na\nb\nc\n", b"a\nb\nc\nd\n"),
     ],
 )
-def test_a_sound_clean_result_is_gits_to_the_byte(versions):
+def test_a_correct_clean_git_merge_is_kept_byte_for_byte(versions):
     assert merge(*versions).render() == git_merge(*versions)
 
 

@@ -19,7 +19,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("saved", ["base ours theirs", "ours", "theirs", "base ours", "base theirs"])
-def test_the_form_is_kept_or_follows_the_side_that_changed_it(form, saved):
+def test_encoding_and_line_ends_are_kept_or_follow_the_side_that_changed_them(form, saved):
     versions = {"base": BASE, "ours": OURS, "theirs": THEIRS}
     merged = merge(*(FORMS[form](text) if name in saved else text.encode() for name, text in versions.items()))
     converted_back = saved in ("base ours", "base theirs")

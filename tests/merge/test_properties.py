@@ -6,7 +6,7 @@ from tests.fuzz.merge import CHECKS
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_seeded_cases(name):
+def test_merge_properties_hold_on_seeded_cases(name):
     for seed in range(40 if name.endswith("among_clones") else 200):
         CHECKS[name](random.Random(seed))
 
@@ -15,5 +15,5 @@ def test_seeded_cases(name):
     ("name", "seed"),
     [("appends_among_clones", 100363), ("appends_among_clones", 200025)],
 )
-def test_cases_that_once_failed(name, seed):
+def test_merge_properties_hold_on_seeds_that_once_failed(name, seed):
     CHECKS[name](random.Random(seed))

@@ -17,7 +17,7 @@ VERSIONS = [f"# T\n\n- limit: {limit}\n".encode() for limit in (5, 10, 20)]
     ],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_only_the_passage_changes(keep, passage, end):
+def test_settling_changes_only_the_passage_in_conflict(keep, passage, end):
     today, expected = (
         f"# New\n\n- above\n{text}- below\n".replace("\n", end).encode() for text in ("- limit: 10\n", passage)
     )
@@ -30,7 +30,7 @@ def test_a_passage_that_has_changed_since_is_not_overwritten():
     assert settle(today, *VERSIONS, "current") == today
 
 
-def test_a_moved_passage_is_followed():
+def test_settling_finds_a_passage_that_has_moved():
     versions = [f"limit: {limit}\n\na\n\nb\n\nc\n".encode() for limit in (5, 10, 20)]
     assert settle(b"a\n\nb\n\nc\n\nlimit: 10\n", *versions, "other") == b"a\n\nb\n\nc\n\nlimit: 20\n"
 
@@ -41,7 +41,7 @@ def test_a_deleted_passage_comes_back_in_its_place():
     assert settle(versions[1], *versions, Replacement(("New.",))) == b"One.\n\nNew.\n\nEnd.\n"
 
 
-def test_frontmatter_is_never_left_invalid():
+def test_settling_never_leaves_frontmatter_invalid():
     versions = b"---\na: 1\nb: 1\n---\n", b"---\nb: 1\n---\n", b"---\na: 2\nb: 1\n---\n"
     assert settle(b"---\nb: 1\nc: 1\n---\n", *versions, "other") == b"---\na: 2\nb: 1\nc: 1\n---\n"
     assert settle(b"---\nb: 1\na: 3\n---\n", *versions, "other") is None
