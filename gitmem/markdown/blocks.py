@@ -41,7 +41,7 @@ _KINDS: dict[str, Kind] = {
 
 @dataclass(slots=True)
 class Block:
-    """Whole lines of a body, less trailing blank ones: `body[start:end]`, or `lines[line:end_line]`."""
+    """A block's whole lines, without trailing blank ones: `body[start:end]`, or `lines[line:end_line]`."""
 
     kind: Kind
     line: int
@@ -61,23 +61,26 @@ def blocks(body: str) -> list[Block]:
 
 
 def parse_blocks(text: str) -> list[Block]:
-    """As `blocks`, for a fragment that is not worth keeping."""
-    from gitmem.markdown.block_parser import marks
+    """The top-level blocks of a fragment, without caching them."""
+    from gitmem.markdown.block_parser import block_tokens
 
     lines = split_lines(text)
     offsets = [0, *accumulate(map(len, lines))]
     top: list[Block] = []
     parents: list[tuple[int, Block]] = []
-    for mark in marks(with_newline(text, "\n"), _KINDS):
-        first, last = mark.map[0], min(mark.map[1], len(lines))
+    for token in block_tokens(with_newline(text, "\n")):
+        if token.type == "inline" and (owner := parents[-1][1]).kind == "heading":
+            owner.text = " ".join(line.strip() for line in token.content.split("\n"))
+        if token.type not in _KINDS or not token.map:
+            continue
+        first, last = token.map[0], min(token.map[1], len(lines))
         while last > first + 1 and not lines[last - 1].strip(" \t\r\n"):
             last -= 1
-        block = Block(_KINDS[mark.type], first, last, offsets[first], offsets[last], mark.markup)
-        if mark.inline:
-            block.level = int(mark.tag[1])
-            block.text = " ".join(line.strip() for line in mark.inline.content.split("\n"))
-        while parents and parents[-1][0] >= mark.level:
+        block = Block(_KINDS[token.type], first, last, offsets[first], offsets[last], token.markup)
+        if block.kind == "heading":
+            block.level = int(token.tag[1])
+        while parents and parents[-1][0] >= token.level:
             parents.pop()
         (parents[-1][1].children if parents else top).append(block)
-        parents.append((mark.level, block))
+        parents.append((token.level, block))
     return top

@@ -14,7 +14,7 @@ __all__ = ["Document", "split_lines"]
 
 @dataclass(frozen=True)
 class Document:
-    """The whole file as text, less its byte order mark. Nothing is parsed until it is asked for."""
+    """The whole file as text, without its byte order mark. Nothing is parsed until it is asked for."""
 
     text: str
     encoding: str = "utf-8"

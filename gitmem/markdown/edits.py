@@ -131,7 +131,7 @@ def _insert(doc: Document, at: int, content: str) -> Document:
 
 
 def _below_heading(content: str, section: Section) -> str:
-    """The content less a leading copy of the section's own heading. A deeper one is a subsection."""
+    """The content without a leading copy of the section's own heading. A deeper one is a subsection."""
     content = without_blank_edges(content)
     opening = parse_blocks(content[: 2 * len(section.heading) + 1000])
     first = opening[0] if opening else None

@@ -15,6 +15,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+# Python's own codec refuses the five unassigned bytes. Windows keeps them as control characters, and so do we.
+_WINDOWS_CHARACTERS = "".join(bytes([byte]).decode(WINDOWS_1252, "ignore") or chr(byte) for byte in range(256))
 
 
 def decode(data: bytes) -> tuple[str, str, bytes]:
@@ -27,7 +29,7 @@ def decode(data: bytes) -> tuple[str, str, bytes]:
     except UnicodeDecodeError:
         if encoding != "utf-8":
             raise _not_text(f"it is not valid {encoding.upper()}") from None
-        text, encoding = data.decode("latin-1").translate(_windows_letters()), WINDOWS_1252
+        text, encoding = codecs.charmap_decode(data, "strict", _WINDOWS_CHARACTERS)[0], WINDOWS_1252
     if "\0" in text:
         raise _not_text("it holds NUL bytes, as binary files and UTF-16 without a byte order mark do")
     return text, encoding, bom
@@ -51,17 +53,9 @@ def check_text(text: str) -> None:
         raise GitmemError("usage", message, "Pass the text as UTF-8.") from None
 
 
-def _windows_letters() -> dict[int, int]:
-    """Where Windows-1252 differs from Latin-1. Its five unassigned bytes stay controls, as on Windows."""
-    return {byte: ord(bytes([byte]).decode(WINDOWS_1252, "ignore") or chr(byte)) for byte in range(128, 160)}
-
-
 def _encode_windows(text: str) -> bytes:
-    letters = _windows_letters()
-    # Controls whose byte means a letter are sent out of range, so that they fail and are not misread.
-    table = dict.fromkeys(letters, 0xFFFD) | {letter: byte for byte, letter in letters.items()}
     try:
-        return text.translate(table).encode("latin-1")
+        return codecs.charmap_encode(text, "strict", codecs.charmap_build(_WINDOWS_CHARACTERS))[0]
     except UnicodeEncodeError as error:
         raise GitmemError(
             "usage",

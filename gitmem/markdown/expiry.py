@@ -1,4 +1,4 @@
-"""`valid_until`: a day alone holds to its end, as does a month or a year."""
+"""When a note expires. A `valid_until` that names a day, a month or a year lasts to the end of it."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ def valid_until(metadata: dict[str, object]) -> str | None:
 
 
 def is_expired(until: str | None) -> bool:
-    """What is no time at all never expires."""
+    """Whether the time has passed. Text that is not a time never expires."""
     return bool(until and _has_passed(until))
 
 

@@ -5,14 +5,12 @@ from typing import Any
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
-from gitmem.markdown.head import Entry, apparent_entries, empty_head, head_of, split_head, yaml_span
+from gitmem.markdown.head import KeyLines, apparent_entries, empty_head, head_of, split_head, yaml_span
 from gitmem.markdown.lines import count_line_ends, trim_start
 from gitmem.markdown.yaml_writer import as_json, fingerprint
 
-__all__ = ["Entry", "entries", "set_metadata"]
 
-
-def entries(doc: Document) -> list[Entry]:
+def entries(doc: Document) -> list[KeyLines]:
     """The top-level keys in order, repeats included. Keys of a `{flow: mapping}` share all its lines."""
     if not doc.head:
         return []
@@ -25,9 +23,9 @@ def entries(doc: Document) -> list[Entry]:
     source = doc.head[offset:end]
     root = compose(source)
     if root.flow:
-        return [Entry(key.value, offset, end) for key, _ in root.pairs]
+        return [KeyLines(key.value, offset, end) for key, _ in root.pairs]
     spans = ((key.value, *entry_span(source, key, value)) for key, value in root.pairs)
-    return [Entry(key, offset + start, offset + end) for key, start, end in spans]
+    return [KeyLines(key, offset + start, offset + end) for key, start, end in spans]
 
 
 def set_metadata(doc: Document, values: Mapping[str, Any], unset: Iterable[str] = ()) -> Document:
@@ -48,7 +46,7 @@ def set_metadata(doc: Document, values: Mapping[str, Any], unset: Iterable[str] 
             raise edited.problem
         if edited.head == head and not edited.problem and fingerprint(edited.metadata) == wanted:
             return edited
-    raise _entangled(doc, values.keys() | unset)
+    raise _shared_value_error(doc, values.keys() | unset)
 
 
 def _spliced_heads(doc: Document, values: dict[str, Any], unset: set[str]) -> Iterator[str]:
@@ -70,7 +68,7 @@ def _spliced_heads(doc: Document, values: dict[str, Any], unset: set[str]) -> It
             yield opening + spliced + "{}" + newline + closing
 
 
-def _entangled(doc: Document, keys: set[str]) -> GitmemError:
+def _shared_value_error(doc: Document, keys: set[str]) -> GitmemError:
     start = next((entry.start for entry in entries(doc) if entry.key in keys), 0)
     line = 1 + count_line_ends(doc.head, 0, start)
     return GitmemError(

@@ -1,4 +1,4 @@
-"""Where a note's frontmatter is, judged by the look of its lines.
+"""Finds a note's head: its frontmatter, with the fences around it.
 
 No YAML is parsed here, so a mistake in the YAML never moves the border between head and body.
 """
@@ -21,7 +21,7 @@ _SAMPLE = 2**16  # characters, enough to tell YAML from prose
 
 
 @dataclass(frozen=True)
-class Entry:
+class KeyLines:
     """A top-level key, and the span of its whole lines in the note's text."""
 
     key: str
@@ -54,17 +54,17 @@ def empty_head(newline: str) -> str:
     return f"---{newline}---{newline}"
 
 
-def apparent_entries(head: str) -> list[Entry]:
+def apparent_entries(head: str) -> list[KeyLines]:
     """The entries of frontmatter that cannot be parsed: each unindented key, with the lines under it."""
     position, end = yaml_span(head)
-    found: list[Entry] = []
+    found: list[KeyLines] = []
     for line in split_lines(head[position:end]):
         start, position = position, position + len(line)
         key = None if line[0] in " \t" else _key_of(line)
         if key is not None:
-            found.append(Entry(key, start, position))
+            found.append(KeyLines(key, start, position))
         elif found and line[0] in " \t-" and line.strip():
-            found[-1] = Entry(found[-1].key, found[-1].start, position)
+            found[-1] = KeyLines(found[-1].key, found[-1].start, position)
     return found
 
 

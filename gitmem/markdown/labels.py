@@ -31,6 +31,8 @@ _PLAIN_TITLE = re.compile(r"# +([^#\r\n]+)[\r\n]*")
 
 @dataclass(frozen=True)
 class Labels:
+    """The labels of one note, as the index stores them."""
+
     title: str
     tags: tuple[str, ...]
     aliases: tuple[str, ...]
@@ -64,7 +66,7 @@ class Labels:
 
 
 def text_list(value: Any) -> list[str]:
-    """A frontmatter value as a list of text, less empty items."""
+    """A frontmatter value as a list of text, without empty items."""
     if isinstance(value, list):
         return [text for item in value for text in text_list(item)]
     if value is None:
@@ -81,7 +83,7 @@ def label(doc: Document, key: str) -> str:
 
 
 def is_locked(doc: Document) -> bool:
-    """A guard, so every usual way to say yes counts."""
+    """Whether the note refuses agents. It is a guard, so every usual way to say yes counts."""
     return label(doc, "locked").lower() in ("true", "yes", "on", "1")
 
 

@@ -36,6 +36,8 @@ _URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
 
 @dataclass(frozen=True)
 class Link:
+    """A link from a note to another file."""
+
     kind: Literal["wiki", "markdown"]
     target: str  # decoded, without anchor or alias
     anchor: str | None
@@ -48,7 +50,9 @@ class Link:
     end: int
 
 
-class _Found(NamedTuple):
+class _RawLink(NamedTuple):
+    """A link before its line and relation are known."""
+
     start: int
     end: int
     kind: Literal["wiki", "markdown"]
@@ -78,7 +82,7 @@ def concepts(doc: Document, *, alias_first: bool = False) -> list[str]:
     return list(first.values())
 
 
-def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_Found, str | None]]:
+def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str | None]]:
     if not _may_link(doc.body):
         return
     visible = BLANK * (len(doc.head) - 1) + doc.head[-1:] + prose(doc.body)
@@ -93,7 +97,7 @@ def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_Found, str | N
         yield link, relation[1] or relation[2] if relation and relation.start(3) <= link.start else None
 
 
-def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_Found, str | None]]:
+def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str | None]]:
     if not _may_link(doc.head):
         return
     for key, start, end in _head_texts(doc):
@@ -129,9 +133,9 @@ def _may_link(text: str) -> bool:
     return "[[" in text or "](" in text or "]:" in text or ("<" in text and bool(re.search(_TAG, text)))
 
 
-def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_Found]:
+def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_RawLink]:
     """The links in a span, looked for in `visible` and read from `text`."""
-    found: list[_Found | None] = []
+    found: list[_RawLink | None] = []
     for sign, pattern in (("[[", WIKILINK), ("](", _INLINE), ("]:", _DEFINITION)):
         if visible.find(sign, start, end) < 0:
             continue
@@ -144,7 +148,7 @@ def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> l
     return sorted(filter(None, found))
 
 
-def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _Found | None:
+def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _RawLink | None:
     start, end = match.span(1)
     alias = None
     if (bar := text.find("|", start, end)) >= 0:
@@ -167,10 +171,10 @@ def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _Found | No
     if not target:
         return None
     alias = alias.strip() or None if alias else None
-    return _Found(start, start + len(target), "wiki", target, anchor, alias, _is_embed(text, match))
+    return _RawLink(start, start + len(target), "wiki", target, anchor, alias, _is_embed(text, match))
 
 
-def _markdown(text: str, match: re.Match[str]) -> _Found | None:
+def _markdown(text: str, match: re.Match[str]) -> _RawLink | None:
     start, end = match.span(2 if match[2] is not None else 3)
     written, label = text[start:end], text[match.start(1) : match.end(1)]
     # Logseq writes `[label]([[page]])` and `[label](((block)))`; `[[page]](aside)` is a wikilink and prose.
@@ -179,7 +183,7 @@ def _markdown(text: str, match: re.Match[str]) -> _Found | None:
     return _address(written, start, label, _is_embed(text, match))
 
 
-def _html(visible: str, tag: re.Match[str]) -> Iterator[_Found | None]:
+def _html(visible: str, tag: re.Match[str]) -> Iterator[_RawLink | None]:
     for attribute in re.compile(_ATTRIBUTE).finditer(visible, *tag.span()):
         start, end = attribute.span(attribute.lastindex or 0)
         if visible[end - 1 : end + 1] == "/>":
@@ -190,12 +194,14 @@ def _html(visible: str, tag: re.Match[str]) -> Iterator[_Found | None]:
             yield _address(written.strip(), end - len(written.lstrip()), "", embed=tag[1].lower() != "a")
 
 
-def _address(written: str, start: int, label: str, embed: bool) -> _Found | None:
+def _address(written: str, start: int, label: str, embed: bool) -> _RawLink | None:
     path, _, anchor = written.partition("#")
     path = path.partition("?")[0]
     if not path or re.match(_URL, written):
         return None
-    return _Found(start, start + len(path), "markdown", _decoded(path), _decoded(anchor) or None, label or None, embed)
+    return _RawLink(
+        start, start + len(path), "markdown", _decoded(path), _decoded(anchor) or None, label or None, embed
+    )
 
 
 def _is_embed(text: str, match: re.Match[str]) -> bool:

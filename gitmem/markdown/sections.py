@@ -1,4 +1,4 @@
-"""A note's sections, and the one resolver of selectors. Each selector in an outline names its own section."""
+"""A note's sections, and the selectors that name them. Each selector in an outline names its own section."""
 
 import re
 import shlex
@@ -45,18 +45,18 @@ def headings(body: str) -> list[Block]:
 
 def outline(doc: Document) -> list[Section]:
     found = headings(doc.body)
-    resolver = _Resolver(found, _exact)
-    return [_section(doc, resolver, place) for place in range(len(found))]
+    selectors = _Selectors(found, _exact)
+    return [_section(doc, selectors, place) for place in range(len(found))]
 
 
 def find_section(doc: Document, selector: str) -> Section:
     found = headings(doc.body)
-    resolver = _Resolver(found, _exact)
-    places = resolver.resolve(selector) or _Resolver(found, _any_case).resolve(selector)
+    selectors = _Selectors(found, _exact)
+    places = selectors.resolve(selector) or _Selectors(found, _any_case).resolve(selector)
     if len(places) == 1:
-        return _section(doc, resolver, places[0])
+        return _section(doc, selectors, places[0])
     shown = places or _nearest_first(selector, found)
-    candidates = [_section(doc, resolver, place) for place in shown[:_MAX_CANDIDATES]]
+    candidates = [_section(doc, selectors, place) for place in shown[:_MAX_CANDIDATES]]
     raise _refusal(selector, candidates, len(shown), ambiguous=bool(places))
 
 
@@ -82,8 +82,8 @@ def _any_case(text: str) -> str:
     return fold(_exact(text))
 
 
-class _Resolver:
-    """Headings by their place in the note, and every way to name one."""
+class _Selectors:
+    """Maps selectors to headings and back. A heading is known by its place in the note's list of headings."""
 
     def __init__(self, found: list[Block], normal: Callable[[str], str]) -> None:
         self.headings = found
@@ -159,16 +159,16 @@ class _Resolver:
             yield (place := parent)
 
 
-def _section(doc: Document, resolver: _Resolver, place: int) -> Section:
-    found, offset = resolver.headings, len(doc.head)
+def _section(doc: Document, selectors: _Selectors, place: int) -> Section:
+    found, offset = selectors.headings, len(doc.head)
     heading = found[place]
     own_end, end = (
         offset + found[at].start if at < len(found) else len(doc.text)
-        for at in (place + 1, resolver.followers.get(place, len(found)))
+        for at in (place + 1, selectors.followers.get(place, len(found)))
     )
     line = doc.body_line + heading.line + 1
     start, content_start = offset + heading.start, offset + heading.end
-    return Section(heading.text, heading.level, resolver.selector(place), line, start, content_start, own_end, end)
+    return Section(heading.text, heading.level, selectors.selector(place), line, start, content_start, own_end, end)
 
 
 def _refusal(selector: str, sections: list[Section], total: int, ambiguous: bool) -> GitmemError:

@@ -19,8 +19,8 @@ _HTML_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?": "?>", "<!": ">"} | {
 }
 
 
-class _Ending(NamedTuple):
-    """The last block of a text."""
+class _LastBlock(NamedTuple):
+    """The last block of a text, and that block's own text."""
 
     block: Block
     text: str
@@ -37,7 +37,7 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     before, gap, after = body[:gap_start], body[gap_start:gap_end], body[gap_end:]
     newline = _safe_newline(newline, before + gap)
     content = terminated(with_newline(without_blank_edges(content), "\n"), "\n")
-    above = _ending(before)
+    above = _last_block(before)
     joins_above = above is not None and _joins(above, content)
     content, joins_below = _fitted(content, above, after) if after else (content, False)
     if above and (closer := _closer(above)):
@@ -55,11 +55,11 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     return terminated(before, newline) + lead + with_newline(content, newline) + trail + after
 
 
-def _fitted(content: str, above: _Ending | None, after: str) -> tuple[str, bool]:
+def _fitted(content: str, above: _LastBlock | None, after: str) -> tuple[str, bool]:
     """The content made safe to stand above `after`, and whether it joins a list there."""
     # Indented content continues a list above it, which changes how the rest of it is read.
     context = above.text + "\n" if above and above.block.kind == "list" and content[0] in " \t" else ""
-    own = _ending(context + content)
+    own = _last_block(context + content)
     if own and (closer := _closer(own)):
         return f"{content}{closer}\n", False
     if not own or own.block.kind != "list":
@@ -74,7 +74,7 @@ def _fitted(content: str, above: _Ending | None, after: str) -> tuple[str, bool]
     return content + "\n<!-- -->\n", False
 
 
-def _heads_list(above: _Ending | None) -> bool:
+def _heads_list(above: _LastBlock | None) -> bool:
     """Whether a list that starts right below this block can take a new first item there."""
     return above is None or above.block.kind == "heading"
 
@@ -86,11 +86,11 @@ def _safe_newline(newline: str, before: str) -> str:
     return "\r\n" if "\r" in before[len(before.rstrip()) :] else newline
 
 
-def _ending(text: str) -> _Ending | None:
+def _last_block(text: str) -> _LastBlock | None:
     text = with_newline(text, "\n")
     tail = text[_tail_start(text) :]
     found = parse_blocks(tail)
-    return _Ending(found[-1], tail[found[-1].start : found[-1].end]) if found else None
+    return _LastBlock(found[-1], tail[found[-1].start : found[-1].end]) if found else None
 
 
 def _tail_start(text: str) -> int:
@@ -111,7 +111,7 @@ def _tail_start(text: str) -> int:
     return floor
 
 
-def _joins(above: _Ending, below: str) -> bool:
+def _joins(above: _LastBlock, below: str) -> bool:
     """Whether `below` starts with another item or row of the block above it."""
     first = below[: line_end(below, 0)]
     if above.block.kind == "list":
@@ -131,12 +131,12 @@ def _joins(above: _Ending, below: str) -> bool:
     return above.block.kind == "paragraph" and last.startswith("|") and first.startswith("|")
 
 
-def _closer(ending: _Ending) -> str:
+def _closer(last: _LastBlock) -> str:
     """The line that ends a fence or an HTML block that was left open, and would swallow what follows."""
-    block = ending.block
-    if block.kind not in ("fence", "html") or len(parse_blocks(ending.text + "\n\n.")) > 1:
+    block = last.block
+    if block.kind not in ("fence", "html") or len(parse_blocks(last.text + "\n\n.")) > 1:
         return ""
     if block.kind == "fence":
         return block.markup
-    opening = ending.text.lstrip().lower()
+    opening = last.text.lstrip().lower()
     return next(closer for start, closer in _HTML_CLOSERS.items() if opening.startswith(start))

@@ -9,12 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from gitmem.errors import GitmemError
-from gitmem.markdown.head import apparent_entries, split_head
+from gitmem.markdown.head import apparent_entries
 from gitmem.markdown.lines import count_line_ends, line_end
 from gitmem.markdown.yaml_writer import float_text, too_deep
 from gitmem.values import MAX_FRONTMATTER_BYTES, MAX_NESTING
@@ -49,14 +48,12 @@ class Node:
 
 
 class _AsTypedHandler(YAMLHandler):
-    def __init__(self, head: str) -> None:
-        super().__init__()
-        self._head = head  # `split` is given it stripped.
+    """python-frontmatter's YAML handler, with gitmem's fences and scalar types.
 
-    def split(self, text: str) -> tuple[str, str]:
-        """Blank lines above the fence go below it, so that errors name the file's own lines."""
-        opening, source, _ = split_head(self._head)
-        return "\n" * (count_line_ends(opening) - 1) + source, ""
+    The stock handler reads `NO` as false, `0123456` as 42798 and `[[Ana]]` as a list, and does not end at `...`.
+    """
+
+    FM_BOUNDARY = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 
     def load(self, fm: str, **kwargs: object) -> Any:
         return compose(fm).value
@@ -64,7 +61,9 @@ class _AsTypedHandler(YAMLHandler):
 
 def read_metadata(head: str) -> dict[str, Any]:
     """The values in a head; raises `invalid_frontmatter` or `too_large`."""
-    return frontmatter.parse(head, handler=_AsTypedHandler(head))[0]
+    handler = _AsTypedHandler()
+    # Blank lines above the fence go below it, so that errors name the file's own lines.
+    return dict(handler.load("\n" * count_line_ends(head, 0, head.find("-")) + handler.split(head)[0]))
 
 
 def salvage_metadata(head: str) -> dict[str, Any]:
@@ -104,6 +103,8 @@ def compose(source: str, limit: int = MAX_FRONTMATTER_BYTES) -> Node:
 
 
 class _Composer:
+    """Builds the tree of nodes from the YAML parser's events."""
+
     def __init__(self, source: str, allowance: int) -> None:
         self.source = source
         self.next_event: Any = _LOADER(source).get_event

@@ -27,6 +27,8 @@ def entry_span(source: str, key: Node, value: Node) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Splicer:
+    """Sets and removes keys in one YAML text."""
+
     source: str
     newline: str
     whole_entries: bool = False  # write a changed entry afresh, for layouts too odd to patch

@@ -43,7 +43,7 @@ PLAN = "# Plan\n\n## Tasks\n\n- a\n\n### Later\n\nb\n\n## End\n"
         ("a\n", "\ufeffb", "\nb\n"),
     ],
 )
-def test_append_spacing(old, content, added):
+def test_append_leaves_a_blank_line_except_in_lists_and_tables(old, content, added):
     assert edits.append(Document(old), content).text == old + added
 
 
@@ -60,7 +60,7 @@ def test_append_spacing(old, content, added):
         ("  # T\n", "- a", "- a\n\n<!-- -->\n\n  # T\n"),
     ],
 )
-def test_prepend_spacing(old, content, new):
+def test_prepend_leaves_a_blank_line_except_in_lists(old, content, new):
     assert edits.prepend(Document(old), content).text == new
 
 
@@ -79,7 +79,7 @@ def test_prepend_spacing(old, content, new):
         (lambda doc: edits.replace_section(doc, "Later", "")[0], "b\n\n", ""),
     ],
 )
-def test_section_edits(edit, old, new):
+def test_a_section_edit_puts_its_text_in_the_right_place(edit, old, new):
     assert edit(Document(PLAN)).text == PLAN.replace(old, new)
 
 
@@ -133,7 +133,7 @@ def test_blank_content_is_refused():
         ("cafe\u0301 cafe", ("cafe", "x"), "cafe\u0301 x"),
     ],
 )
-def test_find_replace(old, arguments, new):
+def test_find_replace_changes_only_the_matches(old, arguments, new):
     assert edits.find_replace(Document(old), *arguments).text == new
 
 

@@ -8,7 +8,7 @@ def labels(source, body=""):
     return Labels.of(Document(f"---\n{source}\n---\n{body}"), "dir/file.md")
 
 
-def test_defaults():
+def test_a_note_without_labels_gets_the_defaults():
     assert labels("") == Labels("file", (), (), (), (), "fact", "active", "advisory", "semantic", False, None, ())
 
 
@@ -38,11 +38,11 @@ def test_the_title_falls_back_to_the_first_h1_then_the_file_name(body, title):
 
 
 @pytest.mark.parametrize("written", ["a, b", "[a, b]", "#a #b", "#a, #b", "'#a #b'", "\n- #a\n- b\n-", "[a, A, b]"])
-def test_each_way_to_write_two_tags(written):
+def test_two_tags_are_read_however_they_are_written(written):
     assert labels(f"tags: {written}").tags == ("a", "b")
 
 
-def test_inline_tags():
+def test_inline_tags_are_found_in_prose_only():
     body = (
         "# Head #one\n#two/deep, #cafe\u0301. #[[three words]] #標籤。 #12 a#no"
         " `#no` [[x #no]] [x](#no) \\#no\n"
@@ -51,5 +51,5 @@ def test_inline_tags():
     assert tags(Document(body)) == ("one", "two/deep", "café", "three words", "標籤")
 
 
-def test_text_list():
+def test_any_frontmatter_value_reads_as_a_list_of_text():
     assert text_list([" a ", None, "", [1, True]]) == ["a", "1", "true"]

@@ -60,7 +60,7 @@ def test_dendron_puts_the_alias_first():
         "---\na: 1 # [[x]]\nb: [[1, 2], [3]]\n---\n",
     ],
 )
-def test_what_is_not_a_link(text):
+def test_code_urls_and_broken_brackets_are_not_links(text):
     assert targets(text) == []
 
 
@@ -77,7 +77,7 @@ def test_what_is_not_a_link(text):
         "---\ntitle: a: b\nup: [[x]]\n---\n",
     ],
 )
-def test_a_link_beside_something_that_could_hide_it(text):
+def test_a_link_beside_code_or_an_escape_is_found(text):
     assert targets(text) == ["x"]
 
 
@@ -85,7 +85,7 @@ def test_an_image_inside_a_link_gives_both():
     assert targets("[![alt](a.png)](b.md)") == ["a.png", "b.md"]
 
 
-def test_relations_and_lines():
+def test_a_link_knows_its_relation_and_its_line():
     doc = Document(
         '---\r\nup: [[Ana]]\r\nsee:\r\n  - "[[B]]"\r\n---\r\n'
         "type:: [[C]], [[D]]\r\n- depends_on [[E]] (why)\r\n- Ask [[F]]\r\n- ask [[G]] about it"

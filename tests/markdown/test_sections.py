@@ -37,7 +37,7 @@ def headings(text):
         ("Café", 11),
     ],
 )
-def test_each_form_of_selector(selector, line):
+def test_each_form_of_selector_finds_its_heading(selector, line):
     assert find_section(PLAN, selector).line == line
 
 
