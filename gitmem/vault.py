@@ -7,6 +7,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from gitmem.discovery.locate import open_vault
+from gitmem.dispatch.operation import Operation, Place, Standalone, faults_as_errors
+from gitmem.dispatch.results import Result
 from gitmem.ops import (
     apply,
     blame,
@@ -22,9 +25,9 @@ from gitmem.ops import (
     edit,
     graph,
     hooks,
-    importing,
+    import_notes,
     init,
-    listing,
+    list_notes,
     log,
     move,
     proposals,
@@ -40,9 +43,6 @@ from gitmem.ops import (
     vaults,
     write,
 )
-from gitmem.ops.operation import Operation, Place, Standalone, faults_as_errors
-from gitmem.ops.results import Result
-from gitmem.workspace.vaults.locate import open_vault
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -133,7 +133,7 @@ class Vault:
     # A method hides the module of the same name from the lines below it, so it comes last of that module's.
     write = _method(write.write)
     read = _method(read.read)
-    list = _method(listing.list_notes)
+    list = _method(list_notes.list_notes)
     edit = _method(edit.edit)
     supersede = _method(revise.supersede)
     reinstate = _method(revise.reinstate)
@@ -152,7 +152,7 @@ class Vault:
     copy = _method(copy.copy)
     restore = _method(delete.restore)
     delete = _method(delete.delete)
-    import_notes = _method(importing.import_notes)
+    import_notes = _method(import_notes.import_notes)
     apply = _method(apply.apply)
 
     log = _method(log.log)

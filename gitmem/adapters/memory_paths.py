@@ -8,8 +8,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from gitmem.errors import GitmemError
+from gitmem.paths import inside
 from gitmem.values import with_suffix, without_suffix
-from gitmem.workspace.paths import inside
 from gitmem.workspace.view import View
 
 ROOT = "/memories"

@@ -7,9 +7,9 @@ from typing import Any
 
 from gitmem.adapters import memory_views, memory_writes
 from gitmem.adapters.memory_paths import Memories
+from gitmem.dispatch.operation import Operation
+from gitmem.dispatch.parameters import Option, checked
 from gitmem.errors import GitmemError
-from gitmem.ops.operation import Operation
-from gitmem.ops.parameters import Option, checked
 from gitmem.vault import Vault
 
 try:

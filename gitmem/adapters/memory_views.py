@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from gitmem.adapters.memory_paths import Memories
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.markdown.lines import LINE_END
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Result
 from gitmem.workspace.workspace import Workspace
 
 Folder = Annotated[str, Argument("The vault's folder that is /memories.")]

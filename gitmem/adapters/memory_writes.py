@@ -8,20 +8,20 @@ from typing import Annotated, Concatenate, ParamSpec, Unpack
 
 from gitmem.adapters.memory_paths import Memories
 from gitmem.adapters.memory_views import Folder, MemoryPath, numbered
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Write, WriteOptions, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import LINE_END, count_line_ends, split_lines, terminated, with_newline
 from gitmem.ops import delete as deleting
 from gitmem.ops import move as moving
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Write, WriteOptions, writes
 from gitmem.policy.rules import missing_concept
+from gitmem.refactor.move import files_under, remove
 from gitmem.store import trailers
 from gitmem.values import is_note, with_suffix
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.reorganising.moving import files_under, remove
-from gitmem.workspace.superseding import honour_copies, require_editable
 from gitmem.workspace.view import Note
 
 P = ParamSpec("P")

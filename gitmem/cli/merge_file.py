@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError
 from gitmem.merge import merge
 from gitmem.merge.result import Keep
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import NOT_IN_JSON, Result
 from gitmem.store.disk import write_atomic
 
 _LONGEST_MARKER = 1000

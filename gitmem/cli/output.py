@@ -12,8 +12,8 @@ from typing import Any, TextIO
 
 from gitmem.cli.show import lines_for
 from gitmem.cli.text import Line, Styled, diff_lines, dim, styled
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
-from gitmem.ops.results import Result
 from gitmem.values import Progress, no_progress
 
 # Controls, a CR that ends no line, and the marks that reorder text on screen.

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
+from gitmem.discovery.locate import current_folder, nearest_root, require_scope
+from gitmem.discovery.project import work_tree_at
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.history.patch import patch
 from gitmem.hooks.agents.configs import Edit, Wiring, edits_for
 from gitmem.hooks.agents.hosts import HOSTS
 from gitmem.hooks.agents.wiring import program, vault_option, wiring_for
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository
 from gitmem.values import Change
-from gitmem.workspace.vaults.locate import current_folder, nearest_root, require_scope
-from gitmem.workspace.vaults.projects import work_tree_at
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 from gitmem.cli import output
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Option
-from gitmem.ops.results import Result
-from gitmem.workspace.vaults.locate import open_vault
+from gitmem.discovery.locate import open_vault
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
 from gitmem.workspace.workspace import Workspace
 
 

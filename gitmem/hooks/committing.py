@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from gitmem.check.commit import Candidate, Policy, config_at, is_proposal
 from gitmem.config import Config
 from gitmem.errors import GitmemError
-from gitmem.hooks.claiming import check_claims
 from gitmem.hooks.invocation import MessageFile, is_amending
+from gitmem.hooks.supersession import check_claims
 from gitmem.policy.rules import Finding
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
@@ -19,7 +20,6 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import Edit
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
-from gitmem.workspace.checking.vetting import Candidate, Policy, config_at, is_proposal
 
 _OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"
 _LOOK_BACK = 20

@@ -33,7 +33,7 @@ def _rivals_were_appended(merged: Merged) -> bool:
     """Git does not tell a driver which commits it merges, so the latest on every branch are searched."""
     from gitmem.errors import GitmemError
     from gitmem.store.repository import Repository
-    from gitmem.workspace.merging.appends import rivals_were_appended
+    from gitmem.treemerge.appends import rivals_were_appended
 
     pulled = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     try:

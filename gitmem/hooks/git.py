@@ -43,7 +43,7 @@ def _before_commit(message_file: Path | None) -> list[Finding]:
 
 
 def _pre_receive() -> list[Finding]:
-    from gitmem.workspace.checking.receiving import Update, judge_push
+    from gitmem.check.push import Update, judge_push
 
     quarantine = Path(given).resolve() if (given := os.environ.get("GIT_QUARANTINE_PATH")) else None
     repo = open_receiving(Path(os.environ.get("GIT_DIR", ".")).resolve(), quarantine)

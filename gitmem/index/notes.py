@@ -17,7 +17,7 @@ from gitmem.store.worktree import WorkTree
 from gitmem.values import Progress, fold, slug
 
 if TYPE_CHECKING:
-    from gitmem.index.watch import Watch
+    from gitmem.store.watch import Watch
 
 _WATCH_FROM = 500  # files; a scan of fewer takes no longer than asking the watcher
 
@@ -121,7 +121,7 @@ class NoteIndex:
         if self._watch is None:
             if self._cache.rows("SELECT count(*) FROM files")[0][0] < _WATCH_FROM:
                 return None
-            from gitmem.index.watch import Watch
+            from gitmem.store.watch import Watch
 
             self._watch = Watch(disk, self.folder / "watch")
         changes = self._watch.changes()

@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from gitmem.dispatch.addresses import routed
+from gitmem.dispatch.json_calls import PLACE_ARGUMENTS, call_arguments, offered
+from gitmem.dispatch.operation import Operation, faults_as_errors
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.mcp.empty import empty_result
 from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.mcp.vaults import NAMELESS, Vaults
-from gitmem.ops.calls import PLACE_ARGUMENTS, call_arguments, offered
-from gitmem.ops.operation import Operation, faults_as_errors
-from gitmem.ops.results import Result
-from gitmem.ops.routing import routed
-from gitmem.workspace.proposals import proposal_base
+from gitmem.store.proposals import proposal_base
 from gitmem.workspace.workspace import Workspace
 
 _LONGEST_NAME = 100

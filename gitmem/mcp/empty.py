@@ -3,7 +3,7 @@
 from typing import Any
 
 from gitmem.mcp.fitting import bundle_of
-from gitmem.ops.listing import Listing
+from gitmem.ops.list_notes import Listing
 from gitmem.ops.log import Log
 from gitmem.ops.recall import Bundle, recall
 from gitmem.ops.search import Findings

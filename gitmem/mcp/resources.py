@@ -7,7 +7,7 @@ from mcp.shared.exceptions import MCPError
 
 from gitmem.errors import GitmemError
 from gitmem.mcp.dispatch import Dispatcher
-from gitmem.ops.listing import Listed, Listing, list_notes
+from gitmem.ops.list_notes import Listed, Listing, list_notes
 from gitmem.ops.read import read
 from gitmem.values import URI_SCHEME
 

@@ -3,10 +3,10 @@
 import re
 from typing import Any, get_args, get_origin
 
+from gitmem.dispatch.json_calls import offered
+from gitmem.dispatch.parameters import REQUIRED, Parameter
 from gitmem.mcp.tools import Tool
 from gitmem.ops.apply import STEPS
-from gitmem.ops.calls import offered
-from gitmem.ops.parameters import REQUIRED, Parameter
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 # The server's instructions cover these once, for every tool.

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from gitmem.dispatch.operation import Operation
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
-from gitmem.ops.operation import Operation
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from gitmem.discovery import locate
+from gitmem.discovery.names import named_roots
+from gitmem.discovery.uncloned import uncloned
+from gitmem.dispatch.operation import Place
 from gitmem.errors import GitmemError
-from gitmem.ops.operation import Place
-from gitmem.workspace.vaults import locate
-from gitmem.workspace.vaults.names import named_roots
-from gitmem.workspace.vaults.uncloned import uncloned
 from gitmem.workspace.workspace import Workspace
 
 NAMELESS = "mcp-client"

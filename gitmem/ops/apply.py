@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Unpack
 
+from gitmem.dispatch.addresses import confined
+from gitmem.dispatch.batch import EXAMPLE, read_calls
+from gitmem.dispatch.json_calls import call_arguments, value_in
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Write, WriteOptions, described
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
-from gitmem.ops.batch import EXAMPLE, read_calls
-from gitmem.ops.calls import call_arguments, value_in
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Written
-from gitmem.ops.routing import confined
-from gitmem.ops.writes import Write, WriteOptions, described
 from gitmem.policy.rules import secret_in
 from gitmem.values import MAX_BATCH, Change
-from gitmem.workspace.draft import Draft
 
 STEPS = ("write", "edit", "revise", "supersede", "reinstate", "move", "copy", "delete", "restore", "undo", "resolve")
 """The operations that a batch may hold."""

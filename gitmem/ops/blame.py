@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Annotated
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
+from gitmem.dispatch.write import NoteName
 from gitmem.history.blame import Span, blame_lines
 from gitmem.markdown.document import split_lines
 from gitmem.markdown.sections import find_section
 from gitmem.ops.log import CUT_HISTORY, Credit, credit_of
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Option
 from gitmem.ops.read import At
-from gitmem.ops.results import Result
-from gitmem.ops.writes import NoteName
-from gitmem.workspace import resolver
+from gitmem.workspace import lookup
 from gitmem.workspace.workspace import Workspace
 
 
@@ -50,7 +50,7 @@ def blame(
         gitmem blame plans/q3 --section Tasks --json
     """
     view = workspace.view(at)
-    found = view.load(resolver.find_then(view, note).path)
+    found = view.load(lookup.find_then(view, note).path)
     lines = split_lines(found.doc.text)
     wanted = Span(0, len(lines))
     if section is not None:

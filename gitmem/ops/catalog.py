@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from gitmem.ops.operation import Definition
+from gitmem.dispatch.operation import Definition
 
 # By topic, in the order of the help: each command, and the module that defines it.
 TOPICS: dict[str, dict[str, str]] = {
@@ -11,7 +11,7 @@ TOPICS: dict[str, dict[str, str]] = {
         "init": "init",
         "write": "write",
         "read": "read",
-        "list": "listing",
+        "list": "list_notes",
         "edit": "edit",
         "revise": "revise",
         "supersede": "revise",
@@ -32,7 +32,7 @@ TOPICS: dict[str, dict[str, str]] = {
         "copy": "copy",
         "delete": "delete",
         "restore": "delete",
-        "import": "importing",
+        "import": "import_notes",
         "apply": "apply",
     },
     "History": {"log": "log", "diff": "diff", "blame": "blame", "chain": "chain", "undo": "undo"},

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.results import Result
+from gitmem.dispatch.write import NoteName
 from gitmem.errors import GitmemError
 from gitmem.history.supersession import Supersession
 from gitmem.markdown.labels import Labels
 from gitmem.ops.log import Credit, credit_of
-from gitmem.ops.operation import operation
 from gitmem.ops.read import At
-from gitmem.ops.results import Result
-from gitmem.ops.writes import NoteName
 from gitmem.values import stem
-from gitmem.workspace import resolver
+from gitmem.workspace import lookup
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -45,7 +45,7 @@ def chain(workspace: Workspace, note: NoteName, *, at: At = None) -> Chain:
         gitmem chain db
     """
     view = workspace.view(at)
-    path = resolver.find_then(view, note).path
+    path = lookup.find_then(view, note).path
     members = [_member(view, found) for found in _in_order(view.claims, path)]
     forks = [member for member in members if len(member.superseded_by) > 1]
     warnings = [

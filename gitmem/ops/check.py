@@ -3,18 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Unpack
 
+from gitmem.check.supersession import apply, claim_problems, keep_claims
+from gitmem.check.vault import Survey
+from gitmem.commit.transaction import write
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
+from gitmem.dispatch.write import CommitOptions, request_for
+from gitmem.draft.draft import Draft
 from gitmem.history.patch import patch
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Option
-from gitmem.ops.results import Result
-from gitmem.ops.writes import CommitOptions, request_for
+from gitmem.policy.findings import Problem
 from gitmem.policy.secrets import redacted
-from gitmem.workspace.checking.claims import apply, claim_problems, keep_claims
-from gitmem.workspace.checking.problem import Problem
-from gitmem.workspace.checking.survey import Survey
-from gitmem.workspace.draft import Draft
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import write
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,21 +9,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from gitmem.discovery.locate import PROJECT_FOLDER, current_folder, global_root, scope_of
+from gitmem.discovery.project import BRANCH, project_home
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
 from gitmem.ops.sync import Timeout
-from gitmem.store.foreign import exclude
 from gitmem.store.network import Patience, without_credentials
+from gitmem.store.outside import exclude
 from gitmem.store.remote import Listing, as_address, clone_branch, list_branches
+from gitmem.sync.run import CLONED_EMPTY, Exchange, Terms
+from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, code_url, save
 from gitmem.values import CONFIG_FILE, is_note
-from gitmem.workspace.syncing.exchange import CLONED_EMPTY, Exchange, Terms
-from gitmem.workspace.syncing.upstream import LEDGER_BRANCH, Upstream, code_url, save
-from gitmem.workspace.vaults.creating import create_vault
-from gitmem.workspace.vaults.installing import install
-from gitmem.workspace.vaults.locate import PROJECT_FOLDER, current_folder, global_root, scope_of
-from gitmem.workspace.vaults.projects import BRANCH, project_home
+from gitmem.vaults.create import create_vault
+from gitmem.vaults.git_hooks import install
 from gitmem.workspace.workspace import Workspace
 
 

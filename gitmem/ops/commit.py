@@ -4,21 +4,21 @@ import stat
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Unpack
 
+from gitmem.commit.hand_edits import Capture, Captured, hand_edits
+from gitmem.commit.publish import index_locked, publish_capture
+from gitmem.commit.session import next_call, transcript_for
+from gitmem.commit.transaction import Request, admit, despite_races, earlier_commit, open_draft
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.patch import patch
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Written
-from gitmem.ops.writes import CommitOptions, request_for
+from gitmem.paths import inside
 from gitmem.policy.rules import Finding, secret_in
 from gitmem.store.snapshot import Tree
 from gitmem.values import Change, uri, with_suffix
-from gitmem.workspace.capture import Capture, Captured, hand_edits
-from gitmem.workspace.paths import inside
-from gitmem.workspace.publishing import index_locked, publish_capture
-from gitmem.workspace.sessions import next_call, transcript_for
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import Request, admit, despite_races, earlier_commit, open_draft
 
 
 @dataclass(frozen=True, kw_only=True)

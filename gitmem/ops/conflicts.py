@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, Unpack
 
 from gitmem.config import Config
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result, Written
+from gitmem.dispatch.write import Content, ContentFile, WriteOptions, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.supersede import drop_copies
 from gitmem.errors import GitmemError, command
 from gitmem.index.events import Copies
 from gitmem.markdown.document import Document
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result, Written
-from gitmem.ops.writes import Content, ContentFile, WriteOptions, writes
+from gitmem.paths import inside
 from gitmem.store.repository import Repository
+from gitmem.treemerge.conflicts import Record
+from gitmem.treemerge.files import Kind, Version
 from gitmem.values import CONFIG_FILE, is_note, with_suffix
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.merging.conflicts import Keep, open_records
-from gitmem.workspace.merging.files import Kind, Version
-from gitmem.workspace.merging.records import Record
-from gitmem.workspace.paths import inside
-from gitmem.workspace.superseding import drop_copies
+from gitmem.workspace.conflicts import Keep, open_records
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -97,7 +97,7 @@ def resolve(
         gitmem resolve plans/q3 --keep other
         gitmem resolve plans/q3 --content "limit: 15"
     """
-    from gitmem.workspace.merging.deciding import in_form_of, keeping, rewritten
+    from gitmem.treemerge.resolve import in_form_of, keeping, rewritten
 
     if (keep is None) == (content is None) or (whole and keep):
         hint = command("resolve", note, "--keep", "current")
@@ -130,7 +130,7 @@ def open_conflicts(view: View) -> list[OpenConflict]:
 
 
 def _described(repo: Repository, path: str, record: Record) -> OpenConflict:
-    from gitmem.workspace.merging.deciding import merged_again
+    from gitmem.treemerge.resolve import merged_again
 
     facts = record.facts(repo)
     found = merged_again(repo, record).conflicts if facts.kind == "passage" else ()

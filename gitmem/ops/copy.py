@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Unpack
 
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Expect, NoteName, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.expect import require_expected
+from gitmem.draft.supersede import honour_copies
 from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
-from gitmem.ops.labels import LabelOptions, inherited, labelled
 from gitmem.ops.move import Destination, destination
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Expect, NoteName, writes
-from gitmem.workspace import guard
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.reorganising.relinking import Relinker, resolver_of
-from gitmem.workspace.superseding import honour_copies
+from gitmem.ops.options import LabelOptions, inherited, labelled
+from gitmem.refactor.relink import Relinker, resolver_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ def copy(
         gitmem copy templates/meeting meetings/2026-03-01 --title "Planning, 1 March"
     """
     original = draft.target(note)
-    guard.check(draft, original, expect)
+    require_expected(draft, original, expect)
     path = draft.vacant(destination(draft, original.path, to))
     before = resolver_of(draft)
     relinker = Relinker(draft, before, before.after({}, path_names(path)), {})

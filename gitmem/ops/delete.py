@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Expect, WriteOptions, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.supersede import require_editable
 from gitmem.errors import GitmemError, command
 from gitmem.ops.move import check_expected
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Expect, WriteOptions, writes
+from gitmem.refactor.move import conflict_records, files_under, listed, remove, subject_of
+from gitmem.refactor.relink import resolver_of
+from gitmem.refactor.restore import bring_back, find_version
 from gitmem.values import is_note
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.reorganising.moving import conflict_records, files_under, listed, remove, subject_of
-from gitmem.workspace.reorganising.relinking import resolver_of
-from gitmem.workspace.reorganising.restoring import bring_back, find_version
-from gitmem.workspace.superseding import require_editable
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+from gitmem.commit.hand_edits import hand_edits
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.patch import patch, section_text
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
 from gitmem.store.snapshot import Tree
 from gitmem.values import Change
-from gitmem.workspace.capture import hand_edits
-from gitmem.workspace.resolver import find_in_history
+from gitmem.workspace.lookup import find_in_history
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
+from gitmem.discovery.locate import current_folder, is_pinned
+from gitmem.discovery.uncloned import uncloned
+from gitmem.dispatch.operation import Place, despite_cache_resets, faults_as_errors, standalone
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
-from gitmem.ops.operation import Place, despite_cache_resets, faults_as_errors, standalone
-from gitmem.ops.parameters import Option
-from gitmem.ops.results import Result
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.network import Patience
-from gitmem.workspace.checking import diagnosing
-from gitmem.workspace.checking.diagnosing import Verdict
-from gitmem.workspace.vaults.installing import repository_at
-from gitmem.workspace.vaults.locate import current_folder, is_pinned
-from gitmem.workspace.vaults.uncloned import uncloned
+from gitmem.vaults import doctor as checks
+from gitmem.vaults.doctor import Verdict
+from gitmem.vaults.git_hooks import repository_at
 from gitmem.workspace.workspace import Workspace
 
 
@@ -49,10 +49,10 @@ def doctor(
         gitmem doctor
     """
     Patience.of(timeout)
-    checks = [_examined("git", diagnosing.git_program)]
-    if checks[0].status != "error":
-        checks += _around(place, timeout)
-    return Diagnosis(ok=all(check.status != "error" for check in checks), checks=checks)
+    found = [_examined("git", checks.git_program)]
+    if found[0].status != "error":
+        found += _around(place, timeout)
+    return Diagnosis(ok=all(check.status != "error" for check in found), checks=found)
 
 
 def _around(place: Place, timeout: float) -> Iterator[Examined]:
@@ -64,25 +64,25 @@ def _around(place: Place, timeout: float) -> Iterator[Examined]:
         yield Examined("vault", "error", error.message, error.hint)
         return
     if is_server:
-        yield _examined("hooks", lambda: diagnosing.hooks(repo))
+        yield _examined("hooks", lambda: checks.hooks(repo))
     else:
         workspace = Workspace(repo.root)
         workspace.progress = place.progress
-        yield _examined("vault", lambda: diagnosing.vault(workspace))
+        yield _examined("vault", lambda: checks.vault(workspace))
         if not is_pinned(place.vault, place.scope) and (missing := uncloned(current_folder())):
             yield Examined("project", "warning", missing.message, missing.hint)
         for part in (
-            diagnosing.identity,
-            diagnosing.signing,
-            diagnosing.hooks,
-            diagnosing.driver,
-            diagnosing.attributes,
+            checks.identity,
+            checks.signing,
+            checks.hooks,
+            checks.driver,
+            checks.attributes,
         ):
             yield _examined(part.__name__, partial(part, repo))
-        yield _examined("remote", lambda: diagnosing.remote(repo, Patience.of(timeout)))
-        yield _examined("cache", lambda: diagnosing.cache(workspace))
+        yield _examined("remote", lambda: checks.remote(repo, Patience.of(timeout)))
+        yield _examined("cache", lambda: checks.cache(workspace))
         workspace.close()
-    yield _examined("locks", lambda: diagnosing.locks(repo))
+    yield _examined("locks", lambda: checks.locks(repo))
 
 
 def _examined(name: str, examine: Callable[[], Verdict]) -> Examined:

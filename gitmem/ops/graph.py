@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.index.links import Mention
-from gitmem.ops.finding import At, Source, require_counts
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
+from gitmem.query.source import At, Source, require_counts
 from gitmem.search import graph
 from gitmem.search.graph import Edge, Neighbourhood, Via
-from gitmem.search.resolver import backlinks, other_file
+from gitmem.search.links import backlinks, other_file
 from gitmem.values import CONFIG_FILE, is_note, slug, uri
 from gitmem.workspace.workspace import Workspace
 

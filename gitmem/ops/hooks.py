@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Option
-from gitmem.ops.results import Result
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
-from gitmem.workspace.vaults.installing import DRIVER, DRIVER_KEY, install_in, repository_at, uninstall_from
+from gitmem.vaults.git_hooks import DRIVER, DRIVER_KEY, install_in, repository_at, uninstall_from
 
 Shared = Annotated[bool, Option("Also where core.hooksPath names a folder that is shared or tracked.")]
 

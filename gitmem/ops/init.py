@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
+from gitmem.discovery.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
+from gitmem.discovery.names import expanded, named_roots
+from gitmem.discovery.project import project_home, require_unclaimed
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError, command
 from gitmem.history.patch import patch
 from gitmem.ops.commit import left_out
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import NOT_IN_JSON, Result
-from gitmem.store.foreign import exclude
+from gitmem.store.outside import exclude
 from gitmem.values import is_note
-from gitmem.workspace.vaults.creating import Creation, create_vault, plan_vault
-from gitmem.workspace.vaults.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
-from gitmem.workspace.vaults.names import expanded, named_roots
-from gitmem.workspace.vaults.projects import project_home, require_unclaimed
-from gitmem.workspace.vaults.recognising import Layout
+from gitmem.vaults.adopt import Layout
+from gitmem.vaults.create import Creation, create_vault, plan_vault
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated
 
+from gitmem.dispatch.hints import commit_pointers
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter, Revision
 from gitmem.markdown.sections import find_section
-from gitmem.ops.elsewhere import commit_pointers
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
 from gitmem.store import filters, trailers
 from gitmem.store.commits import read_commit
-from gitmem.workspace.resolver import find_in_history
+from gitmem.workspace.lookup import find_in_history
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 

@@ -5,15 +5,16 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
+from gitmem import paths
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Expect, WriteOptions, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.expect import require_expected
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.document import Document
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Expect, WriteOptions, writes
+from gitmem.refactor.move import Skipped, files_under, listed, relocate, subject_of
 from gitmem.values import is_note, with_suffix
-from gitmem.workspace import guard, paths
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.reorganising.moving import Skipped, files_under, listed, relocate, subject_of
 from gitmem.workspace.view import Note
 
 Destination = Annotated[str, Argument("The new path, or a folder to put it in.")]
@@ -64,7 +65,7 @@ def check_expected(draft: Draft, path: str, expect: str | None, *, is_folder: bo
         raise GitmemError("usage", f"{path} is a folder, which has no checksum.", "Leave --expect out.")
     if expect is not None:
         doc = draft.names.document(path) or Document("")
-        guard.check(draft, Note(path, draft.files.read(path) or b"", doc), expect, loses_text=loses_text)
+        require_expected(draft, Note(path, draft.files.read(path) or b"", doc), expect, loses_text=loses_text)
 
 
 def destination(draft: Draft, source: str, given: str, *, is_folder: bool = False) -> str:

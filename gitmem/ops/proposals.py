@@ -4,26 +4,26 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
+from gitmem.commit.hand_edits import commit_trailers
+from gitmem.dispatch.addresses import reachable
+from gitmem.dispatch.hints import pointers, pointing, proposals_in
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import NOT_IN_JSON, Result, Written
+from gitmem.dispatch.write import CommitOptions, Write, request_for
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
 from gitmem.ops.diff import FileDiff, described
-from gitmem.ops.elsewhere import pointers, pointing, proposals_in
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import NOT_IN_JSON, Result, Written
-from gitmem.ops.routing import reachable
-from gitmem.ops.writes import CommitOptions, Write, request_for
 from gitmem.policy.rules import secret_in
+from gitmem.proposals import Pending, draft_acceptance, find_pending, pending
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
+from gitmem.store.proposals import PROPOSALS, TRAILER, close
 from gitmem.store.refs import set_ref
 from gitmem.store.settings import Identity
 from gitmem.store.trailers import Message
 from gitmem.values import Change
-from gitmem.workspace.capture import commit_trailers
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.proposals import PROPOSALS, TRAILER, close
-from gitmem.workspace.reviewing import Pending, draft_acceptance, find_pending, pending
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")

@@ -4,18 +4,18 @@ import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import NOT_IN_JSON, Result
+from gitmem.draft.expect import section_checksum
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import concepts
 from gitmem.markdown.sections import find_section, outline
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import NOT_IN_JSON, Result
 from gitmem.store.repository import blob_id
 from gitmem.values import uri
-from gitmem.workspace import resolver
-from gitmem.workspace.guard import section_checksum
+from gitmem.workspace import lookup
 from gitmem.workspace.workspace import Workspace
 
 At = Annotated[str | None, Option("As it was at this revision or time.", metavar="REVISION|DATE")]
@@ -82,7 +82,7 @@ def read(
     if sum((section is not None, outline, lines is not None, raw)) > 1:
         raise GitmemError("usage", "--section, --outline, --lines and --raw exclude one another.", "Give only one.")
     view = workspace.view(at)
-    path, old_address = resolver.find_then(view, note)
+    path, old_address = lookup.find_then(view, note)
     found = view.load(path)
     doc, checksum, labels = found.doc, view.checksum(found), Labels.of(found.doc, path)
     committed = view.committed.blob(path)

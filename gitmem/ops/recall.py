@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, TypeVar, Unpack
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError, command
-from gitmem.ops.finding import Subject, sources
-from gitmem.ops.gathering import Gathering
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import NOT_IN_JSON, Result
+from gitmem.query.recall import Gathering
+from gitmem.query.source import Subject, sources
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import (
     Area,

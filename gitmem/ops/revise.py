@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Annotated, Unpack
 
+from gitmem import paths
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Content, ContentFile, Expect, NoteName, WriteOptions, required, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.expect import require_expected
+from gitmem.draft.supersede import honour_copies, link, require_linkable, require_live, unlink
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.labels import LabelOptions, inherited, labelled
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Content, ContentFile, Expect, NoteName, WriteOptions, required, writes
+from gitmem.ops.options import LabelOptions, inherited, labelled
 from gitmem.policy.rules import untouchable
 from gitmem.values import without_suffix
-from gitmem.workspace import guard, paths
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.superseding import honour_copies, link, require_linkable, require_live, unlink
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +44,7 @@ def revise(
     """
     old = draft.target(note)
     require_live(draft, old.path)
-    guard.check(draft, old, expect)
+    require_expected(draft, old, expect)
     draft.enforce(untouchable(old.path, old.data, draft.actor))
     path = _next_version(draft, old.path) if to is None else _chosen_path(draft, old.path, to)
     doc = inherited(old.doc)
@@ -72,7 +73,7 @@ def supersede(
         gitmem supersede plans/q3 plans/q4
     """
     older, newer = draft.target(old), draft.target(new)
-    guard.check(draft, older, expect)
+    require_expected(draft, older, expect)
     draft.subject = f"Supersede {older.path} with {newer.path}"
     if draft.claims.successors(older.path) != [newer.path]:
         require_live(draft, older.path)
@@ -89,7 +90,7 @@ def reinstate(draft: Draft, note: NoteName, *, expect: Expect = None, **options:
         gitmem reinstate db
     """
     old = draft.target(note)
-    guard.check(draft, old, expect)
+    require_expected(draft, old, expect)
     if not (successors := draft.claims.successors(old.path)):
         raise GitmemError("usage", f"{old.path} is not superseded.", command("chain", old.path))
     draft.subject = f"Reinstate {old.path}"

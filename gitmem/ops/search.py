@@ -5,21 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Unpack
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import command
 from gitmem.index.selection import Selection
-from gitmem.ops.finding import (
-    At,
-    Described,
-    Filters,
-    IncludeSuperseded,
-    Offset,
-    Source,
-    require_counts,
-    sources,
-)
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
+from gitmem.query.source import At, Described, Filters, IncludeSuperseded, Offset, Source, require_counts, sources
 from gitmem.search.ranking import Hit, Ranking
 from gitmem.search.snippet import Passage
 from gitmem.workspace.workspace import Workspace

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.index.selection import Selection
-from gitmem.ops.finding import MODEL_FOLDER, MODEL_NAME
-from gitmem.ops.operation import operation
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Result
+from gitmem.query.source import MODEL_FOLDER, MODEL_NAME
 from gitmem.search import model as models
 from gitmem.workspace.workspace import Workspace
 

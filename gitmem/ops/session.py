@@ -7,21 +7,21 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
+from gitmem.commit.session import log_command, next_call, out_of_order, unknown_session
+from gitmem.commit.transaction import Request
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Content, ContentFile, Write, WriteOptions, required
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
 from gitmem.markdown.document import Document
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Content, ContentFile, Write, WriteOptions, required
 from gitmem.policy.rules import secret_in
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
 from gitmem.values import Change
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.sessions import log_command, next_call, out_of_order, unknown_session
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import Request
 
 P = ParamSpec("P")
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from gitmem.ops.elsewhere import proposals_in
-from gitmem.ops.operation import operation
-from gitmem.ops.results import Result
+from gitmem.commit.hand_edits import hand_edits
+from gitmem.dispatch.hints import proposals_in
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.results import Result
+from gitmem.proposals import pending
 from gitmem.store.ancestry import commits_between
+from gitmem.sync.upstream import configured
 from gitmem.values import is_note
-from gitmem.workspace.capture import hand_edits
-from gitmem.workspace.merging.conflicts import open_records
-from gitmem.workspace.reviewing import pending
-from gitmem.workspace.syncing.upstream import configured
+from gitmem.workspace.conflicts import open_records
 from gitmem.workspace.workspace import Workspace
 
 

@@ -3,28 +3,28 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
+from gitmem.commit.checkout import land
+from gitmem.commit.hand_edits import Capture, Captured, hand_edits
+from gitmem.commit.publish import index_locked, require_idle
+from gitmem.commit.transaction import Request, despite_races
+from gitmem.dispatch.addresses import uncloned_project
+from gitmem.dispatch.operation import despite_cache_resets, operation
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.results import Result
+from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.errors import GitmemError
 from gitmem.history.changes import changes_between
 from gitmem.history.patch import patch
 from gitmem.ops.commit import capture_edits, left_out
 from gitmem.ops.conflicts import OpenConflict, open_conflicts
-from gitmem.ops.operation import despite_cache_resets, operation
-from gitmem.ops.parameters import Option
-from gitmem.ops.results import Result
-from gitmem.ops.routing import uncloned_project
-from gitmem.ops.writes import CommitOptions, request_for
 from gitmem.policy.rules import Finding
 from gitmem.store.network import Patience
 from gitmem.store.trees import compare_commits
-from gitmem.workspace.capture import Capture, Captured, hand_edits
-from gitmem.workspace.merging.records import is_record
-from gitmem.workspace.publishing import index_locked, require_idle
-from gitmem.workspace.syncing.exchange import Exchange, Terms, locked, only_sync
-from gitmem.workspace.syncing.joining import with_records_moved
-from gitmem.workspace.syncing.landing import land
-from gitmem.workspace.syncing.upstream import choose, configured
+from gitmem.sync.integrate import with_records_moved
+from gitmem.sync.run import Exchange, Terms, locked, only_sync
+from gitmem.sync.upstream import choose, configured
+from gitmem.treemerge.conflicts import is_record
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import Request, despite_races
 
 Timeout = Annotated[
     float | None, Option("Give up after this long; by default, after 30 seconds of silence.", metavar="SECONDS")

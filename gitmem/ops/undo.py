@@ -3,28 +3,28 @@
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Unpack
 
+from gitmem.commit.publish import changed_paths
+from gitmem.commit.session import RECORDING
+from gitmem.commit.transaction import Request
+from gitmem.dispatch.hints import commit_pointers, pointing
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Write, WriteOptions
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.history.effects import Effect, merged_in
 from gitmem.history.times import parse_time
 from gitmem.history.undone import undone_since
 from gitmem.index.commits import CommitFilter
 from gitmem.index.trails import Trails
-from gitmem.ops.elsewhere import commit_pointers, pointing
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Write, WriteOptions
+from gitmem.refactor.follow import Tracer
+from gitmem.refactor.revert import Reversal
 from gitmem.store import trailers
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.publishing import changed_paths
-from gitmem.workspace.reorganising.reversing import Reversal
-from gitmem.workspace.reorganising.tracing import Tracer
-from gitmem.workspace.sessions import RECORDING
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-from gitmem.workspace.writing import Request
 
 _SELECTING = ("session", "exchange")
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+from gitmem.discovery.locate import current_folder, global_root, is_vault, project_root, vault_root
+from gitmem.discovery.names import add_name, named_roots, remove_name, user_config_file
+from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.parameters import Argument
+from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
-from gitmem.ops.operation import Place, standalone
-from gitmem.ops.parameters import Argument
-from gitmem.ops.results import Result
-from gitmem.workspace.vaults.locate import current_folder, global_root, is_vault, project_root, vault_root
-from gitmem.workspace.vaults.names import add_name, named_roots, remove_name, user_config_file
 
 
 @dataclass(frozen=True)

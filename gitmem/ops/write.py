@@ -2,18 +2,18 @@
 
 from typing import Annotated, Unpack
 
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Written
+from gitmem.dispatch.write import Content, ContentFile, Merge, required, writes
+from gitmem.draft.draft import Draft
+from gitmem.draft.expect import ABSENT, guarded, parse_expect
+from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.labels import LabelOptions, labelled
-from gitmem.ops.parameters import Argument, Option
-from gitmem.ops.results import Written
-from gitmem.ops.writes import Content, ContentFile, Merge, required, writes
+from gitmem.ops.options import LabelOptions, labelled
+from gitmem.paths import without_scheme
 from gitmem.policy.rules import missing_concept
 from gitmem.values import with_suffix
-from gitmem.workspace.draft import Draft
-from gitmem.workspace.guard import ABSENT, guarded, parsed
-from gitmem.workspace.paths import without_scheme
-from gitmem.workspace.superseding import honour_copies, require_editable
 from gitmem.workspace.view import Note
 
 
@@ -39,7 +39,7 @@ def write(
         gitmem write plans/q3 --content "Ship [[search]] first." --tag planning
     """
     text = required(content)
-    if expect is None or parsed(expect) == ABSENT:
+    if expect is None or parse_expect(expect) == ABSENT:
         path, before = _vacant(draft, note), None
         doc = labelled(overwrite(None, text), labels)
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gitmem.index.links import LinkTable, Mention
-from gitmem.search.resolver import Resolver, backlinks
+from gitmem.search.links import Resolver, backlinks
 from gitmem.values import is_note, slug
 
 Via = Literal["start", "link", "backlink", "concept"]

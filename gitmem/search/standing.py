@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from gitmem.index.notes import NoteIndex
-from gitmem.search.resolver import Resolver
+from gitmem.search.links import Resolver
 
 
 class Claims(Protocol):

@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 
 from gitmem.errors import GitmemError
 from gitmem.store.disk import link_new, write_synced
-from gitmem.store.exclusion import exclusive
+from gitmem.store.file_lock import exclusive
 from gitmem.store.repository import Repository
 
 VAULT_WAIT_SECONDS = 60.0

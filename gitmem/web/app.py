@@ -12,8 +12,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from gitmem.dispatch.operation import despite_cache_resets, faults_as_errors
 from gitmem.errors import GitmemError
-from gitmem.ops.operation import despite_cache_resets, faults_as_errors
 from gitmem.values import CONFIG_FILE
 from gitmem.web.gate import Gate
 from gitmem.web.pages import activity, files, finding, note, review

@@ -16,9 +16,9 @@ from gitmem.store import filters
 from gitmem.store.commits import Commit
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
+from gitmem.treemerge.conflicts import is_record
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Change, is_note
 from gitmem.web.visit import Pager, Visit
-from gitmem.workspace.merging.records import is_record
 from gitmem.workspace.view import View
 
 Loaders = Mapping[str, Callable[[], Change]]

@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 from gitmem.index.links import Mention
 from gitmem.markdown.document import Document
 from gitmem.markdown.links import WIKILINK, Link, links
-from gitmem.ops.finding import Source
-from gitmem.search.resolver import other_file
+from gitmem.query.source import Source
+from gitmem.search.links import other_file
 from gitmem.values import URI_SCHEME, is_note
 from gitmem.web import urls
 from gitmem.web.pages.files import is_image, is_served

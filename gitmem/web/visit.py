@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from gitmem.errors import GitmemError
+from gitmem.paths import inside
 from gitmem.web import urls
-from gitmem.workspace.paths import inside
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 

@@ -1,1 +1,1 @@
-"""An open vault: what it holds, how notes are named, and the one path by which anything is written."""
+"""An open vault, for reading: its handles, a view of it at one moment, and finding a note by name."""

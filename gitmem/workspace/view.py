@@ -12,7 +12,7 @@ from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.values import CONFLICTS_FOLDER, fold
-from gitmem.workspace import resolver
+from gitmem.workspace import lookup
 
 if TYPE_CHECKING:
     from gitmem.index.notes import NoteIndex
@@ -67,13 +67,13 @@ class View:
         """The files with an open conflict, under their present names."""
         if not self.files.children(CONFLICTS_FOLDER):
             return set()
-        from gitmem.workspace.merging.conflicts import open_records
+        from gitmem.workspace.conflicts import open_records
 
         return {path for path, _ in open_records(self)}
 
     def find(self, identifier: str) -> str:
         """The path of the one note that an identifier means."""
-        return resolver.find(self, identifier).path
+        return lookup.find(self, identifier).path
 
     def named(self, name: str) -> dict[str, list[str]]:
         """The notes that have this `id`, `title` or `stem`."""

@@ -11,11 +11,11 @@ from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
+from gitmem.store.journal import is_interrupted, recover
 from gitmem.store.locks import VAULT_WAIT_SECONDS, vault_lock
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.staging import Staging
-from gitmem.store.transaction import is_interrupted, recover
 from gitmem.store.worktree import WorkTree
 from gitmem.values import CONFIG_FILE, Progress, no_progress
 from gitmem.workspace.view import View

@@ -204,7 +204,7 @@ def test_cursor_running_claude_codes_hooks_too_acts_once(vault, home):
 @pytest.mark.parametrize(("event", "absent"), [("SessionStart", "typer"), ("Stop", "pygit2")])
 def test_a_hook_imports_only_what_it_needs(vault, event, absent):
     imports = gitmem(vault, "agent-hook", "codex", event, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
-    assert "gitmem.workspace.vaults.locate" in imports and absent not in imports
+    assert "gitmem.discovery.locate" in imports and absent not in imports
 
 
 def test_sync_is_opt_in_and_runs_in_the_background(hook, vault, tmp_path):

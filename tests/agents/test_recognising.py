@@ -3,8 +3,8 @@ import tomllib
 import pytest
 
 from gitmem import Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.init import init
-from gitmem.ops.operation import Place
 from tests.running import commit_by_hand, git, gitmem, put, refusal
 
 BASIC = "---\ntitle: Coffee Notes\ntype: note\npermalink: main/drinks/coffee-notes\nlocked: true\n---\n- [tip] Grind\n"

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gitmem import GitmemError, Vault
-from gitmem.workspace import publishing
+from gitmem.commit import publish
 from tests.running import assert_clean, git, put
 
 APPENDER = """
@@ -78,12 +78,12 @@ def test_a_person_committing_all_the_while_loses_nothing(vault):
 @pytest.mark.parametrize("moment", ["index_locked", "advance"])
 def test_an_editor_saving_in_the_middle_of_a_write_loses_nothing(vault, monkeypatch, moment):
     def save_first(*arguments):
-        monkeypatch.setattr(publishing, moment, real)
+        monkeypatch.setattr(publish, moment, real)
         put(vault, "a.md", "- one\n- by hand\n")
         return real(*arguments)
 
     vault.write("a", "- one")
-    real = getattr(publishing, moment)
-    monkeypatch.setattr(publishing, moment, save_first)
+    real = getattr(publish, moment)
+    monkeypatch.setattr(publish, moment, save_first)
     vault.edit("a", "append", "- by gitmem")
     assert sorted(vault.read("a").content.splitlines()) == ["- by gitmem", "- by hand", "- one"]

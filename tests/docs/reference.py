@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gitmem.cli.commands import COMMON, TOPICS, definition_of, help_of, metavar_of
-from gitmem.ops.finding import Filters
-from gitmem.ops.labels import LabelOptions
-from gitmem.ops.parameters import REQUIRED, Argument
-from gitmem.ops.writes import CommitOptions, WriteOptions
+from gitmem.dispatch.parameters import REQUIRED, Argument
+from gitmem.dispatch.write import CommitOptions, WriteOptions
+from gitmem.ops.options import LabelOptions
+from gitmem.query.source import Filters
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 # Options that many commands share stand once: their title, a command that has them all, and their names.

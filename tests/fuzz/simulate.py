@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitmem import GitmemError, Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from gitmem.ops.operation import Place
 from tests.running import assert_clean, git, put
 
 _TOKEN = re.compile(r"t\d+x\d+x")

@@ -1,6 +1,6 @@
 """What the history tests compare: a vault's tree, its claims, and where its links lead."""
 
-from gitmem.search.resolver import Resolver
+from gitmem.search.links import Resolver
 from tests.running import git
 
 

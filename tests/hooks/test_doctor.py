@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
+from gitmem.dispatch.operation import Place
 from gitmem.ops.doctor import doctor
-from gitmem.ops.operation import Place
 from tests.hooks.fixtures import follow, without_gitmem
 from tests.running import git, gitmem, gitmem_json, put
 

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from gitmem import Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install, hooks_uninstall
-from gitmem.ops.operation import Place
 from gitmem.store.hook_files import hook_file
-from gitmem.workspace.vaults.installing import install
+from gitmem.vaults.git_hooks import install
 from tests.hooks.fixtures import TOKEN, attempt, commit, off_path, passes, refused, script, without_gitmem
 from tests.running import git, gitmem, gitmem_json, put, refusal
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from gitmem import GitmemError, Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install
-from gitmem.ops.operation import Place
 from tests.hooks.fixtures import EPISODE, TOKEN, set_policy
 from tests.running import git, gitmem, put
 

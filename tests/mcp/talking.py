@@ -7,9 +7,9 @@ import sys
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
+from gitmem.dispatch.operation import Place
 from gitmem.mcp.dispatch import Dispatcher
 from gitmem.mcp.vaults import Vaults
-from gitmem.ops.operation import Place
 from tests.running import gitmem
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bare", "version": "1"}}

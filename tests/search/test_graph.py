@@ -5,7 +5,7 @@ import pytest
 from gitmem import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.links import links
-from gitmem.search.resolver import Resolver, broken_links
+from gitmem.search.links import Resolver, broken_links
 
 FILES = {
     "plan.md": "",

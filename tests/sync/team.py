@@ -3,8 +3,8 @@
 import shutil
 
 from gitmem import Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from gitmem.ops.operation import Place
 from tests.running import git
 
 PLAN = "# Plan\n\nlimit: 5\n\n## Tasks\n\n- first\n"

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from gitmem.ops.operation import Place
 from gitmem.store import network
 from tests.running import commit_by_hand, git, gitmem, put, refusal
 from tests.sync.team import PLAN, branches, change, head, level, text

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from gitmem import Vault
+from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from gitmem.ops.operation import Place
 from tests.fuzz.simulate import simulate
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 from tests.sync.team import PLAN, bare, branches, change, head, level, text

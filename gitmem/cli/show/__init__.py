@@ -8,9 +8,9 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from gitmem.cli.text import Line, diff_lines, dim, short
+from gitmem.commit.session import log_command
+from gitmem.dispatch.results import Result, Written
 from gitmem.ops import catalog
-from gitmem.ops.results import Result, Written
-from gitmem.workspace.sessions import log_command
 
 
 def lines_for(name: str, result: Result) -> Iterable[Line]:

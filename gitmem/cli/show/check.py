@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitmem.cli.text import Line, counted, diff_lines, dim, short, styled
 from gitmem.ops.check import Checked
-from gitmem.workspace.checking.problem import Problem
+from gitmem.policy.findings import Problem
 
 _MOST_WARNINGS = 20  # Of one kind: a vault that uses concepts has thousands of links that lead nowhere.
 

@@ -1,7 +1,7 @@
 """Shows a note in a list of notes: where it is, and what sets it apart."""
 
 from gitmem.cli.text import Piece, styled
-from gitmem.ops.finding import Described
+from gitmem.query.source import Described
 from gitmem.values import URI_SCHEME
 
 

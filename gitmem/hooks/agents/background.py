@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from gitmem.errors import GitmemError, command
-from gitmem.store.exclusion import exclusive
+from gitmem.store.file_lock import exclusive
 from gitmem.store.program import run_git
 
 _WAIT_SECONDS = 120.0
@@ -52,8 +52,8 @@ def _sync(root: Path) -> None:
 
 
 def _trouble_syncing(root: Path) -> str | None:
+    from gitmem.discovery.locate import open_vault
     from gitmem.ops.sync import sync
-    from gitmem.workspace.vaults.locate import open_vault
 
     try:
         result = sync(open_vault(root))

@@ -13,7 +13,7 @@ from gitmem.hooks.agents.entries import HOOKS, SERVERS, put_hooks, put_server, w
 from gitmem.hooks.agents.hosts import Host
 from gitmem.hooks.agents.json_text import JsonText
 from gitmem.markdown.document import Document
-from gitmem.store.foreign import rewrite
+from gitmem.store.outside import rewrite
 
 _BLANK = [""]  # In a receipt, beside the keys of containers: the file itself was there, and empty.
 

@@ -7,11 +7,11 @@ import json
 import os
 from pathlib import Path
 
+from gitmem.discovery.locate import global_root, is_pinned, is_vault, scope_of, vault_root
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents import background
 from gitmem.store.program import run_git
 from gitmem.values import is_note
-from gitmem.workspace.vaults.locate import global_root, is_pinned, is_vault, scope_of, vault_root
 
 _LOCK_SECONDS = 2.0
 
@@ -59,10 +59,10 @@ def _uncommitted(root: Path) -> list[str]:
 
 
 def _commit_edits(root: Path, agent: str, paths: list[str]) -> list[str]:
+    from gitmem.commit.hand_edits import hand_edits
+    from gitmem.dispatch.operation import faults_as_errors
+    from gitmem.dispatch.write import request_for
     from gitmem.ops.commit import capture_edits, left_out
-    from gitmem.ops.operation import faults_as_errors
-    from gitmem.ops.writes import request_for
-    from gitmem.workspace.capture import hand_edits
     from gitmem.workspace.workspace import Workspace
 
     with faults_as_errors():

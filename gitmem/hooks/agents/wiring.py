@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from gitmem.discovery.locate import project_root, vault_root
+from gitmem.discovery.names import SCOPES, named_roots
 from gitmem.errors import GitmemError, command
 from gitmem.hooks.agents.configs import Wiring
 from gitmem.hooks.agents.entries import handler_of
 from gitmem.hooks.agents.hosts import Host
 from gitmem.store.hook_files import hook_file
-from gitmem.workspace.vaults.locate import project_root, vault_root
-from gitmem.workspace.vaults.names import SCOPES, named_roots
 
 
 def program(*, shared: bool) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from gitmem.commit.hand_edits import hand_edits
+from gitmem.commit.session import RECORDING
 from gitmem.history.changes import parent_of
 from gitmem.index.commits import CommitFilter
 from gitmem.ops.log import Log, LogEntry, entry_of, log
@@ -12,8 +14,6 @@ from gitmem.store.commits import Commit, read_commit
 from gitmem.values import Change
 from gitmem.web import diffs
 from gitmem.web.visit import Page, Visit
-from gitmem.workspace.capture import hand_edits
-from gitmem.workspace.sessions import RECORDING
 from gitmem.workspace.view import View
 
 PER_PAGE = 20

@@ -8,14 +8,14 @@ from starlette.responses import RedirectResponse, Response
 
 from gitmem.errors import GitmemError
 from gitmem.index.selection import Selection
-from gitmem.ops.finding import Source
-from gitmem.ops.listing import Listed, list_notes
+from gitmem.ops.list_notes import Listed, list_notes
 from gitmem.ops.search import Findings
 from gitmem.ops.search import search as search_notes
+from gitmem.paths import portable
+from gitmem.query.source import Source
 from gitmem.values import is_note
 from gitmem.web import urls
 from gitmem.web.visit import Page, Visit
-from gitmem.workspace.paths import portable
 
 _LISTED, _FOUND = 100, 20  # to a page
 _FILTERS = ("folder", "type", "status", "author", "agent", "since", "until")

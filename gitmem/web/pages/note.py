@@ -15,10 +15,10 @@ from gitmem.markdown.labels import text_list
 from gitmem.ops.blame import Run
 from gitmem.ops.blame import blame as blame_note
 from gitmem.ops.chain import chain
-from gitmem.ops.finding import Source
 from gitmem.ops.graph import Links, Reference, links
 from gitmem.ops.log import entry_of, log
 from gitmem.ops.read import Reading, read
+from gitmem.query.source import Source
 from gitmem.values import is_note, slug
 from gitmem.web import picture, urls
 from gitmem.web.linking import Linker
@@ -26,7 +26,7 @@ from gitmem.web.pages import activity
 from gitmem.web.picture import Node, Picture
 from gitmem.web.rendering import render
 from gitmem.web.visit import Page, Visit
-from gitmem.workspace.resolver import find_in_history
+from gitmem.workspace.lookup import find_in_history
 
 _LINES_A_PAGE = 1_000
 _MOST_LISTED = 200  # keys of the frontmatter, and values of one key

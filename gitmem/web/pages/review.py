@@ -8,12 +8,12 @@ from gitmem.history.words import Line
 from gitmem.ops.conflicts import OpenConflict
 from gitmem.ops.conflicts import conflicts as open_conflicts
 from gitmem.ops.proposals import proposals as open_proposals
+from gitmem.proposals import find_pending, pending
+from gitmem.store.proposals import branches
 from gitmem.values import Change
 from gitmem.web import diffs
 from gitmem.web.visit import Page, Visit, is_hidden
-from gitmem.workspace.merging.conflicts import open_records
-from gitmem.workspace.proposals import branches
-from gitmem.workspace.reviewing import find_pending, pending
+from gitmem.workspace.conflicts import open_records
 from gitmem.workspace.view import View
 
 _PER_PAGE = 20

@@ -1,0 +1,84 @@
+"""Moves the vault to a commit that a sync made or fetched, around whatever is uncommitted."""
+
+import os
+import stat
+
+from gitmem.commit.publish import advance, index_locked, publish_draft
+from gitmem.commit.transaction import Request, open_draft
+from gitmem.refactor.after_merge import Crossings, follow_moves
+from gitmem.store import filters
+from gitmem.store.disk import write_atomic
+from gitmem.store.trees import SUBMODULE, Difference, Entry, compare_commits
+from gitmem.treemerge.files import Version, Versions, merge_file
+from gitmem.treemerge.trees import free_name
+from gitmem.values import Actor
+from gitmem.workspace.workspace import Workspace
+
+
+def land(workspace: Workspace, old: str | None, new: str, reason: str) -> list[str]:
+    """Returns warnings. Call with the vault locked. An uncommitted edit is merged into its file, and stays so."""
+    updates = compare_commits(workspace.repo, old, new)
+    with index_locked(workspace) as staging:
+        staged = {path: entry for path, was, now in updates if (entry := staging.entry(path)) not in (was, now, None)}
+        restaged = {each.path: _restaged(workspace, each, staged[each.path]) for each in updates if each.path in staged}
+        warnings = _clear_the_way(workspace, updates)
+        warnings += advance(workspace, old, new, reason, updates)
+        if restaged:
+            staging.update(restaged)
+        if any(path.endswith(".gitattributes") for path, _, _ in updates):
+            _apply_new_filters(workspace, updates)
+    return warnings
+
+
+def relink(workspace: Workspace, crossings: Crossings) -> list[str]:
+    """After a merge has landed, commit the links that must follow its moves. Returns warnings."""
+    draft = open_draft(workspace, Request("sync", Actor()))
+    draft.subject = "Point links at the notes that were moved meanwhile"
+    follow_moves(draft, crossings)
+    if draft.changes() or draft.needs_commit:
+        publish_draft(draft)
+    return draft.warnings
+
+
+def _restaged(workspace: Workspace, update: Difference, staged: Entry | None) -> Entry | None:
+    """A staged version may be nowhere else, so it takes in the update and stays staged."""
+    versions = (Version(update.path, entry) if entry else None for entry in (update.old, staged, update.new))
+    return merge_file(workspace.repo, update.path, Versions(*versions), "current")[0]
+
+
+def _clear_the_way(workspace: Workspace, updates: list[Difference]) -> list[str]:
+    """Rename what would keep a new file from its place, or the next sync would take that file for deleted."""
+    disk, warnings = workspace.disk, []
+    leaving = {path for path, old, new in updates if old and not new}
+    edited = disk.uncommitted() if any(_blocker(workspace, each) for each in updates) else {}
+    for update in updates:
+        if not (path := _blocker(workspace, update)):
+            continue
+        files = [
+            os.path.relpath(os.path.join(at, name), disk.root)
+            for at, _, names in os.walk(disk.root / path)
+            for name in names
+        ]
+        if all(file in leaving and file not in edited for file in files or [path]):
+            continue
+        free = free_name(path, lambda name: bool(disk.mode(name)) or any(name == each.path for each in updates))
+        os.rename(disk.root / path, disk.root / free)
+        warnings.append(f"{path} was uncommitted and in the way of {update.path}, so it is now {free}.")
+    return warnings
+
+
+def _blocker(workspace: Workspace, update: Difference) -> str | None:
+    path, old, new = update
+    if old or not new or new.mode == SUBMODULE:
+        return None
+    mode = workspace.disk.mode(path)
+    return workspace.disk.obstacle(path) or (path if mode and not stat.S_ISREG(mode) else None)
+
+
+def _apply_new_filters(workspace: Workspace, updates: list[Difference]) -> None:
+    """Files that arrived with their filter's rule were written before that rule was on disk."""
+    repo = workspace.repo
+    for path, _, new in updates:
+        if new and new.is_file and filters.needs_git(repo, path) and workspace.disk.read(path) == repo.blob(new.blob):
+            write_atomic(repo.root / path, filters.smudge(repo, path, new.blob), stat.S_IMODE(new.mode))
+    workspace.staging.update({path: new for path, _, new in updates if new and filters.needs_git(repo, path)})

@@ -1,0 +1,145 @@
+"""Turns a draft, or hand edits, into published commits. Everything here runs under the vault lock."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
+from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
+from gitmem.draft.draft import Draft
+from gitmem.errors import GitmemError, command
+from gitmem.store import filters, proposals, trailers
+from gitmem.store.commits import write_commit
+from gitmem.store.journal import Step, publish
+from gitmem.store.refs import Raced, move_ref
+from gitmem.store.repository import blob_id
+from gitmem.store.settings import Identity
+from gitmem.store.snapshot import Tree
+from gitmem.store.staging import Staging
+from gitmem.store.trailers import Message, claim_trailers
+from gitmem.store.trees import FILE, Difference, Entry, build_tree
+from gitmem.values import CONFLICTS_FOLDER, Actor
+from gitmem.workspace.workspace import Workspace
+
+
+def require_idle(workspace: Workspace) -> None:
+    if unfinished := workspace.repo.unfinished():
+        raise GitmemError(
+            "busy",
+            f"A git {unfinished} is in progress in this vault, so nothing was written.",
+            f"Finish it with `git {unfinished} --continue`, or drop it with `git {unfinished} --abort`.",
+        )
+
+
+def index_locked(workspace: Workspace) -> AbstractContextManager[Staging]:
+    require_idle(workspace)
+    return workspace.staging.locked()
+
+
+def advance(
+    workspace: Workspace,
+    old: str | None,
+    new: str,
+    reason: str,
+    updates: list[Difference],
+    contents: dict[str, bytes] | None = None,
+) -> list[str]:
+    """Move HEAD and the files to a stored commit; returns warnings. Call inside `index_locked`."""
+    step = Step(workspace.repo.head_ref(), old, new, reason)
+    warnings = publish(workspace.repo, workspace.staging, step, updates, contents)
+    workspace.wrote([update.path for update in updates])
+    if step.ref == "HEAD":
+        warnings.append("HEAD is detached, so this commit is on no branch. To keep it: git switch -c NAME")
+    return warnings
+
+
+def publish_capture(capture: Capture, paths: Iterable[str]) -> Captured:
+    """Commit hand edits to these paths. If none passes, the result's `changed` is empty."""
+    workspace = capture.workspace
+    with index_locked(workspace):
+        old = workspace.repo.tip()
+        captured = capture.run(paths)
+        if captured.tip and captured.tip != old:
+            updates = [Difference(path, entry, entry) for path, entry in captured.entries.items()]
+            workspace.notices += advance(workspace, old, captured.tip, capture.subject or capture.op, updates)
+    return captured
+
+
+def publish_draft(draft: Draft) -> str:
+    """Commit a draft to the branch or to its proposal, and return the commit."""
+    if ref := draft.request.proposal_ref:
+        return _publish_proposal(draft, ref)
+    # A conflict record that was deleted by hand is in the last commit still, until its note is resolved.
+    records = (path for path in draft.files.changed if path.startswith(CONFLICTS_FOLDER + "/"))
+    workspace, paths = draft.workspace, list(dict.fromkeys([*changed_paths(draft), *records]))
+    with index_locked(workspace):
+        captured = _capture_first(draft, paths)
+        moved = any(workspace.disk.read(path) != draft.files.original(path) for path in paths)
+        if moved or draft.repo.tip() != draft.committed.commit:
+            raise Raced
+        commit, entries = _store(draft, Tree(draft.repo, captured.tip))
+        updates = [Difference(path, was := captured.entries[path], entries.get(path, was)) for path in paths]
+        contents = {path: data for path in paths if (data := draft.files.read(path)) is not None}
+        draft.warnings += advance(workspace, draft.committed.commit, commit, draft.subject, updates, contents)
+    return commit
+
+
+def changed_paths(draft: Draft) -> list[str]:
+    return [path for path, data in draft.files.changed.items() if data != draft.files.original(path)]
+
+
+def _publish_proposal(draft: Draft, ref: str) -> str:
+    repo, name = draft.repo, ref.removeprefix(proposals.PROPOSALS)
+    tip = repo.tip(ref)
+    if proposals.proposal_base(repo, name) != draft.committed.commit:
+        raise Raced
+    draft.trailers.append((proposals.TRAILER, name))
+    commit, _ = _store(draft, draft.committed)
+    while proposals.is_listed(repo, commit):
+        # The same write in the same second is the same commit, and that one was rejected.
+        draft.trailers.append((proposals.REPEATS, commit))
+        commit, _ = _store(draft, draft.committed)
+    move_ref(repo, ref, tip, commit, draft.subject)
+    return commit
+
+
+def _capture_first(draft: Draft, paths: list[str]) -> Captured:
+    """Only the files that the draft changes; a hand edit that breaks the policy must not ride in under it."""
+    person = Actor(force=draft.actor.force and not draft.actor.agent)
+    captured = Capture(draft.workspace, person).run(paths)
+    for finding in captured.refused:
+        raise GitmemError(
+            finding.code,
+            f"{finding.path} has a hand edit that cannot be committed. {finding.message}",
+            f"See it with `{command('diff', finding.path)}`. {finding.hint}",
+            path=finding.path,
+        )
+    return captured
+
+
+def _store(draft: Draft, parent: Tree) -> tuple[str, dict[str, Entry | None]]:
+    repo = draft.repo
+    entries: dict[str, Entry | None] = {}
+    blobs = []
+    for path in changed_paths(draft):
+        entries[path] = None
+        if (data := draft.files.read(path)) is not None:
+            was = parent.entry(draft.moves.get(path, path))
+            blobs.append(filters.clean(repo, path, data, was.blob if was else None))
+            entries[path] = Entry(blob_id(blobs[-1]), draft.modes.get(path) or (was.mode if was else FILE))
+    repo.write_blobs(blobs)
+    agent = draft.actor.agent
+    author = draft.author or (Identity.of_agent(agent) if agent else None)
+    parents = [*filter(None, [parent.commit]), *draft.merged]
+    return write_commit(repo, build_tree(repo, parent.id, entries), parents, _message(draft), author), entries
+
+
+def _message(draft: Draft) -> Message:
+    request = draft.request
+    block = [
+        *commit_trailers(request.op, changed_paths(draft), draft.actor.agent, draft.overrides),
+        *request.trailers(),
+        *dict.fromkeys(draft.trailers),
+        *((trailers.RESTORED, path) for path in sorted(draft.restored)),
+        *(pair for new, old in draft.moves.items() for pair in ((trailers.MOVED_FROM, old), (trailers.MOVED_TO, new))),
+        *claim_trailers(draft.new_claims),
+    ]
+    return Message(draft.subject, request.message, tuple(block))

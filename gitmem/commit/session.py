@@ -1,0 +1,85 @@
+"""The session guard: a conversation's writes come in order, and none comes after its close."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from gitmem.discovery.locate import current_folder, global_root, is_vault, nearest_root
+from gitmem.errors import GitmemError, command
+from gitmem.policy.rules import Finding
+from gitmem.values import stem
+from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
+from gitmem.workspace.view import View
+from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitmem.commit.transaction import Request
+
+RECORDING = ("session_open", "session_log", "session_close")
+"""The operations that write the transcript, and so keep their own order."""
+
+_OPEN_ONE = f"Open one with `{command('session', 'open', 'NAME')}`, and pass what it returns as --session."
+_MOST_CANDIDATES = 5
+
+
+def transcript_for(workspace: Workspace, request: "Request") -> Transcript | None:
+    """A conversation in a project may write to the global vault too, so its record may be in the other one."""
+    if request.session is None or request.op in RECORDING:
+        return None
+    if found := find_transcript(workspace.view(), request.session):
+        return found
+    for root in (nearest_root(current_folder()), global_root()) if workspace.scope != "vault" else ():
+        if root is None or root == workspace.root or not is_vault(root):
+            continue
+        # Opened anew: waiting for a shared one's turn while holding this vault's could deadlock.
+        apart = Workspace(root)
+        try:
+            if found := find_transcript(apart.view(), request.session):
+                return found
+        finally:
+            apart.close()
+    return None
+
+
+def objections(view: View, request: "Request", transcript: Transcript | None) -> Iterator[Finding]:
+    """What stands against a write. A session that was never opened is only a label, where no rule hangs on it."""
+    if request.op in RECORDING:
+        return
+    required = bool(request.actor.agent) and view.config.require_session
+    if request.session is None:
+        if required:
+            yield Finding("session", "", "This vault takes an agent's writes only in a session.", _OPEN_ONE)
+    elif transcript is None:
+        if required or request.exchange is not None:
+            raise unknown_session(view, request.session)
+        if request.op != "undo":
+            message = f"No session {request.session!r} was opened, so the name only labels this commit."
+            yield Finding("session", "", message, _OPEN_ONE, blocks=False)
+    elif request.op != "undo":  # Its --session selects what to undo, most often once that is over.
+        yield from out_of_order(transcript, request.exchange or transcript.due)
+
+
+def out_of_order(transcript: Transcript, exchange: int) -> Iterator[Finding]:
+    session, due = transcript.session, transcript.due
+    if transcript.is_closed:
+        yield Finding("session", transcript.path, f"The session {session} is closed.", _OPEN_ONE)
+    elif exchange > due:
+        message = f"Exchange {exchange} must wait, because exchange {due} of {session} is not logged."
+        yield Finding("session", transcript.path, message, log_command(session, due))
+
+
+def unknown_session(view: View, session: str) -> GitmemError:
+    names = sorted(map(stem, view.committed.children(transcript_folder(view))), reverse=True)
+    found = (find_transcript(view, name) for name in names[: 10 * _MOST_CANDIDATES])
+    candidates = [each.session for each in found if each and not each.is_closed][:_MOST_CANDIDATES]
+    message = f"There is no session {session!r}." + (f" Open now: {', '.join(candidates)}." if candidates else "")
+    return GitmemError("session", message, _OPEN_ONE, candidates=candidates)
+
+
+def next_call(transcript: Transcript | None) -> dict[str, Any] | None:
+    if transcript is None or transcript.is_closed:
+        return None
+    return {"op": "session_log", "session": transcript.session, "exchange": transcript.due}
+
+
+def log_command(session: str, exchange: int) -> str:
+    return command("session", "log", "--session", session, "--exchange", str(exchange), "--content", "TEXT")

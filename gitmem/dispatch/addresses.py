@@ -1,0 +1,161 @@
+"""`NAME/path`: which vault a call is for, and how what comes back from another vault is addressed from here."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gitmem.discovery.names import SCOPES
+from gitmem.errors import GitmemError, command
+from gitmem.paths import without_scheme
+from gitmem.values import URI_SCHEME, with_suffix
+from gitmem.vaults.registry import Neighbours
+from gitmem.workspace.workspace import Workspace
+
+T = TypeVar("T")
+_Names = dict[str, str | None]
+"""The vault that each note argument names, if it names one."""
+
+_NOTE_PARAMETERS = ("note", "old", "new", "to", "pattern")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
+# A command in a hint: at its start, after a colon, or in backticks.
+_COMMAND = re.compile(r"(?:^|(?<=: )|(?<=`))gitmem (?=[a-z])")
+
+
+def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> tuple[Workspace, dict[str, Any]]:
+    """The vault that a call's first note is in, and the arguments as that vault takes them."""
+    neighbours = workspace.others
+    if not isinstance(neighbours, Neighbours):
+        return workspace, _without_own_name(workspace, arguments)
+    neighbours.refresh()
+    names = _vault_names(workspace, neighbours, arguments)
+    if not (first := next(iter(names.values()), None)):
+        if holder := _other_with(workspace, arguments.get("commit")):
+            return holder, arguments
+        neighbours.warn_if_uncloned()
+        return workspace, _inside(workspace.root, neighbours, names, arguments)
+    inner = _inside(neighbours.root_of(first), neighbours, names, arguments)
+    return neighbours.open(first, create=create), inner
+
+
+def reachable(workspace: Workspace) -> Iterable[Workspace]:
+    """The other vaults that an address can name; none, from a vault that was chosen."""
+    return workspace.others if isinstance(workspace.others, Neighbours) else ()
+
+
+def uncloned_project(workspace: Workspace) -> GitmemError | None:
+    return workspace.others.uncloned() if isinstance(workspace.others, Neighbours) else None
+
+
+def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str, Any]) -> None:
+    """`global/NOTE` is taught as private, so it must not start a folder in a chosen vault, which may be shared."""
+    if isinstance(workspace.others, Neighbours) or workspace.scope == "global":
+        return
+    path = without_scheme(arguments.get("note" if op == "write" else "to") or "")
+    if path.startswith("global/") and not workspace.disk.mode("global"):
+        message = f"{path} is an address in the global vault, and only the chosen vault can be reached here."
+        hint = f"Write it with -C global; or, for a folder of that name in this vault, give ./{path}"
+        raise GitmemError("invalid_path", message, hint, suggestion=f"./{path}")
+
+
+def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """For a step of a batch, which may name the batch's vault but no other."""
+    require_no_global_folder(workspace, op, arguments)
+    neighbours = workspace.others
+    if not isinstance(neighbours, Neighbours):
+        return _without_own_name(workspace, arguments)
+    names = _vault_names(workspace, neighbours, arguments)
+    for key, name in _strangers(workspace.root, neighbours, names).items():
+        message = f"{arguments[key]} is in another vault than the batch, and one commit cannot change two."
+        raise GitmemError("usage", message, f"Give that vault a batch of its own: {command('-C', name, 'apply')}")
+    return _stripped(arguments, names)
+
+
+def _inside(root: Path | None, neighbours: Neighbours, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
+    for key in _strangers(root, neighbours, names):
+        message = f"{arguments[key]} is in another vault, and one commit cannot change two."
+        raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
+    return _stripped(arguments, names)
+
+
+def _strangers(root: Path | None, neighbours: Neighbours, names: _Names) -> dict[str, str]:
+    return {key: name for key, name in names.items() if name and neighbours.root_of(name) != root}
+
+
+def _stripped(arguments: dict[str, Any], names: _Names) -> dict[str, Any]:
+    return arguments | {key: without_scheme(arguments[key]).partition("/")[2] for key, name in names.items() if name}
+
+
+def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A vault that was chosen reaches no other, but still answers to the addresses that its notes have elsewhere."""
+    name = workspace.scope
+    prefixes = (f"{URI_SCHEME}{name}/", *([f"{name}/"] if name in SCOPES else []))
+    own: _Names = {key: name for key in _notes(arguments) if arguments[key].startswith(prefixes)}
+    return _stripped(arguments, own) if own and name != "vault" and not workspace.disk.mode(name) else arguments
+
+
+def _other_with(workspace: Workspace, commit: object) -> Workspace | None:
+    """A commit's id says by itself which vault it is of, so that a write to `NAME/NOTE` is undone like any other."""
+    if not (isinstance(commit, str) and _COMMIT_ID.fullmatch(commit)) or workspace.repo.find_commit(commit):
+        return None
+    for other in reachable(workspace):
+        with other.turn:
+            if other.repo.find_commit(commit):
+                return other
+    return None
+
+
+def _notes(arguments: dict[str, Any]) -> list[str]:
+    return [key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)]
+
+
+def _vault_names(workspace: Workspace, neighbours: Neighbours, arguments: dict[str, Any]) -> _Names:
+    return {key: _vault_name(workspace, neighbours, arguments[key]) for key in _notes(arguments)}
+
+
+def _vault_name(workspace: Workspace, neighbours: Neighbours, note: str) -> str | None:
+    """A folder of this vault wins over a name, except for a note that only the named vault has."""
+    name, nested, rest = without_scheme(note).partition("/")
+    if not nested or note.startswith("docmancer:") or (root := neighbours.root_of(name)) is None:
+        return None
+    if not workspace.disk.mode(name):
+        return name
+    path = with_suffix(rest)
+    if root == workspace.root or not (other := neighbours(name)) or not other.disk.exists(path):
+        return None
+    if not workspace.disk.exists(f"{name}/{path}"):
+        return name
+    here, there = command("read", f"./{name}/{path}"), command("-C", name, "read", path)
+    message = f"{note!r} fits a note in this vault's folder {name}, and one in the vault of that name."
+    raise GitmemError("ambiguous", message, f"Choose: `{here}` or `{there}`", candidates=[f"./{name}/{path}"])
+
+
+def readdressed(value: T, name: str) -> T:
+    """A result of the vault `name`, in which every `uri` and every command leads back there."""
+    if isinstance(value, list):
+        return [readdressed(item, name) for item in value]  # type: ignore[return-value]
+    if not is_dataclass(value) or isinstance(value, type):
+        return value
+    changes: dict[str, Any] = {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if field.name == "uri" and item:
+            changes["uri"] = f"{URI_SCHEME}{name}/{item.removeprefix(URI_SCHEME)}"
+        elif field.name == "warnings":
+            changes["warnings"] = [_aimed(warning, name) for warning in item]
+        elif field.init:
+            changes[field.name] = readdressed(item, name)
+    return replace(value, **changes)
+
+
+def readdressed_error(error: GitmemError, name: str) -> GitmemError:
+    details = {**error.details, "scope": name}
+    if error.code in ("not_found", "ambiguous") and "candidates" in details:
+        details["candidates"] = [f"{name}/{path}" for path in details["candidates"]]
+    return GitmemError(error.code, error.message, _aimed(error.hint, name), **details)
+
+
+def _aimed(text: str, name: str) -> str:
+    return _COMMAND.sub(lambda _: f"gitmem -C {shlex.quote(name)} ", text)

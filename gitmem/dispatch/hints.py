@@ -1,0 +1,67 @@
+"""Points to what a command would have found in another vault that can be reached from here."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from gitmem.dispatch.addresses import reachable
+from gitmem.dispatch.operation import despite_cache_resets, faults_as_errors
+from gitmem.errors import GitmemError, command
+from gitmem.workspace.workspace import Workspace
+
+Count = Callable[[Workspace], int]
+
+
+class Pointer(NamedTuple):
+    finding: str
+    hint: str
+
+    def __str__(self) -> str:
+        return f"{self.finding}: {self.hint}"
+
+
+def pointers(vaults: Iterable[Workspace], count: Count, noun: str, *words: str) -> list[Pointer]:
+    """For each vault that has any of `noun`, the command `words` aimed at it."""
+    return [
+        Pointer(
+            f"The {other.scope} vault has {number:,} {noun}{'' if number == 1 else 's'}",
+            command("-C", other.scope, *words),
+        )
+        for other in vaults
+        if (number := _counted(other, count))
+    ]
+
+
+def commit_pointers(workspace: Workspace, count: Count, op: str, options: Mapping[str, Any]) -> list[Pointer]:
+    """One run may write to several vaults, and `log` and `undo` cover one."""
+    words = [op]
+    for name, value in options.items():
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    found = pointers(reachable(workspace), count, "matching commit", *words)
+    return [each._replace(finding=f"{each.finding}, which this leaves out") for each in found]
+
+
+def proposals_in(vaults: Iterable[Workspace]) -> list[str]:
+    from gitmem.proposals import pending  # It loads the merge, which `log` has no use for.
+
+    return list(map(str, pointers(vaults, lambda other: len(pending(other.repo)), "open proposal", "proposals")))
+
+
+@contextmanager
+def pointing(look: Callable[[], list[Pointer]]) -> Iterator[None]:
+    """Gives a `not_found` the hint that leads to the vault which has it."""
+    try:
+        yield
+    except GitmemError as error:
+        if error.code != "not_found" or not (found := look()):
+            raise
+        message = " ".join([error.message, *(f"{each.finding}." for each in found)])
+        raise GitmemError(error.code, message, "; ".join(each.hint for each in found), **error.details) from None
+
+
+def _counted(other: Workspace, count: Count) -> int:
+    """A fault in another vault must not fail a command that was not for it."""
+    with suppress(GitmemError), faults_as_errors(), other.turn:
+        return despite_cache_resets(lambda: count(other))
+    return 0

@@ -1,0 +1,148 @@
+"""What makes a function an operation: its arguments are checked, and whatever goes wrong is a `GitmemError`."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from gitmem.dispatch.addresses import readdressed, readdressed_error, require_no_global_folder, routed
+from gitmem.dispatch.parameters import Parameter, checked, parameters_of
+from gitmem.dispatch.results import Result
+from gitmem.errors import GitmemError, command
+from gitmem.index.cache import CacheReset
+from gitmem.store.repository import GIT_FAULTS
+from gitmem.values import Progress, no_progress
+from gitmem.workspace.workspace import Workspace
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
+T = TypeVar("T")
+
+_CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the caller pointed, for an operation that does not start from an open vault."""
+
+    vault: str | None = None
+    scope: str | None = None
+    progress: Progress = no_progress
+
+
+class Definition(Generic[P, R]):
+    """A docstring is a summary, more help, and last `Example:` with indented commands."""
+
+    is_write = False
+
+    def __init__(self, function: Callable[..., R]) -> None:
+        self.function = function
+        self.name = function.__name__.removesuffix("_notes")
+        self.__doc__ = function.__doc__
+        self.help, _, examples = inspect.cleandoc(function.__doc__ or "").partition("\n\nExample:\n")
+        self.summary = self.help.partition("\n")[0]
+        self.examples = inspect.cleandoc("\n" + examples).splitlines()
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters_of(self.function)
+
+    def arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        given = dict(zip(self.parameters, positional, strict=False))
+        if len(given) < len(positional) or given.keys() & named.keys():
+            raise TypeError(f"{self.name}() got too many arguments, or one of them twice")
+        return checked(self.name.replace("_", " "), self.parameters, given | named)
+
+
+class Standalone(Definition[P, R]):
+    def __call__(self, place: Place, /, *positional: P.args, **named: P.kwargs) -> R:
+        with faults_as_errors():
+            return despite_cache_resets(lambda: self.function(place, **self.arguments(positional, named)))
+
+
+class Operation(Definition[P, R]):
+    def __call__(self, workspace: Workspace, /, *positional: P.args, **named: P.kwargs) -> R:
+        with faults_as_errors():
+            given = self.arguments(positional, named)
+            with workspace.turn:
+                if self.is_write:
+                    require_no_global_folder(workspace, self.name, given)
+                target, arguments = routed(workspace, given, create=self.is_write and not given.get("dry_run"))
+            if target is not workspace:
+                return self._run_elsewhere(target, arguments)
+            try:
+                return self._run_in(workspace, arguments)
+            except GitmemError as error:
+                if error.code != "not_found" or arguments != given:
+                    raise
+                return self._look_further(workspace, arguments, error)
+
+    def run(self, workspace: Workspace, arguments: dict[str, Any]) -> R:
+        return self.function(workspace, **arguments)
+
+    def _run_in(self, workspace: Workspace, arguments: dict[str, Any]) -> R:
+        with workspace.turn:
+            workspace.refresh()
+            result = despite_cache_resets(lambda: self.run(workspace, arguments))
+            notices = workspace.take_notices()
+        return replace(result, warnings=[*notices, *result.warnings]) if notices else result
+
+    def _run_elsewhere(self, other: Workspace, arguments: dict[str, Any]) -> R:
+        try:
+            return replace(readdressed(self._run_in(other, arguments), other.scope), elsewhere=other.scope)
+        except GitmemError as error:
+            raise readdressed_error(error, other.scope) from None
+
+    def _look_further(self, workspace: Workspace, arguments: dict[str, Any], error: GitmemError) -> R:
+        """A read goes on to the global vault. A write never guesses: it is told where the note is."""
+        note = arguments.get("note")
+        if not (workspace.companions and isinstance(note, str)) or "at" in arguments or _path_in(workspace, note):
+            raise error
+        other = workspace.companions[0]
+        if not (path := _path_in(other, note)):
+            raise error
+        if not self.is_write:
+            return self._run_elsewhere(other, arguments)
+        hint = f"The {other.scope} vault has one: {command('read', f'{other.scope}/{path}')}"
+        raise GitmemError(error.code, error.message, hint, candidates=[f"{other.scope}/{path}"])
+
+
+def operation(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
+    """An operation on an open vault. One that drafts a commit is marked with `writes` instead."""
+    return Operation(function)
+
+
+def standalone(function: Callable[Concatenate[Place, P], R]) -> Standalone[P, R]:
+    return Standalone(function)
+
+
+@contextmanager
+def faults_as_errors() -> Iterator[None]:
+    try:
+        yield
+    except GIT_FAULTS as error:
+        hint = "Check the disk's free space and the vault's permissions, then run: gitmem doctor"
+        raise GitmemError("io", f"The vault could not be read or written: {error}", hint) from error
+    except UnicodeError as error:
+        raise GitmemError("usage", f"Some of the input is not valid Unicode: {error}", "Give it as UTF-8.") from error
+
+
+def despite_cache_resets(attempt: Callable[[], T]) -> T:
+    """Safe for writes too, since no cache is used once a commit is published."""
+    for _ in range(_CACHE_RESETS):
+        try:
+            return attempt()
+        except CacheReset as reset:
+            reason = reset
+    raise GitmemError("io", f"The cache cannot be rebuilt ({reason}).", "Check the disk's free space.")
+
+
+def _path_in(workspace: Workspace, note: str) -> str | None:
+    """The note that an identifier means in a vault; the first, if it fits several."""
+    try:
+        with workspace.turn:
+            return despite_cache_resets(lambda: workspace.view().find(note))
+    except GitmemError as error:
+        return error.candidates[0] if error.code == "ambiguous" else None

@@ -1,0 +1,231 @@
+"""A commit in the making. Operations change a draft; nothing reaches the disk until it is published."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gitmem import paths
+from gitmem.draft.names import DraftNames
+from gitmem.errors import Code, GitmemError, command
+from gitmem.history.claims import replay
+from gitmem.history.draft_claims import DraftClaims
+from gitmem.markdown.document import Document
+from gitmem.markdown.frontmatter import set_metadata
+from gitmem.policy.rules import Finding, judge, refusal
+from gitmem.store import trailers
+from gitmem.store.overlay import Overlay
+from gitmem.store.settings import Identity
+from gitmem.store.snapshot import Snapshot, Tree
+from gitmem.store.trailers import Trailer
+from gitmem.values import MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
+from gitmem.workspace import lookup
+from gitmem.workspace.view import Note, View
+
+if TYPE_CHECKING:
+    from gitmem.commit.transaction import Request
+    from gitmem.workspace.workspace import Workspace
+
+
+class Draft(View):
+    """Reads as the vault would after the changes so far, so the steps of a batch see one another."""
+
+    def __init__(self, workspace: "Workspace", base: Snapshot, committed: Tree, request: "Request") -> None:
+        super().__init__(workspace, base, committed)
+        self.files: Overlay = Overlay(self.repo, base)
+        self.request = request
+        self.actor: Actor = request.actor
+        self.subject = ""
+        self.trailers: list[Trailer] = []
+        self.warnings: list[str] = []
+        self.overrides: dict[Code, None] = {}
+        self.moves: dict[str, str] = {}
+        """Each moved file's old path, by its new one."""
+        self.restored: set[str] = set()
+        """The notes that need no concept, since their text comes from history."""
+        self.author: Identity | None = None
+        """Whom to credit, if not the actor."""
+        self.merged: list[str] = []
+        """Further parents of the commit."""
+        self.needs_commit = False
+        """Whether to commit even if no file changes, because the trailers or the parents are the change."""
+        self.modes: dict[str, int] = {}
+        """The git mode of a file that does not keep its own."""
+        self._unreviewed: dict[str, Change] = {}
+        self._waived: set[tuple[str, Code]] = set()
+        self.names = DraftNames(self)
+
+    @cached_property
+    def claims(self) -> DraftClaims:
+        return DraftClaims(replay(self.history.events()), self.committed, self.files)
+
+    @property
+    def new_claims(self) -> list[tuple[str, str | None, str]]:
+        """(old note, its checksum, new note), for the trailers."""
+        made = self.claims.made if "claims" in self.__dict__ else {}
+        return [(claim.old, blob, claim.new) for claim, blob in made.items()]
+
+    def target(self, identifier: str) -> Note:
+        """The note that a write means. Unlike a read, it does not follow an old address."""
+        return self.load(self.target_path(identifier))
+
+    def target_path(self, identifier: str) -> str:
+        """As `target`, for a write that need not be able to read the note."""
+        path, old_address = lookup.find(self, identifier)
+        if old_address:
+            message = f"{old_address} has moved to {path}."
+            raise GitmemError("not_found", message, f"Use the new address: {command('read', path)}", moved_to=path)
+        return path
+
+    def new_note_path(self, given: str) -> str:
+        """The path for a note that does not exist yet."""
+        return self.vacant(paths.new_note_path(self.repo.root, given))
+
+    def vacant(self, path: str, *, portable: bool = True) -> str:
+        """The same path, if a new file may be put there. A name that the vault has had need not be `portable`."""
+        if self.on_disk:
+            self.workspace.disk.real_path(path)
+        if self.files.exists(path) and not paths.twin_of(path, self.files.spellings):
+            checksum = self.files.checksum(path, self.files.read(path) or b"")
+            hint = f"Choose another name, or replace it: {command('write', path, '--expect', checksum[:12])}"
+            raise GitmemError("exists", f"{path} already exists.", hint, path=path, checksum=checksum)
+        if portable and (reason := paths.unportable(path)):
+            raise paths.refusal(path, reason, paths.portable(path))
+        if twin := paths.twin_of(path, self.files.spellings):
+            better = f"{without_suffix(twin)}-2{twin[len(without_suffix(twin)) :]}" if self.files.exists(twin) else twin
+            raise paths.refusal(path, f"some systems cannot tell it from {twin}", better)
+        if reason := self._in_the_way(path):
+            raise GitmemError("invalid_path", f"{path} cannot be created: {reason}.", "Choose another path.")
+        return path
+
+    def put(self, path: str, data: bytes | None) -> None:
+        """Set a file's bytes, or remove it."""
+        before = self._unreviewed.get(path) or Change(path, self.files.read(path), None)
+        self._unreviewed[path] = Change(path, before.old, data, before.moved_from)
+        self.files.put(path, data)
+        self.names.touch(path)
+        if data is None:
+            self.moves.pop(path, None)
+
+    def save(self, path: str, doc: Document) -> None:
+        """Put an edited note, stamping it if the vault asks for that."""
+        if doc.encode() == self.files.read(path):
+            return
+        if self.config.stamp and not doc.problem:
+            doc = set_metadata(doc, {self.config.stamp: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")})
+        self.put(path, doc.encode())
+
+    def mark_restored(self, path: str) -> None:
+        """Text from history is not new content, so the rules on concepts pass over it."""
+        if self.config.require_concepts and is_note(path):
+            self.restored.add(path)
+            self.waive(path, "no_concept", "orphaned")
+
+    def move(self, source: str, target: str) -> None:
+        """Rename a file and no more: links to it stay as they are."""
+        self.move_all({source: target})
+
+    def move_all(self, targets: Mapping[str, str]) -> None:
+        """Rename files all at once, so that one may take another's place, or change only its case."""
+        lifted = []
+        for source, target in targets.items():
+            data, origin = self.files.read(source), self.moves.get(source, source)
+            if is_note(source) and len(data or b"") > MAX_NOTE_BYTES:  # Only its start has been read.
+                hint = "Split it into smaller notes, or move it with `git mv`."
+                raise GitmemError("too_large", f"{source} is larger than 16 MiB.", hint, path=source)
+            is_refill = source in self.files.changed and source not in self.moves and source in self.moves.values()
+            is_new = is_refill or self.files.original(origin) is None
+            self.put(source, None)
+            lifted.append((Change(target, self._unreviewed.pop(source).old, data, source), None if is_new else origin))
+        for change, came_from in lifted:
+            if deleted := self._unreviewed.get(change.path):
+                self._judge([deleted])  # Now, since the move takes its place on the list.
+            self.put(self.vacant(change.path, portable=False), change.new)
+            self._unreviewed[change.path] = change
+            if came_from and came_from != change.path:
+                self._require_distinct(came_from, change.path)
+                self.moves[change.path] = came_from
+        self.modes.update({new: self.modes.pop(old) for old, new in targets.items() if old in self.modes})
+        restored = [old for old in targets if old in self.restored]
+        self.restored.difference_update(restored)
+        for old in restored:
+            self.mark_restored(targets[old])
+        if self.claims.move(targets):
+            self.trailers = [
+                (key, targets.get(value, value) if key == trailers.REINSTATES else value)
+                for key, value in self.trailers
+            ]
+
+    def changes(self) -> list[Change]:
+        """The net effect, in which a move is one change."""
+        sources = {source for source in self.moves.values() if not self.files.exists(source)}
+        found = (
+            Change(path, self.files.original(self.moves.get(path, path)), data, self.moves.get(path))
+            for path, data in self.files.changed.items()
+            if path not in sources
+        )
+        return [change for change in found if change.moved_from or change.old != change.new]
+
+    def waive(self, path: str, *rules: Code) -> None:
+        """Exempt a file from rules until the next review."""
+        self._waived.update((path, rule) for rule in rules)
+
+    def review(self) -> None:
+        """Hold what has changed since the last review to the policy."""
+        self._judge(self._unreviewed.values())
+        self._unreviewed.clear()
+        self._waived.clear()
+
+    def enforce(self, findings: Iterable[Finding]) -> None:
+        """Refuse the write, unless a person forces it; that is then recorded."""
+        refused = []
+        for finding in findings:
+            if (finding.path, finding.code) in self._waived:
+                continue
+            if not finding.blocks:
+                self.warnings.append(finding.message)
+            elif self.actor.force and not self.actor.agent:
+                self.overrides[finding.code] = None
+            else:
+                refused.append(finding)
+        if refused:
+            raise refusal(refused, self.actor)
+
+    def named(self, name: str) -> dict[str, list[str]]:
+        names = self.names.named(name)
+        same = [found for found in names if fold(found.text) == fold(name)]
+        return {
+            "id": sorted({found.path for found in same if found.kind == "id"}),
+            "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
+            "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
+        }
+
+    def spellings(self, folder: str, name: str) -> list[str]:
+        return self.files.spellings(folder, name)
+
+    def paths(self) -> list[str]:
+        changed = self.files.changed
+        added = (path for path, data in changed.items() if data is not None and is_note(path))
+        return [*(path for path in super().paths() if path not in changed), *added]
+
+    def _judge(self, changes: Iterable[Change]) -> None:
+        real = [change for change in changes if change.moved_from or change.old != change.new]
+        self.enforce(judge(real, self.actor, self.config, proposing=self.request.proposal is not None))
+
+    def _require_distinct(self, source: str, target: str) -> None:
+        """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""
+        if fold(source) == fold(target) and self.files.original(target) is not None:
+            message = f"This file system cannot tell {source} from {target}."
+            raise GitmemError("invalid_path", message, "Move it to some other name first, and from there to this one.")
+
+    def _in_the_way(self, path: str) -> str | None:
+        folder, _, name = path.rpartition("/")
+        if self.files.spellings(folder, name):
+            return "a folder or a symlink has that name"
+        while folder:
+            if self.files.exists(folder):
+                return f"{folder} is a file"
+            folder = folder.rpartition("/")[0]
+        if self.on_disk and (obstacle := self.workspace.disk.obstacle(path)):
+            return f"{obstacle} is a symlink or another repository"
+        return "git is set to ignore it" if self.workspace.disk.is_ignored(path) else None

@@ -1,0 +1,127 @@
+"""`list`: the notes that pass some filters. A superseded note never comes before its successor."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from fnmatch import fnmatchcase
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal, Unpack
+
+from gitmem.dispatch.operation import operation
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.results import Result
+from gitmem.index.commits import CommitFilter
+from gitmem.index.notes import NoteIndex
+from gitmem.index.selection import Summary
+from gitmem.query.source import (
+    At,
+    Described,
+    Filters,
+    IncludeSuperseded,
+    Offset,
+    Source,
+    by_history,
+    by_labels,
+    require_counts,
+)
+from gitmem.store import filters as content_filters
+from gitmem.store.overlay import Overlay
+from gitmem.store.snapshot import Tree
+from gitmem.values import fold, no_progress, without_suffix
+from gitmem.workspace.workspace import Workspace
+
+_MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed(Described):
+    modified: str | None
+    """When a commit last changed it, or deleted it; None if none has."""
+    deleted_in: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing(Result):
+    results: list[Listed]
+    total: int
+    more: bool
+
+
+@operation
+def list_notes(
+    workspace: Workspace,
+    pattern: Annotated[str | None, Argument("A folder, or a glob such as 'plans/q*'.")] = None,
+    *,
+    sort: Annotated[Literal["path", "title", "modified"], Option("The order; newest first by time.")] = "path",
+    limit: Annotated[int, Option("At most this many; 0 for all.", short="-n", metavar="N")] = 0,
+    offset: Offset = 0,
+    include_superseded: IncludeSuperseded = True,
+    deleted: Annotated[bool, Option("The deleted notes instead, as they last were.")] = False,
+    at: At = None,
+    **filters: Unpack[Filters],
+) -> Listing:
+    """List notes, with their labels and checksums.
+
+    Example:
+        gitmem list plans --tag infra
+        gitmem list --agent claude --since 2d --sort modified
+    """
+    require_counts("list", limit=limit, offset=offset)
+    source = Source(workspace.view(at))
+    history, standing = source.view.history, source.standing
+    found = _deleted(source, filters) if deleted else source.index.select(source.selection(filters))
+    notes = {
+        note.path: note
+        for note in found
+        if _fits(note.path, pattern) and (include_superseded or not standing.successor(note.path))
+    }
+    paths = list(notes)
+    if sort == "title":
+        paths.sort(key=lambda path: fold(notes[path].title))
+    elif sort == "modified":
+        paths.sort(key=lambda path: -_changed_at(source, notes[path]))
+    paths = [path for path in standing.newest_first(paths) if path in notes]
+    page = [notes[path] for path in paths[offset : offset + limit if limit else None]]
+    results = []
+    for note in page:
+        last = history.last_change(note.path, None if deleted else note.checksum)
+        removal = last.commit if last and deleted else None
+        results.append(Listed(**source.describe(note), modified=last.time if last else None, deleted_in=removal))
+    return Listing(
+        results=results,
+        total=len(paths),
+        more=offset + len(page) < len(paths),
+        warnings=[f"{note.path}: {note.problem}" for note in page if note.problem][:_MOST_WARNINGS],
+    )
+
+
+def _fits(path: str, pattern: str | None) -> bool:
+    if not (wanted := fold(pattern or "").removeprefix("./").strip("/")) or wanted == ".":
+        return True
+    names = (fold(path), without_suffix(fold(path)))
+    return names[0].startswith(wanted + "/") or any(name == wanted or fnmatchcase(name, wanted) for name in names)
+
+
+def _changed_at(source: Source, note: Summary) -> float:
+    """A version that no commit holds is the newest of all."""
+    last = source.view.history.last_change(note.path)
+    if last is None or (last.new and source.view.committed.blob(note.path) != note.checksum):
+        return float("inf")
+    return datetime.fromisoformat(last.time).timestamp() + last.rank / 1e6  # Commits share a second.
+
+
+def _deleted(source: Source, filters: Filters) -> list[Summary]:
+    """They go through an index of their own, so that every filter means what it does for other notes."""
+    view, changed = source.view, by_history(filters)
+    commits = None if changed == CommitFilter() else set(view.history.commits(changed))
+    gone = Overlay(view.repo, Tree(view.repo, None))
+    for removal in view.history.deleted():
+        if removal.old and not view.files.exists(removal.path) and (commits is None or removal.commit in commits):
+            gone.put(removal.path, content_filters.smudge(view.repo, removal.path, removal.old))
+    with TemporaryDirectory() as folder:
+        index = NoteIndex(Path(folder), no_progress)
+        try:
+            index.catch_up(gone, view.config)
+            return index.select(by_labels(filters, view.repo.root))
+        finally:
+            index.close()

@@ -1,0 +1,143 @@
+"""An open proposal as the vault stands now: what it would change, and drafting its acceptance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from gitmem.draft.draft import Draft
+from gitmem.draft.supersede import require_editable
+from gitmem.errors import GitmemError, command
+from gitmem.refactor.after_merge import follow_moves
+from gitmem.store import trailers
+from gitmem.store.ancestry import commits_between
+from gitmem.store.commits import Commit, read_commit
+from gitmem.store.proposals import TRAILER, branches, open_commits
+from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
+from gitmem.store.trees import Difference, compare
+from gitmem.treemerge.conflicts import is_record
+from gitmem.treemerge.renames import moves_since
+from gitmem.treemerge.trees import MergedTree, merge_commits
+from gitmem.values import Change
+
+
+@dataclass(frozen=True)
+class Pending:
+    repo: Repository
+    name: str
+    tip: str
+    head: Tree
+
+    @cached_property
+    def commits(self) -> list[str]:
+        return open_commits(self.repo, self.tip)
+
+    @cached_property
+    def writes(self) -> list[Commit]:
+        commits = (read_commit(self.repo, commit) for commit in self.commits)
+        return [commit for commit in commits if len(commit.parents) < 2]
+
+    @cached_property
+    def merged(self) -> MergedTree:
+        return merge_commits(self.repo, self.head.commit or self.tip, self.tip, "other")
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return compare(self.repo, self.head.id, self.merged.tree)
+
+    @property
+    def conflicts(self) -> list[str]:
+        return list(dict.fromkeys(clash.path for clash in self.merged.clashes))
+
+    @property
+    def is_open(self) -> bool:
+        """A squash merge leaves its commits unmerged, but with nothing more to give."""
+        return bool(self.commits and (self.differences or self.conflicts))
+
+    def changes(self) -> Iterator[Change]:
+        """A move is one change."""
+        after = Tree(self.repo, self.merged.tree)
+        changed = {each.path: each for each in self.differences}
+        files = {path: each for path, each in changed.items() if not is_record(path)}
+        moves = moves_since(self.repo, self.head, commits_between(self.repo, [self.tip], [self.head.commit]), files)
+        sources = {new: old for old, new in moves.items() if not changed[new].old}
+        left = set(sources.values())
+        for path in sorted(changed):
+            if path not in left:
+                yield Change(path, self.head.read(sources.get(path, path)), after.read(path), sources.get(path))
+            elif changed[path].new:  # A new file has taken the path of one that moved.
+                yield Change(path, None, after.read(path))
+
+
+def pending(repo: Repository) -> list[Pending]:
+    head = Tree(repo, repo.tip())
+    return [found for name, tip in branches(repo).items() if (found := Pending(repo, name, tip, head)).is_open]
+
+
+def find_pending(repo: Repository, name: str) -> Pending:
+    name = name.removeprefix("proposals/")
+    if (tip := branches(repo).get(name)) and (found := Pending(repo, name, tip, Tree(repo, repo.tip()))).is_open:
+        return found
+    names = [each.name for each in pending(repo)]
+    message = f"There is no open proposal {name!r}." + (f" Open: {', '.join(names)}." if names else "")
+    raise GitmemError("not_found", message, "gitmem proposals" if names else "gitmem sync", candidates=names)
+
+
+def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
+    """Make the draft a merge of the proposal, hand edits included. Returns the paths that it changes."""
+    if any(entry and not entry.is_file for each in proposal.differences for entry in each[1:]):
+        message = f"The proposal {proposal.name} changes a symlink or a submodule, which `review` cannot show."
+        raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge proposals/{proposal.name}")
+    crossings = proposal.merged.crossings
+    for path in crossings.outdated:
+        require_editable(draft, path)
+    changes = sorted(proposal.changes(), key=lambda change: (change.new is not None, not change.moved_from))
+    conflicts = proposal.conflicts or [change.path for change in changes if not _apply(draft, change)]
+    if conflicts:
+        raise GitmemError(
+            "conflict",
+            f"The proposal {proposal.name} conflicts with later changes to {', '.join(conflicts)}; nothing changed.",
+            f"See it with `{command('review', proposal.name)}`. Make the note or the proposal agree, or reject it.",
+            path=conflicts[0],
+            paths=conflicts,
+        )
+    draft.modes.update({path: new.mode for path, old, new in proposal.differences if new and old != new})
+    for path in (path for write in proposal.writes for path in write.message.values(trailers.RESTORED)):
+        draft.mark_restored(path)
+    draft.warnings += proposal.merged.warnings
+    if crossings.unaware:
+        follow_moves(draft, crossings)
+    _credit(draft, proposal)
+    return [change.path for change in changes]
+
+
+def _apply(draft: Draft, change: Change) -> bool:
+    """False if it conflicts with a hand edit."""
+    from gitmem.treemerge.contents import merge_texts
+
+    source, new = change.moved_from or change.path, change.new
+    if (on_disk := draft.files.read(source)) not in (change.old, new) or (change.moved_from and on_disk is None):
+        if on_disk is None or new is None:
+            return False
+        if not (merged := merge_texts(change.path, change.old or b"", on_disk, new)).clean:
+            return False
+        new = merged.render()
+    if change.moved_from:
+        if draft.files.exists(change.path):
+            return False
+        draft.move(source, change.path)
+    elif on_disk is None and new is not None and not is_record(change.path):
+        draft.vacant(change.path, portable=False)
+    draft.put(change.path, new)
+    return True
+
+
+def _credit(draft: Draft, proposal: Pending) -> None:
+    """The proposal's own commits join the history; a sole writer is the merge's author too."""
+    person = draft.repo.settings.person("committer")
+    draft.merged.append(proposal.tip)
+    draft.needs_commit = True
+    draft.trailers += [(TRAILER, proposal.name), (trailers.ACCEPTED_BY, f"{person.name} <{person.email}>")]
+    if len(writers := {(write.author, write.agent) for write in proposal.writes}) == 1:
+        draft.author, agent = writers.pop()
+        draft.trailers += [(trailers.AGENT, agent)] if agent else []

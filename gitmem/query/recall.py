@@ -1,0 +1,211 @@
+"""What one vault offers to `recall`. Each note is offered once, or else its reason is kept in `omitted`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gitmem.errors import GitmemError
+from gitmem.index.commits import CommitFilter
+from gitmem.index.selection import Selection, Summary
+from gitmem.markdown.document import Document, split_lines
+from gitmem.markdown.expiry import is_expired
+from gitmem.query.source import Source, Subject
+from gitmem.search.budget import Sections
+from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
+from gitmem.search.packing import Candidate
+from gitmem.values import fold, uri
+
+if TYPE_CHECKING:
+    from gitmem.search.ranking import Hit, Ranking
+
+ROOT_NOTE = "MEMORY.md"
+
+_MOST_CANDIDATES = 30
+_MOST_IDENTITY = 200
+_COMMITS_BACK = 100
+_MOST_FOLDERS, _MOST_TAGS = 15, 12
+
+
+class Gathering:
+    def __init__(self, source: Source, subject: Subject, include_superseded: bool) -> None:
+        self._source = source
+        self._index = source.index
+        self._standing = source.standing
+        self._selection = source.selection(subject)
+        self._include_superseded = include_superseded
+        self._statuses = source.view.config.recall_statuses
+        self._ranking: Ranking | None = None
+        self._hits: dict[str, Hit] = {}
+        self._offered: set[str] = set()
+        self.omitted: dict[str, Omitted] = {}
+
+    def mandatory(self) -> list[Recalled]:
+        root = self._index.summaries(self._standing.live(ROOT_NOTE))
+        rules = self._index.select(Selection(labels=[("authority", ["mandatory"])]))
+        offers = [self._offer(note, "mandatory") for note in [*root.values(), *rules] if self._holds(note)]
+        for note in (note for note in self.omitted.values() if note.reason == "unreadable"):
+            self._source.warnings.append(f"A mandatory note is missing. {note.detail}")
+        return [offer.note for offer in offers if offer]
+
+    def identity(self) -> list[Candidate]:
+        wanted = self._selection._replace(labels=[*self._selection.labels, ("layer", ["identity"])])
+        notes = [note for note in self._index.select(wanted) if self._holds(note)]
+        for note in notes[_MOST_IDENTITY:]:
+            self._omit(note.path, "budget", "There are too many identity notes.")
+        return [offer for note in notes[:_MOST_IDENTITY] for offer in self._with_kin(note, "identity", None)]
+
+    def search(self, query: str) -> list["Hit"]:
+        """The best hits that count, a superseded one giving way to the live note of its chain."""
+        self._ranking = ranking = self._source.ranking(query, self._selection)
+        reach = _MOST_CANDIDATES
+        while True:
+            hits = ranking.top(reach)
+            live = [
+                hit if path == hit.path else ranking.hit(path, hit.score)
+                for hit in hits
+                for path in self._standing.live(hit.path)
+            ]
+            notes = self._index.summaries(hit.path for hit in [*hits, *live])
+            selected = self._index.checksums(self._selection.among(notes))
+            holding = {path for path, note in notes.items() if path in selected and not self._objection(note)}
+            if len(holding) >= _MOST_CANDIDATES // 2 or len(hits) < reach:
+                break
+            reach *= 4
+        for hit in hits[:_MOST_CANDIDATES]:
+            if hit.path in notes:
+                self._holds(notes[hit.path])
+        self._hits = {hit.path: hit for hit in hits}
+        first = {hit.path: hit for hit in reversed(live) if hit.path in holding}
+        return sorted(first.values(), key=lambda hit: (-hit.score, hit.path))[:_MOST_CANDIDATES]
+
+    def matches(self, hits: list["Hit"], floor: float) -> Iterator[Candidate]:
+        notes = self._index.summaries(hit.path for hit in hits)
+        for hit in (hit for hit in hits if hit.path in notes):
+            if hit.score >= floor:
+                role: Role = "match" if hit.path in self._hits else "successor"
+                yield from self._with_kin(notes[hit.path], role, float(f"{hit.score:.4g}"))
+            else:
+                self._omit(hit.path, "relevance", "It matches far less well than the best note.")
+
+    def behind(self, rules: list[Recalled]) -> Iterator[Candidate]:
+        """What corrects this vault's mandatory notes, and what they superseded: those compete for room."""
+        for rule in (rule for rule in rules if rule.scope == self._source.scope):
+            yield from self._kin(rule.path, None)
+
+    def recent(self, count: int) -> Iterator[tuple[float, Recent]]:
+        """The notes that count and changed last, each after its time in seconds."""
+        history, seen = self._source.view.history, set[str]()
+        for commit in history.commits(CommitFilter(), _COMMITS_BACK):
+            changes = history.notes_written(commit, 2 * count)
+            latest = {change.path: change for change in changes if change.path not in seen}
+            seen.update(latest)
+            for note in self._index.select(self._selection.among(latest)) if latest else ():
+                if not self._objection(note):
+                    change = latest[note.path]
+                    where = {"path": note.path, "uri": self._uri(note.path), "scope": self._source.scope}
+                    found = Recent(**where, title=note.title, time=change.time, author=change.author, op=change.op)
+                    yield datetime.fromisoformat(change.time).timestamp(), found
+                    if not (count := count - 1):
+                        return
+
+    def areas(self) -> Iterator[Area]:
+        """The largest folders and commonest tags."""
+        folders = self._index.folders()
+        sizes = Counter[str]()
+        for depth in (1, 2):  # One folder that holds everything says little.
+            if len(sizes) <= 1:
+                sizes.clear()
+                for folder, count in folders.items():
+                    sizes["/".join(folder.split("/")[:depth])] += count
+        scope = self._source.scope
+        for name, count in sizes.most_common(_MOST_FOLDERS):
+            yield Area(kind="folder", name=name, scope=scope, notes=count)
+        for name, count in self._index.tags(_MOST_TAGS).items():
+            yield Area(kind="tag", name=name, scope=scope, notes=count)
+
+    def _with_kin(self, note: Summary, role: Role, score: float | None) -> Iterator[Candidate]:
+        if offer := self._offer(note, role, score):
+            yield offer
+            yield from self._kin(note.path, score)
+
+    def _kin(self, path: str, score: float | None) -> Iterator[Candidate]:
+        """The notes that correct one, and on request those that it superseded, newest first."""
+        waiting = [path]
+        while waiting:
+            path = waiting.pop(0)
+            older = self._standing.predecessors(path) if self._include_superseded else []
+            related: list[tuple[Role, Iterable[Summary]]] = [
+                ("correction", filter(self._holds, self._summaries(self._standing.corrections(path)))),
+                ("superseded", self._summaries(older)),
+            ]
+            for role, notes in related:
+                for offer in filter(None, (self._offer(note, role, score) for note in notes)):
+                    waiting.append(offer.note.path)
+                    yield offer
+
+    def _offer(self, note: Summary, role: Role, score: float | None = None) -> Candidate | None:
+        view, path = self._source.view, note.path
+        if path in self._offered:
+            return None
+        try:
+            loaded = view.load(path)
+        except (GitmemError, OSError) as error:
+            self._omit(path, "unreadable", str(error))
+            return None
+        self._offered.add(path)
+        self.omitted.pop(path, None)
+        successor = self._standing.successor(path)
+        recalled = Recalled(
+            path=path,
+            uri=self._uri(path),
+            scope=self._source.scope,
+            title=note.title,
+            checksum=view.checksum(loaded),
+            authority="mandatory" if role == "mandatory" else note.authority,
+            layer=note.layer,
+            role=role,
+            score=score,
+            content=loaded.doc.body,
+            supersedes=self._standing.predecessors(path),
+            is_superseded=successor is not None,
+            superseded_by=successor,
+            corrected_by=self._standing.corrections(path),
+            valid_until=note.valid_until,
+            conflicted=self._source.is_conflicted(path),
+        )
+        return Candidate(recalled, partial(self._sections, path, loaded.doc))
+
+    def _sections(self, path: str, doc: Document) -> Sections:
+        weights = self._ranking.lines(path) if self._ranking else {}
+        if self._ranking and not weights and path in self._hits:  # It was found by its meaning, or its title.
+            passage = self._ranking.passages([self._hits[path]]).get(path)
+            weights = {passage.line: {0: 1.0}} if passage and passage.line else {}
+        headings = self._index.outlines([path]).get(path, [])
+        return Sections(split_lines(doc.body), doc.body_line + 1, headings, weights)
+
+    def _holds(self, note: Summary) -> bool:
+        if objection := self._objection(note):
+            self._omit(note.path, *objection)
+        return not objection
+
+    def _objection(self, note: Summary) -> tuple[Reason, str] | None:
+        if successor := self._standing.successor(note.path):
+            return "superseded", f"It is superseded by {successor}."
+        if fold(note.status) not in map(fold, self._statuses):
+            return "status", f"Its status is {note.status}; recall takes {', '.join(self._statuses) or 'none'}."
+        if is_expired(note.valid_until):
+            return "expired", f"It was valid until {note.valid_until}."
+        return None
+
+    def _omit(self, path: str, reason: Reason, detail: str) -> None:
+        if path not in self._offered:
+            where = {"path": path, "uri": self._uri(path), "scope": self._source.scope}
+            self.omitted.setdefault(path, Omitted(**where, reason=reason, detail=detail, sections=[]))
+
+    def _summaries(self, paths: list[str]) -> list[Summary]:
+        return list(self._index.summaries(paths).values()) if paths else []
+
+    def _uri(self, path: str) -> str:
+        return uri(self._source.address(path))

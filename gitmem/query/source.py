@@ -1,0 +1,182 @@
+"""What `list`, `search` and `recall` share: their filters, the vaults they cover, and how they describe a note."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+
+from gitmem.dispatch.parameters import Option
+from gitmem.errors import GitmemError, command
+from gitmem.history.times import parse_time
+from gitmem.index.commits import CommitFilter
+from gitmem.index.selection import DEFAULTED, Selection, Summary, scalars
+from gitmem.markdown.expiry import is_expired
+from gitmem.paths import inside
+from gitmem.search.standing import Standing
+from gitmem.values import fold, uri, with_suffix
+from gitmem.workspace.view import View
+from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitmem.search.ranking import Ranking
+
+# In the clone's own git config, so that no teammate can switch on a download.
+MODEL_NAME, MODEL_FOLDER = "gitmem.semanticmodel", "gitmem.semanticfolder"
+
+At = Annotated[str | None, Option("As it was at this revision or time.", metavar="REVISION|DATE")]
+Offset = Annotated[int, Option("Skip this many.", metavar="N")]
+IncludeSuperseded = Annotated[bool, Option("Show superseded notes too, marked.")]
+
+
+class Subject(TypedDict, total=False):
+    folder: Annotated[str | None, Option("Only under this folder.", metavar="FOLDER")]
+    tags: Annotated[list[str] | None, Option("Only with this tag; repeat for all of several.", "--tag", metavar="TAG")]
+    type: Annotated[str | None, Option("Only of this type.", metavar="TEXT")]
+    layer: Annotated[str | None, Option("Only in this layer.", metavar="TEXT")]
+    metadata: Annotated[dict[str, Any] | None, Option("Only with these frontmatter values.", "--meta")]
+
+
+class Filters(Subject, total=False):
+    status: Annotated[str | None, Option("Only with this status.", metavar="TEXT")]
+    authority: Annotated[str | None, Option("Only `mandatory`, or only `advisory`.", metavar="TEXT")]
+    author: Annotated[str | None, Option("Only changed by this person, or their agents.", metavar="NAME")]
+    agent: Annotated[str | None, Option("Only changed by this agent.", metavar="NAME")]
+    since: Annotated[str | None, Option("Only changed since: 2026-03-01, 2h, yesterday.", metavar="TIME")]
+    until: Annotated[str | None, Option("Only changed up to this time.", metavar="TIME")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Described:
+    path: str
+    uri: str
+    scope: str
+    title: str
+    checksum: str
+    type: str
+    status: str
+    authority: str
+    layer: str
+    tags: list[str]
+    is_superseded: bool
+    superseded_by: str | None
+    valid_until: str | None
+    is_expired: bool
+    conflicted: bool
+
+
+class Source:
+    """One vault that an operation looks in."""
+
+    def __init__(self, view: View, is_companion: bool = False) -> None:
+        self.view = view
+        self.index = view.index
+        self.scope = view.workspace.scope
+        self.warnings: list[str] = []
+        self._prefix = f"{self.scope}/" if is_companion else ""
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(self.index, self.view.claims, lambda name: self.view.history.moved_to(with_suffix(name)))
+
+    def address(self, path: str) -> str:
+        """What `read` takes for a note of this vault."""
+        return self._prefix + path
+
+    def describe(self, note: Summary) -> dict[str, Any]:
+        """The fields of `Described`."""
+        fields, successor = note._asdict(), self.standing.successor(note.path)
+        del fields["problem"]
+        return fields | {
+            "uri": uri(self.address(note.path)),
+            "scope": self.scope,
+            "is_superseded": successor is not None,
+            "superseded_by": successor,
+            "is_expired": is_expired(note.valid_until),
+            "conflicted": self.is_conflicted(note.path),
+        }
+
+    def is_conflicted(self, path: str) -> bool:
+        return path in self.view.conflicted
+
+    def selection(self, filters: Filters | Subject) -> Selection:
+        selection = by_labels(filters, self.view.repo.root)
+        if selection.folders and not self.view.files.children(selection.folders[0]):
+            wanted, depth = fold(selection.folders[0]), selection.folders[0].count("/") + 1
+            tops = {"/".join(folder.split("/")[:depth]) for folder in self.index.folders()}
+            selection = selection._replace(folders=[top for top in tops if fold(top) == wanted] or selection.folders)
+        if (changed := by_history(filters)) != CommitFilter():
+            return selection._replace(only=self.view.history.touched(changed) | self._edited(changed))
+        return selection
+
+    def ranking(self, query: str, selection: Selection, semantic: bool = True) -> "Ranking":
+        from gitmem.search.ranking import Ranking
+
+        if semantic and (folder := self.view.repo.settings.get(MODEL_FOLDER)):
+            from gitmem.search.model import load
+
+            try:
+                model = load(Path(folder))
+            except GitmemError as error:
+                self.warnings.append(f"Only words were searched. {error.message} {error.hint}")
+            else:
+                from gitmem.search.meaning import Meaning
+
+                return Ranking(self.index, query, selection, Meaning(self.index, model))
+        return Ranking(self.index, query, selection)
+
+    def _edited(self, wanted: CommitFilter) -> set[str]:
+        """Hand edits that are not committed yet count as this person's, at the file's time."""
+        person = self.view.repo.settings.person("author")
+        is_theirs = fold(wanted.author or "") in fold(f"{person.name} <{person.email}>")
+        if not self.view.on_disk or wanted.agent is not None or not is_theirs:
+            return set()
+        committed, found = self.view.committed.scan(), set()
+        for path, checksum in self.index.checksums(Selection()).items():
+            if committed.get(path) != checksum:
+                with suppress(OSError, ValueError, OverflowError):
+                    moment = datetime.fromtimestamp(os.path.getmtime(self.view.repo.root / path)).astimezone()
+                    if (wanted.since or moment) <= moment <= (wanted.until or moment):
+                        found.add(path)
+        return found
+
+
+@contextmanager
+def sources(workspace: Workspace, at: str | None = None) -> Iterator[list[Source]]:
+    """A vault, then its companions. A revision belongs to one vault, so with `at` there are none."""
+    with ExitStack() as stack:
+        found = [Source(workspace.view(at))]
+        for companion in workspace.companions if at is None else ():
+            stack.enter_context(companion.turn)
+            companion.progress = workspace.progress
+            try:
+                companion.refresh()
+                found.append(Source(companion.view(), is_companion=True))
+            except GitmemError as error:
+                found[0].warnings.append(f"The {companion.scope} vault was left out: {error.message}")
+        yield found
+
+
+def by_labels(filters: Filters | Subject, root: Path) -> Selection:
+    given: dict[str, Any] = dict(filters)
+    labels = [(key, [given[key].strip()]) for key in DEFAULTED if key in given]
+    labels += ((key, [text]) for name, value in given.get("metadata", {}).items() for key, text in scalars(name, value))
+    tags = [tag.strip().lstrip("#") for text in given.get("tags", ()) for tag in text.split(",") if tag.strip()]
+    folder = given.get("folder", "")
+    folder = inside(root, folder if Path(folder).is_relative_to(root) else folder.lstrip("/"))
+    return Selection([folder] if folder else [], tags, labels)
+
+
+def by_history(filters: Filters | Subject) -> CommitFilter:
+    given: dict[str, Any] = dict(filters)
+    since, until = (parse_time(given[key], end=key == "until") if key in given else None for key in ("since", "until"))
+    return CommitFilter(author=given.get("author"), agent=given.get("agent"), since=since, until=until)
+
+
+def require_counts(name: str, **numbers: int) -> None:
+    for flag, number in numbers.items():
+        if number < 0:
+            raise GitmemError("usage", f"--{flag} cannot be negative.", command(name, "--help"))

@@ -1,0 +1,65 @@
+"""Changes that merge cleanly, though each side made its own unaware of the other's."""
+
+from dataclasses import dataclass, field
+
+from gitmem.draft import supersede
+from gitmem.draft.draft import Draft
+from gitmem.errors import GitmemError
+from gitmem.index.events import Copies
+from gitmem.store.repository import Repository
+from gitmem.treemerge.files import Versions
+from gitmem.values import Change, is_note
+
+
+@dataclass
+class Crossings:
+    moves: dict[str, str] = field(default_factory=dict)
+    """Where each moved file is in the result, by each name that a side knew."""
+    unaware: dict[str, str] = field(default_factory=dict)
+    """The notes that one side wrote while the other moved files: the writer's path, by the result's."""
+    outdated: list[str] = field(default_factory=list)
+    """The notes that one side edited while the other superseded them."""
+
+
+def late_successor(repo: Repository, path: str, versions: Versions) -> str | None:
+    """The note that supersedes this one on one side, if the other side edited it."""
+    if not is_note(path) or len({each.entry for each in versions if each and each.entry.is_file}) < len(versions):
+        return None
+    base, current, other = (Copies.of(text).superseded_by for text in versions.texts(repo))
+    return (current or other)[0] if not base and bool(current) != bool(other) else None
+
+
+def follow_moves(draft: Draft, crossings: Crossings) -> None:
+    """In a draft of the merged vault, point the links and claims that now lead nowhere at where their notes went."""
+    exists = draft.files.exists
+    waiting = {old: new for old, new in crossings.moves.items() if exists(new) and not exists(old)}
+    for old, new in [(claim.old, claim.new) for claim in draft.claims.recorded]:
+        if (old in waiting or new in waiting) and all(map(exists, now := [waiting.get(at, at) for at in (old, new)])):
+            supersede.end(draft, old, new)
+            supersede.record(draft, *now)
+    while waiting:  # A file that both sides moved has two old names, and one round follows one.
+        olds = {new: old for old, new in waiting.items()}.values()
+        _relink(draft, {old: waiting.pop(old) for old in olds}, crossings.unaware)
+
+
+def _relink(draft: Draft, moves: dict[str, str], notes: dict[str, str]) -> None:
+    from gitmem.refactor.move import forbidding_rule, listed
+    from gitmem.refactor.relink import Relinker
+
+    relinker, texts, left = Relinker.since(draft, moves, only_broken=True), {}, []
+    for path, written_as in sorted(notes.items()):
+        try:
+            data = draft.load(path).data
+        except GitmemError:
+            continue
+        if (relinked := relinker.relink(data, written_as, path)).changed:
+            # A hand edit that is still uncommitted may be so for a reason, and would be committed first.
+            is_settled = path in draft.files.changed or draft.base.checksum(path, data) == draft.committed.blob(path)
+            if not is_settled or forbidding_rule(draft, Change(path, data, relinked.data)):
+                left.append(path)
+            else:
+                texts[path] = relinked.data
+    for path, data in texts.items():
+        draft.put(path, data)
+    if left:
+        draft.warnings.append(f"Links to notes that have moved were left as they were in: {listed(left)}.")

@@ -1,0 +1,206 @@
+"""Rewrites a note's links so that each leads where it did before some files moved. No other byte changes."""
+
+import posixpath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gitmem.draft.draft import Draft
+from gitmem.errors import GitmemError
+from gitmem.index.events import Copies
+from gitmem.index.names import key
+from gitmem.markdown.document import Document
+from gitmem.markdown.encoding import WINDOWS_1252
+from gitmem.markdown.frontmatter import set_metadata
+from gitmem.markdown.links import Link, links
+from gitmem.refactor.link_style import Style, escaped
+from gitmem.search.links import Resolver
+from gitmem.store.trailers import named_path
+from gitmem.values import fold, without_suffix
+
+
+class Reference(NamedTuple):
+    kind: str
+    target: str
+
+
+class Relinked(NamedTuple):
+    data: bytes
+    changed: int = 0
+    stuck: int = 0
+    """How many links could not be written so that they keep their targets."""
+
+
+@dataclass
+class Relinker:
+    draft: Draft
+    before: Resolver
+    after: Resolver
+    moves: Mapping[str, str]
+    """Each file's new path, by its old one."""
+    folders: Mapping[str, str] = field(default_factory=dict)
+    """The same for folders."""
+    only_broken: bool = False
+    """For text that is partly from before the moves and partly from after: a link that leads somewhere stays."""
+
+    def __post_init__(self) -> None:
+        self._involved = {*self.moves, *self.moves.values()}
+        self._arrived = {_file_name(new) for old, new in self.moves.items() if _file_name(old) != _file_name(new)}
+
+    @classmethod
+    def for_move(cls, draft: Draft, moves: Mapping[str, str], folders: Mapping[str, str] | None = None) -> "Relinker":
+        """Use it up before the files move, since it looks at the draft."""
+        before = resolver_of(draft)
+        return cls(draft, before, before.after(moves), moves, folders or {})
+
+    @classmethod
+    def since(cls, draft: Draft, moves: Mapping[str, str], *, only_broken: bool = False) -> "Relinker":
+        """For text from the past, after the files have moved."""
+        after = resolver_of(draft)
+        return cls(draft, after.after({new: old for old, new in moves.items()}), after, moves, {}, only_broken)
+
+    def relink(self, data: bytes, old: str, new: str) -> Relinked:
+        """The bytes of a note that was at `old` and is at `new`."""
+        try:
+            doc = Document.parse(data)
+        except GitmemError:
+            return Relinked(data)
+        found = self._links(doc)
+        wanted = {link: self.retarget(link, old, new) for link in found}
+        edits = {link: target for link, target in wanted.items() if target and target != link.target}
+        stuck = sum(target is None for target in wanted.values())
+        relinked = self._spliced(doc, found, edits)
+        if relinked is None:  # Some name has a character that its link cannot hold.
+            possible = {link: target for link, target in edits.items() if _can_hold(doc, link, target)}
+            relinked = self._spliced(doc, found, possible)
+            possible = {} if relinked is None else possible
+            stuck, edits, relinked = stuck + len(edits) - len(possible), possible, relinked or doc
+        values = self._renamed_values(relinked, old, new)
+        try:
+            return Relinked(set_metadata(relinked, values).encode(), len(edits) + len(values), stuck)
+        except GitmemError:
+            return Relinked(relinked.encode(), len(edits), stuck + len(values))
+
+    def retarget(self, link: Link | Reference, old: str, new: str) -> str | None:
+        """What a link's target must become; None if nothing would lead there."""
+        path = self.before.resolve(link, old)
+        if self.only_broken and (path is None or self.after.resolve(link, new)):
+            return link.target
+        place = _place(link.target, old) if link.kind == "markdown" else ""
+        if path is None:
+            return self._to_place(link, place, old, new) if place else link.target
+        goal = self.moves.get(path, path)
+        if place and place == posixpath.dirname(path) and key(place) != key(path):  # A folder, for its README.
+            if self._leads(link.kind, target := self._to_place(link, place, old, new), new, goal):
+                return target
+            style = Style("relative", suffix=True)
+        else:
+            style = Style.of(link.kind, link.target, old, path)
+            is_same = style.form == "name" or style.spell(old, path) == style.spell(new, goal)
+            is_blurred = style.form == "tail" and style.depth == 1 and self._is_crowded(goal)
+            if is_same and not is_blurred and self._leads(link.kind, link.target, new, goal):
+                return link.target
+        spellings = style.spellings(link.kind, new, goal, crowded=self._is_crowded(goal))
+        return next((target for target in spellings if self._leads(link.kind, target, new, goal)), None)
+
+    def _leads(self, kind: str, target: str, source: str, goal: str) -> bool:
+        return self.after.resolve(Reference(kind, target), source) == goal
+
+    def _is_crowded(self, path: str) -> bool:
+        """Whether the move gives this file's name to two files, which other tools may not tell apart."""
+        if _file_name(path) not in self._arrived:
+            return False
+        staying = (name.path for name in self.draft.names.named(path) if name.path not in self._involved)
+        return any(_file_name(other) == _file_name(path) for other in staying)
+
+    def _to_place(self, link: Link | Reference, place: str, old: str, new: str) -> str:
+        """For a Markdown link to a folder, to a hidden or ignored file, or out of the vault."""
+        goal = self.moves.get(place) or self.folders.get(place, place)
+        files = self.draft.files
+        is_inside = not {"..", ".git"} & set(place.split("/"))
+        is_meant = link.target.partition("/")[0] in (".", "..") or (
+            is_inside and (files.exists(place) or bool(files.children(place)))
+        )
+        style = Style.of(link.kind, link.target, old, place)
+        if not is_meant or style.form == "name" or style.spell(old, place) == style.spell(new, goal):
+            return link.target
+        return style.spell(new, goal)
+
+    def _links(self, doc: Document) -> list[Link]:
+        return links(doc, alias_first=self.draft.config.alias_first)
+
+    def _spliced(self, doc: Document, found: list[Link], edits: dict[Link, str]) -> Document | None:
+        """The edited note, if it reads back with just these links changed."""
+        if not edits:
+            return doc
+        pieces, position = [], 0
+        for link, target in edits.items():
+            pieces += [doc.text[position : link.start], _written(doc, link, target)]
+            position = link.end
+        edited = doc.with_text("".join(pieces) + doc.text[position:])
+        expected = [(edits.get(link, link.target), link.anchor) for link in found]
+        try:
+            edited.encode()
+        except GitmemError:
+            return None
+        is_sound = doc.problem or not edited.problem
+        return edited if is_sound and [(link.target, link.anchor) for link in self._links(edited)] == expected else None
+
+    def _renamed_values(self, doc: Document, old: str, new: str) -> dict[str, object]:
+        """New values for the frontmatter keys that name notes without brackets."""
+
+        def copy(value: str) -> str:
+            path = named_path(value)
+            if path not in self.moves or "[[" in value:
+                return value
+            spell = str if value.rstrip().endswith(path) else without_suffix
+            return value.rstrip().removesuffix(spell(path)) + spell(self.moves[path])
+
+        def correction(value: str) -> str:
+            name, mark, anchor = value.partition("#")
+            if not name or "[[" in name:
+                return value
+            return (self.retarget(Reference("wiki", name), old, new) or name) + mark + anchor
+
+        renamers = {"corrects": correction, **dict.fromkeys(Copies._fields, copy)}
+        present = {name: doc.metadata[name] for name in renamers if name in doc.metadata}
+        values = {name: _mapped(value, renamers[name]) for name, value in present.items()}
+        return {name: value for name, value in values.items() if value != present[name]}
+
+
+def resolver_of(draft: Draft) -> Resolver:
+    return Resolver(draft.names.named, lambda path: draft.claims.successor(path))
+
+
+def _place(target: str, source: str) -> str:
+    folder = "" if target.startswith("/") else posixpath.dirname(source)
+    return posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
+
+
+def _file_name(path: str) -> str:
+    return fold(posixpath.basename(path))
+
+
+def _mapped(value: object, rename: Callable[[str], str]) -> object:
+    if isinstance(value, list):
+        return [_mapped(item, rename) for item in value]
+    return rename(value) if isinstance(value, str) else value
+
+
+def _written(doc: Document, link: Link, target: str) -> str:
+    if link.kind == "markdown":
+        bracketed, was = doc.text[link.start - 1] == "<", doc.text[link.start : link.end]
+        return escaped(target, was, bracketed=bracketed, ascii_only=doc.encoding == WINDOWS_1252)
+    if link.in_frontmatter and "'" in target and not doc.problem:
+        plain = Document(doc.head[: link.start] + target + doc.head[link.end :])
+        return target.replace("'", "''") if plain.problem else target
+    return target
+
+
+def _can_hold(doc: Document, link: Link, target: str) -> bool:
+    alone = doc.with_text(f"[[{target}]]")
+    try:
+        alone.encode()
+    except GitmemError:
+        return link.kind == "markdown"
+    return link.kind == "markdown" or [found.target for found in links(alone)] == [target]

@@ -1,0 +1,1 @@
+"""Fetches, integrates and pushes. The network is used outside the vault lock, so writers never wait for it."""

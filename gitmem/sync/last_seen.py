@@ -1,0 +1,59 @@
+"""What this clone has seen on a remote, kept apart from the tracking refs, which any `git fetch` overwrites.
+
+It tells history that was removed there from history that was never pushed, so that a sync cannot undo a purge.
+"""
+
+import hashlib
+
+from gitmem.store.ancestry import commits_between, former_tips
+from gitmem.store.commits import read_commit
+from gitmem.store.refs import set_ref
+from gitmem.store.repository import Repository
+from gitmem.sync.upstream import Upstream, url_of
+
+
+class Memory:
+    def __init__(self, repo: Repository, upstream: Upstream) -> None:
+        self._repo, self._upstream = repo, upstream
+        self._seen = f"refs/gitmem/seen/{upstream}"
+        self._shared = f"refs/gitmem/shared/{upstream.remote}/"
+        self._address_key = f"remote.{upstream.remote}.gitmemaddress"
+        self._dropped_key = f"branch.{repo.branch()}.gitmemdropped"
+        self._address = hashlib.sha256(repr(upstream.url or url_of(repo, upstream.remote)).encode()).hexdigest()[:12]
+        self.moved = bool(upstream.url) or repo.settings.get(self._address_key) not in ("", self._address)
+        """Whether the remote has a new address. What is missing there was then never deleted."""
+        tracked = repo.refs(f"refs/remotes/{upstream.remote}/{upstream.proposals}")
+        self.proposals = {} if self.moved else tracked | repo.refs(self._shared)
+        """The tips that proposals last had there."""
+
+    def tips(self) -> list[str]:
+        """Where the branch has been: at the last sync, and at each plain fetch or push since."""
+        repo, seen = self._repo, self._repo.tip(self._seen)
+        known = [seen, *former_tips(repo, self._upstream.tracking, seen), *self._dropped_before()]
+        return [tip for tip in dict.fromkeys(known) if tip and repo.has(tip)]
+
+    def dropped(self, tip: str | None) -> set[str]:
+        """The commits that the branch once had, and at this tip has not."""
+        return set() if tip is None and self.moved else set(commits_between(self._repo, self.tips(), [tip]))
+
+    def note_branch(self, tip: str | None, dropped: set[str]) -> None:
+        """Of dropped history only the first ids are kept: enough to know it again, without keeping it alive."""
+        repo = self._repo
+        first = [commit for commit in dropped if dropped.isdisjoint(read_commit(repo, commit).parents)]
+        wanted = {
+            self._dropped_key: " ".join(sorted({*first, *self._dropped_before()})),
+            self._address_key: self._address,
+        }
+        for key in [key for key, value in wanted.items() if repo.settings.get(key) != value]:
+            repo.settings.set(key, wanted[key])
+        for ref in (self._seen, self._upstream.tracking):
+            set_ref(repo, ref, tip)
+        self.moved = False
+
+    def note_proposals(self, tips: dict[str, str]) -> None:
+        for name in {*tips, *self._repo.refs(self._shared)}:
+            set_ref(self._repo, self._shared + name, tips.get(name))
+        self.proposals = dict(tips)
+
+    def _dropped_before(self) -> list[str]:
+        return self._repo.settings.get(self._dropped_key).split()

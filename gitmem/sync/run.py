@@ -1,0 +1,211 @@
+"""One sync: fetch, merge, push, and again if someone else pushed first. Each step leaves a whole, usable vault."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+
+from gitmem.commit.checkout import land, relink
+from gitmem.commit.transaction import despite_races
+from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
+from gitmem.errors import GitmemError
+from gitmem.store.ancestry import commits_between
+from gitmem.store.file_lock import exclusive
+from gitmem.store.locks import VAULT_WAIT_SECONDS
+from gitmem.store.network import Patience
+from gitmem.store.refs import set_ref
+from gitmem.store.remote import Pushed, Remote
+from gitmem.store.snapshot import Tree
+from gitmem.sync import integrate
+from gitmem.sync.integrate import Joined
+from gitmem.sync.last_seen import Memory
+from gitmem.sync.proposals import Courier
+from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, save, url_of
+from gitmem.values import CONFIG_FILE
+from gitmem.workspace.workspace import Workspace
+
+CLONED_EMPTY = "gitmem.clonedempty"
+"""Set in the clone of an empty remote: whatever a teammate pushes there first is meant to be joined."""
+
+# A lost race means that someone else got through, so it is worth many tries; a remote that stands still is not.
+_ROUNDS, _ROUNDS_AT_ONE_TIP = 100, 8
+_LONGEST_PAUSE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Terms:
+    patience: Patience = field(default_factory=Patience)
+    join: bool = False
+    restart: bool = False
+    reason: str = ""
+
+
+@dataclass
+class Outcome:
+    pulled: int = 0
+    pushed: int = 0
+    conflicted: list[str] = field(default_factory=list)
+
+
+class Exchange:
+    """Warnings go to the workspace's notices, so that they outlive a push that fails."""
+
+    def __init__(self, workspace: Workspace, upstream: Upstream, terms: Terms) -> None:
+        self.workspace, self.repo, self.upstream, self.terms = workspace, workspace.repo, upstream, terms
+        self.remote = Remote(self.repo, upstream.remote, upstream.url or upstream.remote, terms.patience)
+        self.memory = Memory(self.repo, upstream)
+        self.courier = Courier(workspace, upstream, self.remote, self.memory)
+        self.outcome = Outcome()
+
+    def run(self) -> str | None:
+        """Returns the commit that both sides have."""
+        tips: Counter[str | None] = Counter()
+        while True:
+            started = time.monotonic()
+            tips[theirs := self._fetch()] += 1
+            if not url_of(self.repo, self.upstream.remote):
+                save(self.repo, self.upstream)  # A new address replaces an old one only once it has proved right.
+            if not (pushed := self._round(theirs)).refused:
+                return self.repo.tip(self.upstream.tracking)
+            if not pushed.lost_race or tips.total() == _ROUNDS or tips[theirs] == _ROUNDS_AT_ONE_TIP:
+                raise _refusal(pushed, self.upstream)
+            # The losers of a race would otherwise all run the next one in step.
+            pause = random.uniform(0, min(tips.total(), 3) * (time.monotonic() - started))
+            time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, self.terms.patience.left(pause)))
+
+    def begin(self) -> None:
+        """In a new clone: note where the remote is, and take its proposals."""
+        repo = self.repo
+        if self.upstream.branch == PROJECT_BRANCH:  # Only that branch was cloned.
+            self._fetch()
+        self.memory.note_branch(repo.tip(self.upstream.tracking), set())
+        with locked(self.workspace, Patience()):
+            self.courier.receive(set())
+
+    def preview(self, local: str | None) -> str | None:
+        """Fetch, fill in the outcome as if `local` were HEAD, and return the commit that the vault would come to."""
+        theirs = self._fetch()
+        joined = self._joined(local, theirs, self.memory.dropped(theirs))
+        self._count(local, theirs, joined)
+        tip = joined.commit if joined else local
+        self.outcome.pushed = len(commits_between(self.repo, [tip], [theirs]))
+        return tip
+
+    def _fetch(self) -> str | None:
+        return self.remote.fetch(self.upstream.branch, self.upstream.proposals + "*", LEDGER_BRANCH + "*")
+
+    def _round(self, theirs: str | None) -> Pushed:
+        dropped = self.memory.dropped(theirs)
+        with locked(self.workspace, self.terms.patience):
+            tip = despite_races(lambda: self._merge(theirs, dropped))
+            save(self.repo, self.upstream)
+            self.memory.note_branch(theirs, dropped)
+            wanted = despite_races(lambda: self.courier.receive(dropped)) if self.courier.travels() else None
+        if tip and tip != theirs:
+            if (pushed := self.remote.push({self.upstream.branch: tip})).refused:
+                return pushed
+            self.outcome.pushed += len(commits_between(self.repo, [tip], [theirs]))
+            self.memory.note_branch(tip, set())
+        return Pushed({}, "") if wanted is None else self.courier.send(wanted)
+
+    def _merge(self, theirs: str | None, dropped: set[str]) -> str | None:
+        local = self.repo.tip()
+        joined = self._joined(local, theirs, dropped)
+        if joined and joined.commit != local:
+            if local and not self.repo.contains(joined.commit, local):
+                set_ref(self.repo, f"refs/heads/{_backup(local)}", local)
+                self.workspace.notices.append(
+                    f"The old history is on a branch here. Never push it; to drop it: git branch -D {_backup(local)}"
+                )
+            self.workspace.notices += land(self.workspace, local, joined.commit, f"sync with {self.upstream}")
+        self._count(local, theirs, joined)
+        if joined and (crossings := joined.crossings).unaware:
+            self.workspace.notices += despite_races(lambda: relink(self.workspace, crossings))
+            return self.repo.tip()
+        return joined.commit if joined else local
+
+    def _joined(self, local: str | None, theirs: str | None, dropped: set[str]) -> Joined | None:
+        repo = self.repo
+        if local and dropped and dropped.intersection(commits_between(repo, [local], [theirs])):
+            if not (self.terms.restart and theirs):
+                raise _replaced(self.upstream, self.repo.branch() or "HEAD", gone=theirs is None)
+            joined = integrate.restart(repo, local, theirs, self.memory.tips(), _backup(local))
+        elif theirs is None:
+            return None
+        else:
+            if local and not repo.merge_base(local, theirs):
+                self._require_joining(theirs)
+            joined = integrate.join(repo, local, theirs, f"Merge {self.upstream}", self.terms.reason)
+        if Tree(repo, joined.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
+            integrate.require_usable(repo, joined.commit)
+        return joined
+
+    def _require_joining(self, theirs: str) -> None:
+        if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):
+            message = f"The remote's branch {PROJECT_BRANCH} is not a vault, so nothing was merged."
+            raise GitmemError("remote", message, "Rename that branch, or use another remote: gitmem sync --remote URL")
+        if self.repo.shallow_commits():
+            message = f"This shallow clone has no commit in common with {self.upstream}."
+            raise GitmemError("remote", message, "git fetch --unshallow && gitmem sync")
+        if not (self.terms.join or (self.repo.settings.is_on(CLONED_EMPTY) and not self.memory.moved)):
+            message = f"This vault and {self.upstream} were created apart, and have no history in common."
+            again = " --remote URL" if self.upstream.url not in (None, url_of(self.repo, self.upstream.remote)) else ""
+            raise GitmemError(
+                "remote", message, f"To make them one vault, with the notes of both: gitmem sync --join{again}"
+            )
+
+    def _count(self, local: str | None, theirs: str | None, joined: Joined | None) -> None:
+        self.outcome.pulled += len(commits_between(self.repo, [theirs], [local]))
+        if joined:
+            self.outcome.conflicted += joined.conflicted
+            self.workspace.notices += joined.warnings
+
+
+def locked(workspace: Workspace, patience: Patience) -> AbstractContextManager[None]:
+    return workspace.locked(patience.left(VAULT_WAIT_SECONDS))
+
+
+@contextmanager
+def only_sync(workspace: Workspace, patience: Patience) -> Iterator[None]:
+    """Syncs of one repository take turns, since they share its tracking refs. Writers do not take this lock."""
+    file, wait = workspace.repo.common_dir / "gitmem" / "sync", patience.left(2 * VAULT_WAIT_SECONDS)
+    with exclusive(file, wait, "Another sync of this vault is still running."):
+        workspace.repo.settings.refresh()
+        yield
+
+
+def _backup(local: str) -> str:
+    return f"before-restart-{local[:7]}"
+
+
+def _replaced(upstream: Upstream, branch: str, *, gone: bool) -> GitmemError:
+    put_back = f"git push {upstream.remote} {branch}:{upstream.branch}"
+    if gone:
+        message = f"{upstream} has been deleted, perhaps to purge something, so nothing was pushed."
+        return GitmemError("remote", message, f"Ask the team. To put it back as this clone has it: {put_back}")
+    if upstream.url:
+        hint = (
+            "If it is this vault after a purge, run the same command with --restart."
+            " If it is another vault to join: git remote add team URL && gitmem sync --remote team --join"
+        )
+        return GitmemError("remote", f"That address lacks history that {upstream} had.", hint, replaced=True)
+    return GitmemError(
+        "remote",
+        f"The history of {upstream} was replaced, perhaps to purge something; merging would bring the old one back.",
+        "To start from the new history and keep your unpushed notes: gitmem sync --restart",
+        replaced=True,
+    )
+
+
+def _refusal(pushed: Pushed, upstream: Upstream) -> GitmemError:
+    reasons = "; ".join(f"{branch} {reason}" for branch, reason in pushed.refused.items())
+    message = f"The remote refused the push: {reasons}. All local work is kept." + (pushed.said and f"\n{pushed.said}")
+    if pushed.lost_race:
+        hint = "Others keep pushing first, or the remote has a stale lock. Try again: gitmem sync"
+    elif all(branch.startswith(upstream.proposals) for branch in pushed.refused):
+        hint = "Everything else is synced. Correct that proposal or `gitmem reject` it, then: gitmem sync"
+    else:
+        hint = "Mend what the remote objects to, then: gitmem sync"
+    return GitmemError("remote", message, hint, refused=list(pushed.refused))

@@ -1,0 +1,93 @@
+"""What a file says once its conflict is decided. Edits made since are kept, or the decision is refused."""
+
+from gitmem.errors import GitmemError, command
+from gitmem.markdown.document import Document
+from gitmem.markdown.lines import terminated, with_newline
+from gitmem.merge import Merged, Replacement, merge, settle
+from gitmem.store.repository import Repository
+from gitmem.treemerge.conflicts import Record
+from gitmem.treemerge.contents import merge_texts
+from gitmem.values import is_note
+from gitmem.workspace.conflicts import Keep
+
+
+def merged_again(repo: Repository, record: Record) -> Merged:
+    return merge_texts(record.path, *record.versions().texts(repo), record.facts(repo).appended)
+
+
+def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -> bytes | None:
+    """The file once this side of the conflict is kept; None if that deletes it."""
+    facts, texts = record.facts(repo), record.versions().texts(repo)
+    _, current, other = texts
+    if keep == "current" or (facts.kind == "deletion" and keep == "both"):
+        return today
+    if facts.kind == "deletion":
+        if today not in (None, current):
+            raise _undecidable(record, "it has been edited since, and deleting it would lose that")
+        return None
+    if facts.other_type != "file":
+        raise _undecidable(record, f"the other version is a {facts.other_type}")
+    merged = merged_again(repo, record)
+    if keep == "both" and (merged.binary or (facts.kind == "file" and not is_note(record.path))):
+        raise _undecidable(record, "its two versions cannot stand in one file")
+    if facts.kind == "passage":
+        stored, wanted = merged.render("ours"), merged.render("theirs" if keep == "other" else "both")
+    else:
+        stored, wanted = current, other if keep == "other" else merged.render("both")
+    if today is None:
+        return wanted
+    in_passages = facts.kind == "passage" and is_note(record.path)
+    if in_passages and (settled := settle(today, *texts, keep, appended=facts.appended)) is not None:
+        return settled
+    if (later := merge_texts(record.path, stored, today, wanted)).clean:
+        return later.render()
+    raise _undecidable(record, "the passage in conflict has been edited since")
+
+
+def rewritten(repo: Repository, records: list[Record], today: bytes | None, text: str) -> tuple[bytes, bool]:
+    """The file with a person's own text, and whether that was taken as the whole file and not as the passage."""
+    record = records[0]
+    kind, merged = record.facts(repo).kind, merged_again(repo, record)
+    if today is None or not is_note(record.path):
+        return in_form_of(today, text), True
+    # As in an overwrite, text without frontmatter leaves the note's alone.
+    brings_head = Document(text).head or (kind == "passage" and any(each.key for each in merged.conflicts))
+    head = "" if brings_head else Document.parse(today).head
+    if kind != "passage":
+        return in_form_of(today, head + text), True
+    if _is_whole_note(merged, text, head):
+        # The text may have been prepared before the note's later edits.
+        stored = merged.render("ours") if len(records) == 1 else today
+        return merge(stored, today, in_form_of(today, head + text)).render("theirs"), True
+    if (passages := sum(len(merged_again(repo, each).conflicts) for each in records)) > 1:
+        message = f"{record.path} has {passages} passages in conflict, and this text is not the whole note."
+        raise GitmemError("usage", message, _by_hand(record))
+    settled = settle(today, *record.versions().texts(repo), Replacement((text,)), appended=record.facts(repo).appended)
+    if settled is None:
+        raise _undecidable(record, "the passage in conflict has been edited since")
+    return settled, False
+
+
+def in_form_of(today: bytes | None, text: str) -> bytes:
+    """Text in the encoding and line ends that the file has."""
+    doc = Document.parse(today or b"")
+    text = terminated(text, "\n") if doc.text.endswith(("\n", "\r")) else text
+    return Document(with_newline(text, doc.newline) if today else text, doc.encoding, doc.bom).encode()
+
+
+def _is_whole_note(merged: Merged, text: str, head: str) -> bool:
+    """Whether it starts as the note does, or repeats half of what is not in conflict."""
+    rest = "".join(part for part in merged.parts if isinstance(part, str))
+    agreed, given = (
+        [line for line in each.splitlines() if line.strip()] for each in (Document(rest).body if head else rest, text)
+    )
+    return given[:1] == agreed[:1] or len({*agreed} & {*given}) * 2 >= len({*agreed})
+
+
+def _undecidable(record: Record, reason: str) -> GitmemError:
+    message = f"The conflict in {record.path} cannot be settled that way: {reason}."
+    return GitmemError("conflict", message, _by_hand(record), path=record.path)
+
+
+def _by_hand(record: Record) -> str:
+    return f"Make the file what it should be, then: {command('resolve', record.path, '--keep', 'current')}"

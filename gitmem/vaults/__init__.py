@@ -1,0 +1,1 @@
+"""Opens, creates, clones and examines vaults, and installs their git hooks."""

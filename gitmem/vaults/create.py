@@ -1,0 +1,147 @@
+"""Makes a folder a vault, changing no note. Safe to repeat, also after a crash or from two processes at once."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gitmem.commit.hand_edits import Capture, Captured
+from gitmem.commit.publish import publish_capture, require_idle
+from gitmem.commit.transaction import despite_races
+from gitmem.config import FORMAT, Config
+from gitmem.errors import Code, GitmemError
+from gitmem.markdown.document import Document
+from gitmem.store.disk import write_atomic
+from gitmem.store.outside import listed_files
+from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
+from gitmem.values import CONFIG_FILE, Actor, Change, Progress, is_note, no_progress
+from gitmem.vaults.adopt import Layout, recognise
+from gitmem.vaults.git_hooks import install
+from gitmem.workspace.workspace import Workspace
+
+ATTRIBUTES_FILE = ".gitattributes"
+
+
+@dataclass(frozen=True)
+class Plan:
+    created: bool
+    layouts: list[Layout]
+    changes: list[Change]
+    """To gitmem's own two files."""
+    notes: list[str]
+    """Those that git does not track yet."""
+
+
+@dataclass(frozen=True)
+class Creation:
+    workspace: Workspace
+    created: bool
+    layouts: list[Layout]
+    captured: Captured
+    other_files: list[str]
+    """Untracked files that are not notes, which were left alone."""
+
+
+def plan_vault(root: Path, require_concepts: bool) -> Plan:
+    """What `create_vault` would do, for a dry run."""
+    _require_folder(root)
+    repo = Repository(root) if os.path.lexists(root / ".git") else None
+    head = repo and Tree(repo, repo.tip())
+    layouts, changes = _own_changes(root, require_concepts, adopted=bool(head and head.commit))
+    notes = [path for path in listed_files(root, tracked=False) if is_note(path) and not (root / path).is_symlink()]
+    return Plan(not (head and head.exists(CONFIG_FILE)), layouts, changes, notes)
+
+
+def create_vault(
+    root: Path,
+    *,
+    agent: str | None = None,
+    scope: str = "vault",
+    require_concepts: bool = False,
+    reason: str = "",
+    progress: Progress = no_progress,
+) -> Creation:
+    if not os.path.lexists(root / ".git"):
+        _require_folder(root)
+        root.mkdir(parents=True, exist_ok=True)
+        Repository.create(root)
+    workspace = Workspace(root, agent=agent, scope=scope)
+    workspace.progress = progress
+    with workspace.locked():
+        require_idle(workspace)
+        head = Tree(workspace.repo, workspace.repo.tip())
+        created = not head.exists(CONFIG_FILE)
+        if agent and require_concepts and not created and not workspace.config.require_concepts:
+            raise GitmemError("protected", f"Agents cannot change {CONFIG_FILE}.", "Ask a person to run this.")
+        layouts, changes = _own_changes(workspace.root, require_concepts, adopted=head.commit is not None)
+        for change in changes:
+            write_atomic(workspace.root / change.path, change.new or b"")
+        status = workspace.disk.uncommitted()
+        untracked = [path for path, state in status.items() if state == "??" and workspace.disk.exists(path)]
+        ours = [CONFIG_FILE, ATTRIBUTES_FILE] if created else [change.path for change in changes]
+        paths = {*ours, *filter(is_note, untracked)}
+        # Notes that were there first are taken as they are; only a secret keeps one out.
+        subject = "Start a gitmem vault" if created else "Adopt notes and settings"
+        waived: tuple[Code, ...] = ("no_concept", "protected") if created else ("no_concept",)
+        capture = Capture(workspace, Actor(agent), "init", subject, reason, waived=waived)
+        captured = despite_races(lambda: publish_capture(capture, paths))
+    workspace.notices += install(workspace)
+    return Creation(workspace, created, layouts, captured, [path for path in untracked if path not in paths])
+
+
+def _require_folder(root: Path) -> None:
+    if ".git" in root.parts or all(os.path.exists(root / name) for name in ("HEAD", "objects", "refs")):
+        message = f"{root} is git's own folder or a bare repository, and a vault needs a work tree."
+        raise GitmemError("invalid_path", message, "Make the vault in another folder, and sync it to this one.")
+    if not os.path.isdir(next(folder for folder in (root, *root.parents) if os.path.lexists(folder))):
+        raise GitmemError("invalid_path", f"{root} is not a folder.", "Give a folder, new or existing.")
+
+
+def _own_changes(root: Path, require_concepts: bool, *, adopted: bool) -> tuple[list[Layout], list[Change]]:
+    """Notes are recognised only where there is no config yet: after that, the settings are their owner's."""
+    config, attributes = _own_file(root / CONFIG_FILE), _own_file(root / ATTRIBUTES_FILE)
+    is_empty = not root.is_dir() or set(os.listdir(root)) <= {".git"}
+    layouts = [] if config is not None or is_empty else recognise(root, listed_files(root, tracked=True))
+    settings = {name: value for layout in layouts for name, value in layout.settings.items()}
+    if not Config.parse(config).require_concepts and require_concepts:
+        settings["policy.require_concepts"] = True
+    changes = [
+        Change(
+            CONFIG_FILE, config, _configured(f"format = {FORMAT}\n".encode() if config is None else config, settings)
+        ),
+        Change(ATTRIBUTES_FILE, attributes, b"".join(_attributes(attributes or b"", adopted=adopted))),
+    ]
+    return layouts, [change for change in changes if change.old != change.new]
+
+
+def _configured(config: bytes, settings: dict[str, Any]) -> bytes:
+    if not settings:
+        return config
+    import tomlkit
+
+    doc = Document.parse(config)
+    tables = tomlkit.parse(doc.text.replace("\r\n", "\n"))
+    for name, value in settings.items():
+        table, _, key = name.rpartition(".")
+        (tables.setdefault(table, tomlkit.table()) if table else tables)[key] = value
+    return doc.with_text(tables.as_string().replace("\n", doc.newline)).encode()
+
+
+def _attributes(existing: bytes, *, adopted: bool) -> Iterator[bytes]:
+    yield existing
+    if b"merge=gitmem" in existing:
+        return
+    # Without conversion, a note has one checksum on every system; but existing rules are the owner's choice.
+    rules = "diff=markdown merge=gitmem" if adopted or existing else "-text diff=markdown merge=gitmem"
+    newline = b"\r\n" if b"\r\n" in existing else b"\n"
+    if existing and not existing.endswith(b"\n"):
+        yield newline
+    yield from (f"{pattern} {rules}".encode() + newline for pattern in ("*.md", "*.M[dD]", "*.mD"))
+
+
+def _own_file(file: Path) -> bytes | None:
+    if file.is_symlink() or (file.exists() and not file.is_file()):
+        raise GitmemError("invalid_path", f"{file.name} is a symlink or a folder.", "Replace it with a plain file.")
+    return file.read_bytes() if file.exists() else None

@@ -1,0 +1,88 @@
+"""The other vaults that one can reach by name. They are looked for anew each time: a server outlives many changes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gitmem.discovery.locate import global_root, is_vault, project_root, require_named
+from gitmem.discovery.names import SCOPES, named_roots
+from gitmem.errors import GitmemError
+from gitmem.workspace.workspace import Workspace
+
+
+def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Workspace:
+    """Only the global vault's root may be no vault yet."""
+    if is_vault(root):
+        return Workspace(root, agent=agent, scope=scope)
+    if not create:
+        raise GitmemError("not_found", "There is no vault here, and no global one yet.", "gitmem init")
+    from gitmem.vaults.create import create_vault
+
+    workspace = create_vault(root, agent=agent, scope="global").workspace
+    workspace.notices.insert(0, f"Created the global vault at {root}.")
+    return workspace
+
+
+class Neighbours:
+    def __init__(self, workspace: Workspace, start: Path) -> None:
+        self._workspace = workspace
+        self._start = start
+        self._opened = {workspace.root: workspace}
+
+    def __call__(self, name: str) -> Workspace | None:
+        root = self.root_of(name)
+        return self.open(name) if root and is_vault(root) else None
+
+    def __iter__(self) -> Iterator[Workspace]:
+        """Every other vault that opens, once each."""
+        names, seen = [*SCOPES], {self._workspace.root}
+        with suppress(GitmemError):
+            names += named_roots()
+        for name in names:
+            with suppress(GitmemError):
+                if (other := self(name)) and other.root not in seen:
+                    seen.add(other.root)
+                    yield other
+
+    def uncloned(self) -> GitmemError | None:
+        """The project's vault, if the lookup came to the global one only for want of it."""
+        if self._workspace.scope != "global":
+            return None
+        from gitmem.discovery.uncloned import uncloned
+
+        return uncloned(self._start)
+
+    def warn_if_uncloned(self) -> None:
+        if missing := self.uncloned():
+            from gitmem.discovery.uncloned import as_warning
+
+            if (warning := as_warning(missing)) not in self._workspace.notices:
+                self._workspace.notices.append(warning)
+
+    def root_of(self, name: str) -> Path | None:
+        if name == "project":
+            return project_root(self._start)
+        return global_root() if name == "global" else named_roots().get(name)
+
+    def open(self, name: str, *, create: bool = False) -> Workspace:
+        """The vault of a name that `root_of` knows; an error if it is not there."""
+        root = self.root_of(name) or global_root()
+        if name != "global":
+            require_named(name, root)
+        elif not (create or is_vault(root)):
+            raise GitmemError("not_found", "There is no global vault yet.", "gitmem init --scope global")
+        if root not in self._opened or not is_vault(root):
+            self._opened[root] = open_root(root, name, self._workspace.agent, create=create)
+        other = self._opened[root]
+        other.agent, other.progress = self._workspace.agent, self._workspace.progress
+        return other
+
+    def refresh(self) -> None:
+        """A project's companion is the global vault, from the moment that there is one."""
+        if self._workspace.scope != "project":
+            return
+        try:
+            self._workspace.companions = list(filter(None, [self("global")]))
+        except GitmemError as error:
+            self._workspace.companions = []
+            self._workspace.notices.append(f"The global vault was left out: {error.message}")

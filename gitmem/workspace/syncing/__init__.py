@@ -1,1 +1,0 @@
-"""Exchanging history with a remote. The network is used outside the vault lock, so writers never wait for it."""

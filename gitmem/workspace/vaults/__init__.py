@@ -1,1 +1,0 @@
-"""Finding, naming, creating and equipping vaults."""
