@@ -113,9 +113,9 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
 
 def _apply(draft: Draft, change: Change) -> bool:
     """False if it conflicts with a hand edit."""
-    from gitmem.treemerge.contents import merge_texts
+    from gitmem.treemerge.files import merge_texts
 
-    source, new = change.moved_from or change.path, change.new
+    source, new = change.source, change.new
     if (on_disk := draft.files.read(source)) not in (change.old, new) or (change.moved_from and on_disk is None):
         if on_disk is None or new is None:
             return False

@@ -24,6 +24,11 @@ class Actor:
     agent: str | None = None
     force: bool = False
 
+    @property
+    def overrides_rules(self) -> bool:
+        """Only a person's `--force` counts."""
+        return self.force and not self.agent
+
 
 @dataclass(frozen=True)
 class Change:
@@ -33,6 +38,11 @@ class Change:
     old: bytes | None
     new: bytes | None
     moved_from: str | None = None
+
+    @property
+    def source(self) -> str:
+        """The path that it had before."""
+        return self.moved_from or self.path
 
 
 def is_note(path: str) -> bool:
@@ -82,3 +92,11 @@ def no_progress(task: str, done: int, total: int) -> None:
 def conflict_folder(path: str) -> str:
     """Where the records of a file's open conflicts are kept; it has none if the folder is missing."""
     return f"{CONFLICTS_FOLDER}/{path}"
+
+
+def named_path(text: str) -> str:
+    """The path that a person means by `db`, `./db.md`, `[[db]]` or `memory://db`."""
+    text = text.strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        text = text[2:-2].partition("|")[0]
+    return with_suffix(text.removeprefix("memory://").removeprefix("./"))

@@ -7,8 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from gitmem.discovery.locate import open_vault
-from gitmem.dispatch.operation import Operation, Place, Standalone, faults_as_errors
+from gitmem.dispatch.operation import Operation, Place, Standalone
 from gitmem.dispatch.results import Result
 from gitmem.ops import (
     apply,
@@ -43,6 +42,9 @@ from gitmem.ops import (
     vaults,
     write,
 )
+from gitmem.store.repository import faults_as_errors
+from gitmem.vaults.registry import open_vault
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -104,7 +106,7 @@ class Vault:
         """Open a vault by folder or name; with neither, look for one as the command does."""
         with faults_as_errors():
             workspace = open_vault(dir, scope=scope, agent=agent)
-            workspace.view()  # Refuses a newer format now, not at the first use.
+            View.now(workspace)  # Refuses a newer format now, not at the first use.
         return cls(workspace)
 
     @classmethod

@@ -11,6 +11,7 @@ from gitmem.dispatch.operation import Operation
 from gitmem.dispatch.parameters import Option, checked
 from gitmem.errors import GitmemError
 from gitmem.vault import Vault
+from gitmem.workspace.view import View
 
 try:
     from anthropic.tools import ToolError
@@ -47,7 +48,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         self.agent = agent or self.vault.workspace.agent or os.environ.get("GITMEM_AGENT") or _NAMELESS
         self.session = session
         with self.vault.workspace.turn:
-            self.folder = Memories(self.vault.workspace.view(), "").literal(f"/memories/{folder}")
+            self.folder = Memories(View.now(self.vault.workspace), "").literal(f"/memories/{folder}")
 
     def call(self, input: object) -> Any:
         _require_command(input)

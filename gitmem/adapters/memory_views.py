@@ -10,6 +10,7 @@ from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.markdown.lines import LINE_END
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 Folder = Annotated[str, Argument("The vault's folder that is /memories.")]
@@ -31,7 +32,7 @@ def view(
     path: MemoryPath,
     view_range: Annotated[list[int] | None, Argument("The first line and the last; -1 is the end.")] = None,
 ) -> Shown:
-    memories = Memories(workspace.view(), folder)
+    memories = Memories(View.now(workspace), folder)
     found = memories.require(path)
     if memories.is_folder(found):
         header = f"Here're the files and directories up to {_DEPTH} levels deep in {path}, excluding hidden items:"

@@ -2,13 +2,13 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
-from gitmem.index.events import Copies
-from gitmem.policy.rules import Finding, against_superseding, breaches, secret_finding
+from gitmem.policy.findings import Finding
+from gitmem.policy.judge import Policy, is_waived
+from gitmem.policy.rules import secret_finding, secret_in_text
 from gitmem.policy.secrets import secrets_in
 from gitmem.store import filters, trailers
 from gitmem.store.ancestry import commits_between
@@ -18,39 +18,7 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import Edit, Entry, compare
 from gitmem.treemerge.remerge import own_edits
-from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, Actor, Change, fold, is_note
-
-MESSAGE = "the message"
-CONCEPT_RULES = ("no_concept", "orphaned")
-
-_PROPOSAL_BRANCHES = ("refs/heads/proposals/", "refs/heads/gitmem-proposals/")
-# `sync --restart` carries unpushed work over in one commit, transcripts included.
-_TRANSCRIBING = ("session_open", "session_log", "session_close", "sync")
-
-
-@dataclass(frozen=True)
-class Policy:
-    config: Config
-    proposing: bool = False
-
-    def against(self, edit: Edit, before: Tree, actor: Actor) -> list[Finding]:
-        """What forbids an edit, secrets aside. Each finding has the edit's path."""
-        if all(path.startswith(f"{CONFLICTS_FOLDER}/") for path in (edit.source, edit.path)):
-            return []
-        old, new = (_content(before.repo, *version) for version in ((edit.source, edit.old), (edit.path, edit.new)))
-        found = [*breaches(Change(edit.path, old, new, edit.moved_from), actor, self.config, proposing=self.proposing)]
-        if is_note(edit.path):
-            for target in sorted(set(Copies.of(new).supersedes) - set(Copies.of(old).supersedes)):
-                found += self.against_claim(target, before, actor)
-        if edit.source == CONFIG_FILE and edit.old and (edit.moved_from or new is None):
-            message = f"Removing {CONFIG_FILE} would switch every rule off."
-            found.append(Finding("protected", CONFIG_FILE, message, "Keep the file."))
-        elif edit.path == CONFIG_FILE:
-            found += _unusable_config(new)
-        return [replace(finding, path=edit.path) for finding in found if finding.blocks]
-
-    def against_claim(self, old: str, before: Tree, actor: Actor) -> Iterator[Finding]:
-        return against_superseding(old, before.read(old), actor, self.config, proposing=self.proposing)
+from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
 
 
 class Candidate:
@@ -85,11 +53,13 @@ class Candidate:
         return set() if self.actor.agent else set(named)
 
     def breaches(self, edit: Edit, policy: Policy) -> list[Finding]:
-        found = policy.against(edit, self.before, self.actor)
-        return [finding for finding in found if finding.code not in self.overrides and not self._exempt(edit, finding)]
+        change, before = change_of(self.repo, edit), self.before
+        facts = {"is_restored": edit.path in self._restored, "had_config": before.exists(CONFIG_FILE)}
+        found = policy.against_committed(change, self.actor, before.read)
+        return [f for f in found if f.code not in self.overrides and not is_waived(f.code, self.op, change, **facts)]
 
     def claim_breaches(self, old: str, policy: Policy) -> list[Finding]:
-        found = policy.against_claim(old, self.before, self.actor)
+        found = policy.against_superseding(old, self.before.read(old), self.actor)
         return [finding for finding in found if finding.code not in self.overrides]
 
     def secrets(self) -> Iterator[Finding]:
@@ -98,8 +68,7 @@ class Candidate:
             return
         message = self.message
         text = "\n\n".join([message.subject, message.body, *(f"{key}: {value}" for key, value in message.trailers)])
-        if secret := next(secrets_in(text.encode("utf-8", "replace")), None):
-            yield secret_finding(MESSAGE, secret)
+        yield from secret_in_text(text)
         for edit in self.edits:
             if edit.new and edit.new.is_file and edit.new != edit.old:
                 data = self.repo.blob(edit.new.blob)
@@ -122,31 +91,6 @@ class Candidate:
     @cached_property
     def _restored(self) -> set[str]:
         return set(self.message.values(trailers.RESTORED))
-
-    def _exempt(self, edit: Edit, finding: Finding) -> bool:
-        """The rules that the write path waives for this kind of commit."""
-        if finding.code in CONCEPT_RULES and edit.path in self._restored:
-            return True
-        if self.op == "resolve":
-            return finding.code in ("immutable", *CONCEPT_RULES)
-        if self.op in _TRANSCRIBING:
-            return self._extends_transcript(edit)
-        if self.op == "init":
-            return finding.code == "no_concept" or (finding.code == "protected" and not self.before.exists(CONFIG_FILE))
-        return False
-
-    def _extends_transcript(self, edit: Edit) -> bool:
-        from gitmem.markdown.document import Document
-        from gitmem.markdown.labels import label
-
-        old, new = (_content(self.repo, edit.path, entry) for entry in (edit.old, edit.new))
-        if edit.moved_from or not is_note(edit.path) or new is None or not new.startswith(old or b""):
-            return False
-        try:
-            doc = Document.parse(old or new)
-        except GitmemError:
-            return False
-        return label(doc, "type") == "transcript" and (old is not None or edit.path.startswith("sessions/"))
 
 
 class Pardons:
@@ -185,10 +129,6 @@ def comes_before(earlier: Candidate, later: Candidate) -> bool:
     return not earlier.id or later.repo.contains(later.id, earlier.id)
 
 
-def is_proposal(ref: str) -> bool:
-    return ref.startswith(_PROPOSAL_BRANCHES)
-
-
 def config_at(repo: Repository, commit: str | None) -> Config:
     """The policy in force at a commit. A file that cannot be used changes nothing, so that it can be mended."""
     while commit and repo.has(commit):
@@ -201,15 +141,15 @@ def config_at(repo: Repository, commit: str | None) -> Config:
     return Config()
 
 
+def change_of(repo: Repository, edit: Edit) -> Change:
+    """An edit with the contents that the rules look at."""
+    return Change(
+        edit.path, _content(repo, edit.source, edit.old), _content(repo, edit.path, edit.new), edit.moved_from
+    )
+
+
 def _content(repo: Repository, path: str, entry: Entry | None) -> bytes | None:
     """No rule but the one on secrets looks inside an attachment, so none is loaded."""
     if entry is None or not entry.is_file:
         return None
     return filters.smudge(repo, path, entry.blob) if is_note(path) or path == CONFIG_FILE else entry.blob.encode()
-
-
-def _unusable_config(data: bytes | None) -> Iterator[Finding]:
-    try:
-        Config.parse(data)
-    except GitmemError as error:
-        yield Finding("usage", CONFIG_FILE, error.message, error.hint)

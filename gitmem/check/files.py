@@ -9,7 +9,7 @@ from gitmem.errors import command
 from gitmem.markdown.blocks import blocks
 from gitmem.markdown.document import Document, split_lines
 from gitmem.paths import portable, unportable
-from gitmem.policy.findings import Problem
+from gitmem.policy.findings import Finding
 from gitmem.values import fold, is_note
 
 # `=======` also underlines a heading, and `>>>>>>> some words` is also a deep quotation.
@@ -17,12 +17,12 @@ _OPENING = re.compile(r"<{7}(?: |\s*$)")
 _LONE_CLOSING = re.compile(r">{7} \S+(?: \(.*\))?\s*$")
 
 
-def name_problems(paths: Iterable[str]) -> Iterator[Problem]:
+def name_problems(paths: Iterable[str]) -> Iterator[Finding]:
     spellings = defaultdict[str, dict[str, None]](dict)
     for path in paths:
         if reason := unportable(path):
             hint = _rename(path, portable(path))
-            yield Problem(path, None, "unportable_name", "error", f"This name is not portable: {reason}.", hint)
+            yield Finding("unportable_name", path, f"This name is not portable: {reason}.", hint)
         while path:
             spellings[fold(path)][path] = None
             path = path.rpartition("/")[0]
@@ -30,15 +30,15 @@ def name_problems(paths: Iterable[str]) -> Iterator[Problem]:
         for twin in twins:
             if twin.rpartition("/")[0] == first.rpartition("/")[0]:  # Otherwise their folders are the twins.
                 message = f"Some systems cannot tell this name from {first}."
-                yield Problem(twin, None, "case_twin", "error", message, _rename(twin, "NEW-NAME"))
+                yield Finding("case_twin", twin, message, _rename(twin, "NEW-NAME"))
 
 
-def text_problems(path: str, doc: Document) -> Iterator[Problem]:
+def text_problems(path: str, doc: Document) -> Iterator[Finding]:
     for line in _marker_lines(doc):
         hint = "Keep the text that you want, delete the markers, and run: gitmem commit"
-        yield Problem(path, line, "conflict_markers", "error", "A merge left its conflict markers here.", hint)
+        yield Finding("conflict_markers", path, "A merge left its conflict markers here.", hint, line=line)
     if fault := doc.problem:
-        yield Problem(path, fault.details.get("line"), "invalid_frontmatter", "error", fault.message, fault.hint)
+        yield Finding("invalid_frontmatter", path, fault.message, fault.hint, line=fault.details.get("line"))
 
 
 def _marker_lines(doc: Document) -> Iterator[int]:

@@ -10,28 +10,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.check.commit import (
-    CONCEPT_RULES,
-    MESSAGE,
-    Candidate,
-    Pardons,
-    Policy,
-    comes_before,
-    config_at,
-    is_proposal,
-    pardon_command,
-)
+from gitmem.check.commit import Candidate, Pardons, change_of, comes_before, config_at, pardon_command
 from gitmem.errors import command
-from gitmem.index.events import Copies
-from gitmem.policy.rules import Finding, secret_in
+from gitmem.markdown.supersession import Copies
+from gitmem.policy.findings import Finding
+from gitmem.policy.judge import Policy
+from gitmem.policy.rules import CONCEPT_RULES, MESSAGE, secret_in
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.hooking import peeled
+from gitmem.store.proposals import is_proposal
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
-from gitmem.store.trailers import Message, named_path
+from gitmem.store.trailers import Message
 from gitmem.store.trees import Edit
-from gitmem.values import CONFIG_FILE, Actor, Change
+from gitmem.values import CONFIG_FILE, Actor, Change, named_path
 
 _BRANCHES = "refs/heads/"
 _USUAL_TRUNKS = ("gitmem", "main", "master")
@@ -158,7 +151,8 @@ class _Push:
             return
         # An agent is held to every rule that a person is, so this finds all that anyone could have broken.
         strictest = Actor(next((commit.actor.agent for commit, _ in file.touches if commit.actor.agent), None))
-        broken = {_rule(found) for found in self._policy.against(net, self.before, strictest)}
+        against = self._policy.against_committed(change_of(self.repo, net), strictest, self.before.read)
+        broken = set(map(_rule, against))
         for commit, edit in _standing(file.touches) if broken else ():
             own = [found for found in commit.breaches(edit, self._policy) if _rule(found) in broken]
             for finding in self._reported(commit, own, net):
@@ -175,7 +169,8 @@ class _Push:
         for (old, new), commit in claims.items():
             is_copied = old in Copies.of(commit.tree.read(new)).supersedes
             if not is_copied and self.after.exists(old) and self.after.exists(new):
-                broken = {found.code for found in self._policy.against_claim(old, self.before, commit.actor)}
+                against = self._policy.against_superseding(old, self.before.read(old), commit.actor)
+                broken = {found.code for found in against}
                 own = [found for found in commit.claim_breaches(old, self._policy) if found.code in broken]
                 undo = command("reinstate", old)
                 yield from (replace(found, hint=f"End the claim: {undo}") for found in self._reported(commit, own))

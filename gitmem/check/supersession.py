@@ -6,10 +6,10 @@ from typing import NamedTuple
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import SUPERSEDED_BY, SUPERSEDES, record, unlink, write_copy
 from gitmem.errors import GitmemError, command
-from gitmem.index.events import Copies, Pair
 from gitmem.markdown.lines import split_lines
-from gitmem.policy.findings import Problem, Severity
-from gitmem.policy.rules import against_superseding, is_immutable
+from gitmem.markdown.supersession import Copies, Pair
+from gitmem.policy.findings import Finding, Severity
+from gitmem.policy.rules import is_immutable
 from gitmem.workspace.view import View
 
 _FIX = "gitmem check --fix"
@@ -23,7 +23,7 @@ class Mend(NamedTuple):
     holds: bool
 
 
-Found = tuple[Problem, Mend | None]
+Found = tuple[Finding, Mend | None]
 
 
 def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Found]:
@@ -41,7 +41,7 @@ def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Found]:
         gone = [path for path in (old, new) if not view.committed.exists(path)]
         if gone and not any((old, new) in copies.get(path, ()) for path in (old, new)):
             message = f"A commit says that {new} supersedes {old}, but there is no note {gone[0]}."
-            problem = Problem(new if old in gone else old, None, "dangling_supersession", "error", message, _FIX)
+            problem = Finding("dangling_supersession", new if old in gone else old, message, _FIX)
             yield problem, Mend((old, new), None, False)
 
 
@@ -54,9 +54,9 @@ def apply(draft: Draft, mend: Mend) -> bool:
     obstacles = [
         found
         for path in {note, *([old] if mend.holds else [])}
-        for found in against_superseding(path, draft.files.read(path), draft.actor, draft.config)
+        for found in draft.policy.against_superseding(path, draft.files.read(path), draft.actor)
     ]
-    if (obstacles and (draft.actor.agent or not draft.actor.force)) or _is_frozen(draft, note):
+    if (obstacles and not draft.actor.overrides_rules) or _is_frozen(draft, note):
         return False
     draft.enforce(obstacles)
     key, other = (SUPERSEDED_BY, new) if note == old else (SUPERSEDES, old)
@@ -71,7 +71,7 @@ def keep_claims(draft: Draft, held: Iterable[Pair]) -> None:
             record(draft, old, new)
 
 
-def _shape_problems(view: View, held: list[Pair]) -> Iterator[Problem]:
+def _shape_problems(view: View, held: list[Pair]) -> Iterator[Finding]:
     onward: dict[str, list[str]] = {}
     for old, new in held:
         onward.setdefault(old, []).append(new)
@@ -80,11 +80,11 @@ def _shape_problems(view: View, held: list[Pair]) -> Iterator[Problem]:
             message = f"Several notes supersede this one: {', '.join(news)}."
             hint = f"Let one supersede the other: {command('supersede', news[0], news[1])}"
             if len({view.claims.current(new) for new in news}) > 1:
-                yield Problem(old, None, "forked_supersession", "error", message, hint)
+                yield Finding("forked_supersession", old, message, hint)
     for cycle in _cycles(onward):
         message = f"Supersession runs in a circle: {' → '.join([*cycle, cycle[0]])}."
         hint = f"Say which note is current: {command('reinstate', cycle[0])}"
-        yield Problem(cycle[0], None, "cyclic_supersession", "error", message, hint)
+        yield Finding("cyclic_supersession", cycle[0], message, hint)
 
 
 def _cycles(onward: dict[str, list[str]]) -> Iterator[list[str]]:
@@ -109,17 +109,17 @@ def _unfounded(view: View, path: str, pair: Pair) -> Found:
     line, mend = _line_of(view, path, key), Mend(pair, path, False)
     if other == path:
         message = f"`{key}` names this note itself."
-        return Problem(path, line, "cyclic_supersession", severity, message, "Correct it in an editor."), None
+        return Finding("cyclic_supersession", path, message, "Correct it in an editor.", severity, line=line), None
     if view.files.exists(other):
         message = f"`{key}` names {other}, but that supersession has ended."
-        return Problem(path, line, "stale_copy", severity, message, hint), mend
+        return Finding("stale_copy", path, message, hint, severity, line=line), mend
     message = f"`{key}` names {other}, which is no note."
     if view.history.last_change(other):
-        return Problem(path, line, "dangling_supersession", severity, message, hint), mend
+        return Finding("dangling_supersession", path, message, hint, severity, line=line), mend
     # It may be a typing slip, or another tool's id: only a person can tell.
     meant = next((paths[0] for paths in view.named(other[:-3]).values() if paths), None)
     hint = command("edit", path, "set_metadata", *(("--meta", f"{key}={meant}") if meant else ("--unset", key)))
-    return Problem(path, line, "dangling_supersession", "warning" if meant else severity, message, hint), None
+    return Finding("dangling_supersession", path, message, hint, "warning" if meant else severity, line=line), None
 
 
 def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Found:
@@ -127,7 +127,7 @@ def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Found:
     key = SUPERSEDED_BY if path == pair[0] else SUPERSEDES
     severity, hint = _if_mendable(view, [path, pair[0]], "warning" if is_alone else "error")
     message = f"{pair[1]} supersedes {pair[0]}, but this note's `{key}` does not say so."
-    return Problem(path, None, "missing_copy", severity, message, hint), Mend(pair, path, True)
+    return Finding("missing_copy", path, message, hint, severity), Mend(pair, path, True)
 
 
 def _if_mendable(view: View, paths: list[str], severity: Severity) -> tuple[Severity, str]:

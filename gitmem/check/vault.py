@@ -6,13 +6,12 @@ from gitmem.check.files import name_problems, text_problems
 from gitmem.check.violations import Guardrails
 from gitmem.config import SETTINGS, unknown_settings
 from gitmem.errors import GitmemError, command
-from gitmem.index.events import NO_COPIES, Copies
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
-from gitmem.policy.findings import Problem
+from gitmem.markdown.supersession import NO_COPIES, Copies
+from gitmem.policy.findings import Finding
 from gitmem.search.links import Resolver, broken_links
 from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, is_note
-from gitmem.workspace.conflicts import open_records
 from gitmem.workspace.view import View
 
 
@@ -27,7 +26,7 @@ class Survey:
         """The notes whose frontmatter speaks of supersession."""
         self.problems = list(self._problems())
 
-    def _problems(self) -> Iterator[Problem]:
+    def _problems(self) -> Iterator[Finding]:
         view = self._view
         # A name that only git knows still counts: where case is ignored, a twin never reaches the disk.
         removed = {path for path, state in view.workspace.disk.uncommitted().items() if "D" in state}
@@ -36,39 +35,39 @@ class Survey:
         for number, path in enumerate(paths, 1):
             view.workspace.progress("Checking", number, len(paths))
             yield from self._file_problems(path)
-        for path in dict.fromkeys(path for path, _ in open_records(view)):
+        for path in dict.fromkeys(path for path, _ in view.conflicts()):
             hint = f"See it with `{command('conflicts', path)}`, then: {command('resolve', path, '--keep', 'current')}"
-            yield Problem(path, None, "conflict", "error", "A sync recorded a conflict that is still open.", hint)
+            yield Finding("conflict", path, "A sync recorded a conflict that is still open.", hint)
         for name in unknown_settings(view.files.read(CONFIG_FILE)):
             hint = f"Correct or remove it. The settings are: {', '.join(SETTINGS)}."
-            yield Problem(CONFIG_FILE, None, "unknown_setting", "warning", f"`{name}` has no effect.", hint)
+            yield Finding("unknown_setting", CONFIG_FILE, f"`{name}` has no effect.", hint, "warning")
         yield from self._guardrails.hand_edits()
         yield from self._guardrails.agents_commits()
         yield from self._link_problems()
 
-    def _file_problems(self, path: str) -> Iterator[Problem]:
+    def _file_problems(self, path: str) -> Iterator[Finding]:
         try:
             if (data := self._view.files.read(path)) is None:
                 return
             yield from self._guardrails.secrets(path, data)
             doc = Document.parse(data) if is_note(path) else None
         except OSError as error:
-            yield Problem(path, None, "unreadable", "error", f"{error.strerror}.", "Check the file's permissions.")
+            yield Finding("unreadable", path, f"{error.strerror}.", "Check the file's permissions.")
         except GitmemError as error:
-            yield Problem(path, None, "unreadable", "error", error.message, error.hint)
+            yield Finding("unreadable", path, error.message, error.hint)
         else:
             if doc:
                 yield from text_problems(path, doc)
                 yield from self._guardrails.concept(path, doc)
                 if fault := expiry_problem(doc):
                     hint = command("edit", path, "set_metadata", "--meta", "valid_until=YYYY-MM-DD")
-                    yield Problem(path, None, "invalid_date", "warning", fault, hint)
+                    yield Finding("invalid_date", path, fault, hint, "warning")
                 self.with_copies += [path] if Copies.of(data) != NO_COPIES else []
 
-    def _link_problems(self) -> Iterator[Problem]:
+    def _link_problems(self) -> Iterator[Finding]:
         table = self._view.index.links
         for link in broken_links(table, Resolver.of(table.names()), files=self._view.files):
             shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
             hint = "Write that note, correct the link, or leave it as a concept."
             hint = hint if link.kind == "wiki" and not link.embed else "Add that file, or correct the link."
-            yield Problem(link.source, link.line, "broken_link", "warning", f"{shown} leads nowhere.", hint)
+            yield Finding("broken_link", link.source, f"{shown} leads nowhere.", hint, "warning", line=link.line)

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 
-from gitmem.check.commit import CONCEPT_RULES, Candidate, Pardons, Policy, config_at, pardon_command
+from gitmem.check.commit import Candidate, Pardons, config_at, pardon_command
 from gitmem.commit.hand_edits import hand_edits
 from gitmem.errors import command
 from gitmem.index.commits import CommitFilter, Revision
-from gitmem.index.events import Copies
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import label
-from gitmem.policy.findings import Problem, Severity
-from gitmem.policy.rules import against_superseding, breaches, is_protected, missing_concept, secret_finding
+from gitmem.policy.findings import Finding, Severity
+from gitmem.policy.judge import Policy
+from gitmem.policy.rules import CONCEPT_RULES, is_protected, missing_concept, secret_finding
 from gitmem.policy.secrets import secrets_in
 from gitmem.store import trailers
 from gitmem.store.hooking import commits_with_trailer
@@ -32,30 +32,30 @@ class Guardrails:
         self._edits = cache(self._edits_by_path)
         self._cut = view.repo.shallow_commits()
 
-    def secrets(self, path: str, data: bytes) -> Iterator[Problem]:
+    def secrets(self, path: str, data: bytes) -> Iterator[Finding]:
         found = list(secrets_in(data))
         unallowed = set(secrets_in(data, self._allowed_versions(path))) if found else set()
         for secret in found:
             message = secret_finding(path, secret).message
             if secret not in unallowed:
-                yield Problem(path, secret.line, "secret", "warning", message, "A person allowed it.")
+                yield Finding("secret", path, message, "A person allowed it.", "warning", line=secret.line)
             elif self._view.committed.read(path) == data:
                 allow = pardon_command("secret", path)
                 hint = f"Revoke it, take it out, and purge it from history. If it is no secret: {allow}"
-                yield Problem(path, secret.line, "secret", "error", message, hint)
+                yield Finding("secret", path, message, hint, line=secret.line)
             else:
-                yield Problem(path, secret.line, "secret", "error", message, "Take it out before you commit.")
+                yield Finding("secret", path, message, "Take it out before you commit.", line=secret.line)
 
-    def concept(self, path: str, doc: Document) -> Iterator[Problem]:
+    def concept(self, path: str, doc: Document) -> Iterator[Finding]:
         for finding in missing_concept(path, doc.text, self._view.config):
             if label(doc, "type") != "transcript":
                 revisions = self._view.history.lineage(path)
                 is_breach = any(self._broke(revision, *CONCEPT_RULES) for revision in revisions)
                 severity: Severity = "error" if is_breach else "warning"
                 if self._view.committed.exists(path):  # Otherwise it is a hand edit.
-                    yield Problem(path, None, finding.code, severity, "This note has no [[concept]].", finding.hint)
+                    yield Finding(finding.code, path, "This note has no [[concept]].", finding.hint, severity)
 
-    def hand_edits(self) -> Iterator[Problem]:
+    def hand_edits(self) -> Iterator[Finding]:
         """Those that `commit` and `sync` would leave out."""
         view = self._view
         changes = [Change(path, view.committed.read(path), self._read(path)) for path in hand_edits(view.workspace)]
@@ -63,15 +63,13 @@ class Guardrails:
         for change in changes:
             if (change.new if change.old is None else change.old) in moved and None in (change.old, change.new):
                 continue
-            found = list(breaches(change, Actor(), view.config))
-            for old in sorted({*Copies.of(change.new).supersedes} - {*Copies.of(change.old).supersedes}):
-                found += against_superseding(old, view.committed.read(old), Actor(), view.config)
-            for finding in (finding for finding in found if finding.blocks):
+            found = Policy(view.config).against_hand_edit([change], Actor(), view.committed.read)
+            for finding in (each for each in found if each.code not in ("secret", "too_large")):  # Reported by file.
                 message = f"A hand edit cannot be committed. {finding.message}"
                 hint = f"See it with `{command('diff', change.path)}`. {finding.hint}"
-                yield Problem(change.path, None, finding.code, "error", message, hint)
+                yield Finding(finding.code, change.path, message, hint)
 
-    def agents_commits(self) -> Iterator[Problem]:
+    def agents_commits(self) -> Iterator[Finding]:
         """Agents' changes to protected paths, until a person has changed the file since or allowed them."""
         view = self._view
         for path in sorted(view.history.touched(CommitFilter())):
@@ -82,7 +80,7 @@ class Guardrails:
                     commit = wrong[0].commit[:12]
                     message = f"The agent {wrong[0].agent} changed this protected path, in commit {commit}."
                     hint = f"Take it back: {command('undo', commit)}. Or allow it: {pardon_command('protected', path)}"
-                    yield Problem(path, None, "protected", "error", message, hint)
+                    yield Finding("protected", path, message, hint)
 
     def _broke(self, revision: Revision, *rules: str) -> bool:
         if revision.commit in self._cut:  # It only seems to add every file.

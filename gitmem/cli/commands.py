@@ -9,19 +9,20 @@ import typer
 
 from gitmem.cli import output
 from gitmem.cli.stdin import parse_pairs, with_piped_input
-from gitmem.discovery.locate import open_vault
-from gitmem.dispatch.operation import Definition, Operation, Place, Standalone, faults_as_errors
+from gitmem.dispatch.operation import Definition, Operation, Place, Standalone
 from gitmem.dispatch.parameters import REQUIRED, Argument, Option, Parameter
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
+from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note
+from gitmem.vaults.registry import open_vault
 
 # Commands that belong to the terminal alone, by topic, each with its module in this package.
 _OWN = {
     "Teams": {"merge-file": "merge_file"},
     "Agents": {"mcp": "serve", "setup": "setup"},
-    "History": {"web": "web"},
+    "History": {"web": "serve"},
 }
 TOPICS = {topic: [*commands, *_OWN.get(topic, ())] for topic, commands in catalog.TOPICS.items()}
 

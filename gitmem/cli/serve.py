@@ -1,12 +1,22 @@
-"""`mcp`: the MCP server as a command. Standard output carries JSON-RPC and nothing else."""
+"""`mcp` and `web`: the two commands that run a server. Each imports its server only when it runs."""
 
+import os
 import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from threading import Thread
 from typing import Annotated
 
+import typer
+
+from gitmem.cli import output
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.vaults.registry import open_vault
+from gitmem.workspace.view import View
+from gitmem.workspace.workspace import Workspace
 
 
 @standalone
@@ -41,3 +51,46 @@ def _serve(place: Place, read_only: bool, proposal: str | None) -> None:
     from gitmem.mcp.stdio import serve  # Last, so that a mistake is told without waiting for the SDK to load.
 
     serve(dispatcher)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Result):
+    url: str
+    port: int
+    root: str
+
+
+@standalone
+def web(
+    place: Place,
+    *,
+    port: Annotated[int | None, Option("The port; 0 for any. By default 7411, if it is free.", metavar="N")] = None,
+    no_open: Annotated[bool, Option("Do not open a browser.")] = False,
+) -> Serving:
+    """Read notes and review changes in a browser, on a read-only site for this machine alone.
+
+    Example:
+        gitmem web
+        gitmem web --port 0 --no-open --json
+    """
+    from gitmem.web.server import listen, server_for
+
+    found = open_vault(place.vault, scope=place.scope)
+    View.now(found)  # Refuses a newer format now, not on every page.
+    # A workspace of its own reaches no other vault, so no address can.
+    workspace = Workspace(found.root, scope=found.scope)
+    with suppress(KeyboardInterrupt), listen(port) as listener, closing(workspace):
+        host, port = listener.getsockname()
+        serving = Serving(url=f"http://{host}:{port}/", port=port, root=str(workspace.root))
+        output.print_result("web", serving, as_json="--json" in sys.argv)
+        if not no_open and _has_screen():
+            from webbrowser import open as open_browser
+
+            Thread(target=open_browser, args=[serving.url], daemon=True).start()
+        server_for(workspace).run([listener])
+    raise typer.Exit  # The result is printed already.
+
+
+def _has_screen() -> bool:
+    """Without one, Python would start a text browser in this very terminal."""
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))

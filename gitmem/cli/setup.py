@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from gitmem.discovery.locate import current_folder, nearest_root, require_scope
+from gitmem.discovery.locate import require_scope
 from gitmem.discovery.project import work_tree_at
+from gitmem.discovery.roots import current_folder, nearest_root
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result

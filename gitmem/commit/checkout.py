@@ -3,15 +3,13 @@
 import os
 import stat
 
-from gitmem.commit.publish import advance, index_locked, publish_draft
-from gitmem.commit.transaction import Request, open_draft
-from gitmem.refactor.after_merge import Crossings, follow_moves
+from gitmem.commit.publish import advance, index_locked
 from gitmem.store import filters
 from gitmem.store.disk import write_atomic
 from gitmem.store.trees import SUBMODULE, Difference, Entry, compare_commits
-from gitmem.treemerge.files import Version, Versions, merge_file
+from gitmem.treemerge.files import merge_file
 from gitmem.treemerge.trees import free_name
-from gitmem.values import Actor
+from gitmem.treemerge.versions import Version, Versions
 from gitmem.workspace.workspace import Workspace
 
 
@@ -28,16 +26,6 @@ def land(workspace: Workspace, old: str | None, new: str, reason: str) -> list[s
         if any(path.endswith(".gitattributes") for path, _, _ in updates):
             _apply_new_filters(workspace, updates)
     return warnings
-
-
-def relink(workspace: Workspace, crossings: Crossings) -> list[str]:
-    """After a merge has landed, commit the links that must follow its moves. Returns warnings."""
-    draft = open_draft(workspace, Request("sync", Actor()))
-    draft.subject = "Point links at the notes that were moved meanwhile"
-    follow_moves(draft, crossings)
-    if draft.changes() or draft.needs_commit:
-        publish_draft(draft)
-    return draft.warnings
 
 
 def _restaged(workspace: Workspace, update: Difference, staged: Entry | None) -> Entry | None:

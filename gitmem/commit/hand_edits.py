@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from gitmem.config import Config
 from gitmem.errors import Code
-from gitmem.index.events import Copies
-from gitmem.policy.rules import Finding, against_superseding, judge
+from gitmem.policy.findings import Finding
+from gitmem.policy.judge import Policy
 from gitmem.store import filters, trailers
 from gitmem.store.commits import write_commit
 from gitmem.store.repository import blob_id
@@ -15,7 +15,7 @@ from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import EXECUTABLE, FILE, Entry, build_tree
-from gitmem.values import CONFIG_FILE, MAX_BATCH, MAX_NOTE_BYTES, Actor, Change, is_note
+from gitmem.values import CONFIG_FILE, MAX_BATCH, Actor, Change, is_note
 from gitmem.workspace.workspace import Workspace
 
 _SETTINGS = (CONFIG_FILE, ".gitattributes", ".gitignore")
@@ -51,7 +51,7 @@ class Capture:
         repo = self.workspace.repo
         head = Tree(repo, repo.tip())
         result = Captured(head.commit)
-        self._overrides: dict[Code, None] = {}
+        self._overrides: dict[str, None] = {}
         self._staged: dict[str, Entry | None] = {}
         blobs = self._survey(sorted(paths), head, result)
         if not store:
@@ -76,7 +76,7 @@ class Capture:
             versions = [data] if entry != committed else []
             if between := staged is not None and staged.is_file and staged not in (committed, entry):
                 versions.insert(0, filters.smudge(repo, path, staged.blob))
-            if refused := self._refusals(path, versions, head, origins, config):
+            if refused := self._refusals(path, versions, head, origins, Policy(config)):
                 result.refused += refused
                 continue
             result.entries[path] = entry
@@ -98,22 +98,17 @@ class Capture:
         return origins
 
     def _refusals(
-        self, path: str, versions: list[bytes | None], head: Tree, origins: dict[str, str], config: Config
+        self, path: str, versions: list[bytes | None], head: Tree, origins: dict[str, str], policy: Policy
     ) -> list[Finding]:
         if not versions:
             return []
-        if is_note(path) and any(len(version or b"") > MAX_NOTE_BYTES for version in versions):
-            return [Finding("too_large", path, f"{path} is larger than 16 MiB.", "Split it into smaller notes.")]
         old = head.read(origins.get(path, path))
         changes = [Change(path, old, version) for version in versions]
         if path in origins:
             changes = [replace(change, new=change.new or old, moved_from=origins[path]) for change in changes]
-        findings = judge(changes, self.actor, config)
-        for target in sorted(set(Copies.of(versions[-1]).supersedes) - set(Copies.of(old).supersedes)):
-            against = against_superseding(target, head.read(target), self.actor, config)
-            findings += (replace(found, path=path) for found in against)
-        blocking = [finding for finding in findings if finding.blocks and finding.code not in self.waived]
-        if self.actor.force and not self.actor.agent:
+        found = policy.against_hand_edit(changes, self.actor, head.read)
+        blocking = [finding for finding in found if finding.code not in self.waived]
+        if self.actor.overrides_rules and all(finding.code != "too_large" for finding in blocking):
             self._overrides.update(dict.fromkeys(finding.code for finding in blocking))
             return []
         return blocking[:1]
@@ -162,3 +157,8 @@ def hand_edits(workspace: Workspace, status: Iterable[str] | None = None) -> lis
         for path in (workspace.disk.uncommitted() if status is None else status)
         if (is_note(path) or path in _SETTINGS) and not stat.S_ISLNK(workspace.disk.mode(path))
     ]
+
+
+def left_out(refused: Iterable[Finding]) -> list[str]:
+    """A warning for each hand edit that was not committed."""
+    return [f"{found.path} stays uncommitted. {found.message} {found.hint}" for found in refused]

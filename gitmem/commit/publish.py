@@ -1,11 +1,14 @@
 """Turns a draft, or hand edits, into published commits. Everything here runs under the vault lock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import NamedTuple
 
 from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
+from gitmem.policy.findings import Finding
 from gitmem.store import filters, proposals, trailers
 from gitmem.store.commits import write_commit
 from gitmem.store.journal import Step, publish
@@ -18,6 +21,25 @@ from gitmem.store.trailers import Message, claim_trailers
 from gitmem.store.trees import FILE, Difference, Entry, build_tree
 from gitmem.values import CONFLICTS_FOLDER, Actor
 from gitmem.workspace.workspace import Workspace
+
+
+class Published(NamedTuple):
+    commit: str | None
+    """None if nothing changed, and in a dry run."""
+    paths: list[str]
+    """The files that changed, or that a dry run would change."""
+    refused: Sequence[Finding] = ()
+    """The hand edits that break a rule, and so stay uncommitted."""
+
+
+def publish_draft(draft: Draft) -> Published:
+    """Commit a draft to the branch or to its proposal, and bring the files along. Raises `Raced` to start again."""
+    if draft.hand_edits is not None:
+        return _publish_hand_edits(draft, draft.hand_edits)
+    if draft.request.dry_run or not (draft.changes() or draft.needs_commit):
+        return Published(None, draft.changed_paths())
+    ref = draft.request.proposal_ref
+    return Published(_publish_proposal(draft, ref) if ref else _publish_on_branch(draft), draft.changed_paths())
 
 
 def require_idle(workspace: Workspace) -> None:
@@ -63,13 +85,25 @@ def publish_capture(capture: Capture, paths: Iterable[str]) -> Captured:
     return captured
 
 
-def publish_draft(draft: Draft) -> str:
-    """Commit a draft to the branch or to its proposal, and return the commit."""
-    if ref := draft.request.proposal_ref:
-        return _publish_proposal(draft, ref)
+def _publish_hand_edits(draft: Draft, paths: list[str]) -> Published:
+    workspace, request = draft.workspace, draft.request
+    if not paths:
+        return Published(None, [])
+    capture = Capture(workspace, request.actor, reason=request.message, trailers=request.trailers())
+    if request.op == "sync" and request.actor.agent:  # Otherwise undoing the agent's run would undo the person's edits.
+        capture = Capture(workspace, request.actor, is_actors=False)
+    if request.dry_run:
+        with workspace.locked(), index_locked(workspace):
+            captured = capture.run(paths, store=False)
+        return Published(None, captured.changed, captured.refused)
+    captured = publish_capture(capture, paths)
+    return Published(captured.tip if captured.changed else None, captured.changed, captured.refused)
+
+
+def _publish_on_branch(draft: Draft) -> str:
     # A conflict record that was deleted by hand is in the last commit still, until its note is resolved.
     records = (path for path in draft.files.changed if path.startswith(CONFLICTS_FOLDER + "/"))
-    workspace, paths = draft.workspace, list(dict.fromkeys([*changed_paths(draft), *records]))
+    workspace, paths = draft.workspace, list(dict.fromkeys([*draft.changed_paths(), *records]))
     with index_locked(workspace):
         captured = _capture_first(draft, paths)
         moved = any(workspace.disk.read(path) != draft.files.original(path) for path in paths)
@@ -80,10 +114,6 @@ def publish_draft(draft: Draft) -> str:
         contents = {path: data for path in paths if (data := draft.files.read(path)) is not None}
         draft.warnings += advance(workspace, draft.committed.commit, commit, draft.subject, updates, contents)
     return commit
-
-
-def changed_paths(draft: Draft) -> list[str]:
-    return [path for path, data in draft.files.changed.items() if data != draft.files.original(path)]
 
 
 def _publish_proposal(draft: Draft, ref: str) -> str:
@@ -103,15 +133,12 @@ def _publish_proposal(draft: Draft, ref: str) -> str:
 
 def _capture_first(draft: Draft, paths: list[str]) -> Captured:
     """Only the files that the draft changes; a hand edit that breaks the policy must not ride in under it."""
-    person = Actor(force=draft.actor.force and not draft.actor.agent)
+    person = Actor(force=draft.actor.overrides_rules)
     captured = Capture(draft.workspace, person).run(paths)
     for finding in captured.refused:
-        raise GitmemError(
-            finding.code,
-            f"{finding.path} has a hand edit that cannot be committed. {finding.message}",
-            f"See it with `{command('diff', finding.path)}`. {finding.hint}",
-            path=finding.path,
-        )
+        message = f"{finding.path} has a hand edit that cannot be committed. {finding.message}"
+        hint = f"See it with `{command('diff', finding.path)}`. {finding.hint}"
+        raise replace(finding, message=message, hint=hint).error()
     return captured
 
 
@@ -119,7 +146,7 @@ def _store(draft: Draft, parent: Tree) -> tuple[str, dict[str, Entry | None]]:
     repo = draft.repo
     entries: dict[str, Entry | None] = {}
     blobs = []
-    for path in changed_paths(draft):
+    for path in draft.changed_paths():
         entries[path] = None
         if (data := draft.files.read(path)) is not None:
             was = parent.entry(draft.moves.get(path, path))
@@ -135,7 +162,7 @@ def _store(draft: Draft, parent: Tree) -> tuple[str, dict[str, Entry | None]]:
 def _message(draft: Draft) -> Message:
     request = draft.request
     block = [
-        *commit_trailers(request.op, changed_paths(draft), draft.actor.agent, draft.overrides),
+        *commit_trailers(request.op, draft.changed_paths(), draft.actor.agent, draft.overrides),
         *request.trailers(),
         *dict.fromkeys(draft.trailers),
         *((trailers.RESTORED, path) for path in sorted(draft.restored)),

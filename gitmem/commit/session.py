@@ -1,18 +1,18 @@
 """The session guard: a conversation's writes come in order, and none comes after its close."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-from gitmem.discovery.locate import current_folder, global_root, is_vault, nearest_root
+from gitmem.discovery.roots import current_folder, global_root, is_vault, nearest_root
+from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.errors import GitmemError, command
-from gitmem.policy.rules import Finding
+from gitmem.policy.findings import Finding
 from gitmem.values import stem
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from gitmem.commit.transaction import Request
 
 RECORDING = ("session_open", "session_log", "session_close")
 """The operations that write the transcript, and so keep their own order."""
@@ -21,11 +21,21 @@ _OPEN_ONE = f"Open one with `{command('session', 'open', 'NAME')}`, and pass wha
 _MOST_CANDIDATES = 5
 
 
-def transcript_for(workspace: Workspace, request: "Request") -> Transcript | None:
+def check_session(draft: Draft) -> dict[str, Any] | None:
+    """Hold a write to its session, and give it the current exchange if it names none. Returns the next call."""
+    request = draft.request
+    transcript = transcript_for(draft.workspace, request)
+    draft.enforce(_objections(draft, request, transcript))
+    if transcript and not transcript.is_closed and request.exchange is None:
+        draft.request = replace(request, exchange=transcript.due)
+    return next_call(transcript)
+
+
+def transcript_for(workspace: Workspace, request: Request) -> Transcript | None:
     """A conversation in a project may write to the global vault too, so its record may be in the other one."""
     if request.session is None or request.op in RECORDING:
         return None
-    if found := find_transcript(workspace.view(), request.session):
+    if found := find_transcript(View.now(workspace), request.session):
         return found
     for root in (nearest_root(current_folder()), global_root()) if workspace.scope != "vault" else ():
         if root is None or root == workspace.root or not is_vault(root):
@@ -33,14 +43,14 @@ def transcript_for(workspace: Workspace, request: "Request") -> Transcript | Non
         # Opened anew: waiting for a shared one's turn while holding this vault's could deadlock.
         apart = Workspace(root)
         try:
-            if found := find_transcript(apart.view(), request.session):
+            if found := find_transcript(View.now(apart), request.session):
                 return found
         finally:
             apart.close()
     return None
 
 
-def objections(view: View, request: "Request", transcript: Transcript | None) -> Iterator[Finding]:
+def _objections(view: View, request: Request, transcript: Transcript | None) -> Iterator[Finding]:
     """What stands against a write. A session that was never opened is only a label, where no rule hangs on it."""
     if request.op in RECORDING:
         return
@@ -53,7 +63,7 @@ def objections(view: View, request: "Request", transcript: Transcript | None) ->
             raise unknown_session(view, request.session)
         if request.op != "undo":
             message = f"No session {request.session!r} was opened, so the name only labels this commit."
-            yield Finding("session", "", message, _OPEN_ONE, blocks=False)
+            yield Finding("session", "", message, _OPEN_ONE, severity="warning")
     elif request.op != "undo":  # Its --session selects what to undo, most often once that is over.
         yield from out_of_order(transcript, request.exchange or transcript.due)
 

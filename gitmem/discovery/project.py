@@ -1,12 +1,16 @@
-"""Where a code repository's vault goes. The code's history and tracked files are never touched."""
+"""A code repository's vault: where it goes, and whether the team has one that is not cloned here yet."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from gitmem.discovery.locate import PROJECT_FOLDER, code_roots, global_root, is_vault, main_work_tree
-from gitmem.discovery.uncloned import BRANCH as BRANCH
+from gitmem.discovery.roots import PROJECT_FOLDER, global_root, is_vault, nearest_root
 from gitmem.errors import GitmemError
-from gitmem.store.outside import remote_branches, tracks
+from gitmem.store.gitdir import code_roots, main_work_tree, may_have_remote_branch
+from gitmem.store.outside import branch_has, remote_branches, tracks
+from gitmem.values import CONFIG_FILE
+
+BRANCH = "gitmem"
 
 
 def work_tree_at(start: Path) -> Path | None:
@@ -43,3 +47,32 @@ def require_unclaimed(home: Path) -> None:
     for branch in remote_branches(home, BRANCH):
         message = f"This project has a vault already, on {branch}; a new one would share no history with it."
         raise GitmemError("exists", message, "gitmem clone --project")
+
+
+def uncloned(start: Path) -> GitmemError | None:
+    """What to say, if the code's last fetch saw a vault and there is none here."""
+    roots = [] if nearest_root(start) else code_roots(start)
+    for root in roots:
+        if root / PROJECT_FOLDER != global_root() and (branch := _vault_branch(root)):
+            hint = "gitmem clone --project" if root == roots[0] else f"In {root}: gitmem clone --project"
+            return GitmemError("not_found", f"This project's vault is on {branch}, and is not cloned here.", hint)
+    return None
+
+
+def as_warning(missing: GitmemError) -> str:
+    return f"{missing.message} Until it is, the team's notes are missing and the global vault is used: {missing.hint}"
+
+
+def _vault_branch(root: Path) -> str | None:
+    """A branch of the code may have that name too."""
+    with suppress(GitmemError):
+        names = remote_branches(root, BRANCH) if may_have_remote_branch(root, BRANCH) else []
+        return next((name for name in names if branch_has(root, name, CONFIG_FILE)), None)
+    return None
+
+
+def require_cloned(start: Path) -> None:
+    """Before advising a new vault: the team may have one."""
+
+    if missing := uncloned(start):
+        raise missing

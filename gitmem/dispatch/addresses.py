@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,11 +37,6 @@ def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> 
         return workspace, _inside(workspace.root, neighbours, names, arguments)
     inner = _inside(neighbours.root_of(first), neighbours, names, arguments)
     return neighbours.open(first, create=create), inner
-
-
-def reachable(workspace: Workspace) -> Iterable[Workspace]:
-    """The other vaults that an address can name; none, from a vault that was chosen."""
-    return workspace.others if isinstance(workspace.others, Neighbours) else ()
 
 
 def uncloned_project(workspace: Workspace) -> GitmemError | None:
@@ -100,7 +94,7 @@ def _other_with(workspace: Workspace, commit: object) -> Workspace | None:
     """A commit's id says by itself which vault it is of, so that a write to `NAME/NOTE` is undone like any other."""
     if not (isinstance(commit, str) and _COMMIT_ID.fullmatch(commit)) or workspace.repo.find_commit(commit):
         return None
-    for other in reachable(workspace):
+    for other in workspace.others:
         with other.turn:
             if other.repo.find_commit(commit):
                 return other

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from gitmem.dispatch.addresses import reachable
-from gitmem.dispatch.operation import despite_cache_resets, faults_as_errors
 from gitmem.errors import GitmemError, command
+from gitmem.index.cache import despite_cache_resets
+from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
 
 Count = Callable[[Workspace], int]
@@ -38,7 +38,7 @@ def commit_pointers(workspace: Workspace, count: Count, op: str, options: Mappin
     for name, value in options.items():
         if value is not None and value is not False:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    found = pointers(reachable(workspace), count, "matching commit", *words)
+    found = pointers(workspace.others, count, "matching commit", *words)
     return [each._replace(finding=f"{each.finding}, which this leaves out") for each in found]
 
 

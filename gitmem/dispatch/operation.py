@@ -1,8 +1,7 @@
 """What makes a function an operation: its arguments are checked, and whatever goes wrong is a `GitmemError`."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
@@ -11,16 +10,15 @@ from gitmem.dispatch.addresses import readdressed, readdressed_error, require_no
 from gitmem.dispatch.parameters import Parameter, checked, parameters_of
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
-from gitmem.index.cache import CacheReset
-from gitmem.store.repository import GIT_FAULTS
+from gitmem.index.cache import despite_cache_resets
+from gitmem.store.repository import faults_as_errors
 from gitmem.values import Progress, no_progress
+from gitmem.workspace.lookup import find_path
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
-T = TypeVar("T")
-
-_CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
 
 
 @dataclass(frozen=True)
@@ -118,31 +116,10 @@ def standalone(function: Callable[Concatenate[Place, P], R]) -> Standalone[P, R]
     return Standalone(function)
 
 
-@contextmanager
-def faults_as_errors() -> Iterator[None]:
-    try:
-        yield
-    except GIT_FAULTS as error:
-        hint = "Check the disk's free space and the vault's permissions, then run: gitmem doctor"
-        raise GitmemError("io", f"The vault could not be read or written: {error}", hint) from error
-    except UnicodeError as error:
-        raise GitmemError("usage", f"Some of the input is not valid Unicode: {error}", "Give it as UTF-8.") from error
-
-
-def despite_cache_resets(attempt: Callable[[], T]) -> T:
-    """Safe for writes too, since no cache is used once a commit is published."""
-    for _ in range(_CACHE_RESETS):
-        try:
-            return attempt()
-        except CacheReset as reset:
-            reason = reset
-    raise GitmemError("io", f"The cache cannot be rebuilt ({reason}).", "Check the disk's free space.")
-
-
 def _path_in(workspace: Workspace, note: str) -> str | None:
     """The note that an identifier means in a vault; the first, if it fits several."""
     try:
         with workspace.turn:
-            return despite_cache_resets(lambda: workspace.view().find(note))
+            return despite_cache_resets(lambda: find_path(View.now(workspace), note))
     except GitmemError as error:
         return error.candidates[0] if error.code == "ambiguous" else None

@@ -1,11 +1,14 @@
 """What operations return. A result's fields are its JSON."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 NOT_IN_JSON = {"json": False}
 """The `metadata` of a field that only Python callers get."""
+REFUSED_HAND_EDITS = {"keys": ("code", "path", "message", "hint", "blocks")}
+CHECK_FINDINGS = {"keys": ("path", "line", "code", "severity", "message", "hint")}
+"""The `metadata` of a list of findings: which of their attributes are its JSON."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +50,15 @@ class Written(Result):
 
 def as_json(value: Any) -> Any:
     if is_dataclass(value):
-        shown = (found.name for found in fields(value) if found.metadata.get("json", True))
-        return {name.rstrip("_"): as_json(getattr(value, name)) for name in shown}
+        shown = (found for found in fields(value) if found.metadata.get("json", True))
+        return {found.name.rstrip("_"): _field_as_json(getattr(value, found.name), found) for found in shown}
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
     return str(value) if isinstance(value, Path) else value
+
+
+def _field_as_json(value: Any, spec: Field[Any]) -> Any:
+    keys = spec.metadata.get("keys")
+    return [{key: getattr(item, key) for key in keys} for item in value] if keys else as_json(value)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, ParamSpec, TypedDict, TypeVar
 
-from gitmem.commit.publish import changed_paths
-from gitmem.commit.transaction import Outcome, Request, write
+from gitmem.commit.transaction import Outcome, write
 from gitmem.dispatch.operation import Operation
-from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Written
 from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.draft.warnings import slips
 from gitmem.errors import GitmemError
 from gitmem.history.patch import patch
@@ -21,15 +21,6 @@ from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
 W = TypeVar("W", bound=Written)
-
-NoteName = Annotated[str, Argument("The note: its path, id, title or file name.")]
-Content = Annotated[str | None, Option("The text. Without it or --file, standard input.", metavar="TEXT")]
-ContentFile = Annotated[Path | None, Option("Take the text from this file.", metavar="FILE", local=True)]
-Expect = Annotated[
-    str | None,
-    Option("Go ahead only if the note is still at this checksum, section checksum or commit.", metavar="CHECKSUM"),
-]
-Merge = Annotated[bool, Option("If the note has changed since --expect, merge instead of refusing.")]
 
 _LONGEST_NAME = 500
 
@@ -107,12 +98,6 @@ def read_text(file: Path) -> str:
         raise GitmemError("usage", f"{file} cannot be read: {error.strerror}.", "Check the path.") from None
 
 
-def required(content: str | None) -> str:
-    if content is None:
-        raise GitmemError("usage", "No content was given.", "Pass --content TEXT or --file FILE, or pipe it in.")
-    return content
-
-
 def described(draft: Draft, result: W) -> W:
     """The result with the address and checksum that its note has in the draft."""
     if result.path is None:
@@ -130,8 +115,8 @@ def _completed(outcome: Outcome[W]) -> W:
     draft, request = outcome.draft, outcome.draft.request
     return replace(
         described(draft, outcome.value),
-        commit=outcome.commit,
-        paths=changed_paths(draft),
+        commit=outcome.published.commit,
+        paths=outcome.published.paths,
         subject=draft.subject,
         scope=draft.workspace.scope,
         dry_run=request.dry_run,
@@ -139,5 +124,7 @@ def _completed(outcome: Outcome[W]) -> W:
         replayed=outcome.replayed,
         proposal=request.proposal,
         next=outcome.value.next or outcome.next,
-        warnings=list(dict.fromkeys([*outcome.value.warnings, *draft.warnings, *slips(draft, outcome.commit)])),
+        warnings=list(
+            dict.fromkeys([*outcome.value.warnings, *draft.warnings, *slips(draft, outcome.published.commit)])
+        ),
     )

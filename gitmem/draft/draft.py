@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem import paths
 from gitmem.draft.names import DraftNames
+from gitmem.draft.request import Request
 from gitmem.errors import Code, GitmemError, command
 from gitmem.history.claims import replay
-from gitmem.history.draft_claims import DraftClaims
+from gitmem.history.supersession import DraftClaims
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
-from gitmem.policy.rules import Finding, judge, refusal
+from gitmem.policy.findings import Finding, refusal
+from gitmem.policy.judge import Policy
 from gitmem.store import trailers
 from gitmem.store.overlay import Overlay
 from gitmem.store.settings import Identity
@@ -21,24 +22,22 @@ from gitmem.store.trailers import Trailer
 from gitmem.values import MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
 from gitmem.workspace import lookup
 from gitmem.workspace.view import Note, View
-
-if TYPE_CHECKING:
-    from gitmem.commit.transaction import Request
-    from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.workspace import Workspace
 
 
 class Draft(View):
     """Reads as the vault would after the changes so far, so the steps of a batch see one another."""
 
-    def __init__(self, workspace: "Workspace", base: Snapshot, committed: Tree, request: "Request") -> None:
+    def __init__(self, workspace: Workspace, base: Snapshot, committed: Tree, request: Request) -> None:
         super().__init__(workspace, base, committed)
         self.files: Overlay = Overlay(self.repo, base)
         self.request = request
         self.actor: Actor = request.actor
+        self.policy = Policy(self.config, proposing=request.proposal is not None)
         self.subject = ""
         self.trailers: list[Trailer] = []
         self.warnings: list[str] = []
-        self.overrides: dict[Code, None] = {}
+        self.overrides: dict[str, None] = {}
         self.moves: dict[str, str] = {}
         """Each moved file's old path, by its new one."""
         self.restored: set[str] = set()
@@ -51,9 +50,11 @@ class Draft(View):
         """Whether to commit even if no file changes, because the trailers or the parents are the change."""
         self.modes: dict[str, int] = {}
         """The git mode of a file that does not keep its own."""
+        self.hand_edits: list[str] | None = None
+        """Files to commit as they are on disk. A draft that has these changes nothing itself."""
         self._unreviewed: dict[str, Change] = {}
-        self._waived: set[tuple[str, Code]] = set()
-        self.names = DraftNames(self)
+        self._waived: set[tuple[str, str]] = set()
+        self.names = DraftNames(self, self.files)
 
     @cached_property
     def claims(self) -> DraftClaims:
@@ -156,6 +157,13 @@ class Draft(View):
                 for key, value in self.trailers
             ]
 
+    def capture(self, paths: list[str]) -> None:
+        """Commit these hand edits. Each is judged on its own, and one that breaks a rule stays uncommitted."""
+        self.hand_edits = paths
+
+    def changed_paths(self) -> list[str]:
+        return [path for path, data in self.files.changed.items() if data != self.files.original(path)]
+
     def changes(self) -> list[Change]:
         """The net effect, in which a move is one change."""
         sources = {source for source in self.moves.values() if not self.files.exists(source)}
@@ -184,7 +192,7 @@ class Draft(View):
                 continue
             if not finding.blocks:
                 self.warnings.append(finding.message)
-            elif self.actor.force and not self.actor.agent:
+            elif self.actor.overrides_rules:
                 self.overrides[finding.code] = None
             else:
                 refused.append(finding)
@@ -210,7 +218,7 @@ class Draft(View):
 
     def _judge(self, changes: Iterable[Change]) -> None:
         real = [change for change in changes if change.moved_from or change.old != change.new]
-        self.enforce(judge(real, self.actor, self.config, proposing=self.request.proposal is not None))
+        self.enforce(self.policy.against_changes(real, self.actor))
 
     def _require_distinct(self, source: str, target: str) -> None:
         """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""

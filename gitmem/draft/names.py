@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from gitmem.errors import GitmemError
 from gitmem.index.names import Name, declared_names, key, path_names
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels, text_list
 from gitmem.markdown.links import Link, links
+from gitmem.store.overlay import Overlay
 from gitmem.values import is_note
-
-if TYPE_CHECKING:
-    from gitmem.draft.draft import Draft
+from gitmem.workspace.view import View
 
 T = TypeVar("T")
 
 
 class DraftNames:
-    def __init__(self, draft: "Draft") -> None:
-        self._draft = draft
+    """Answers "which files have this name?" and "which notes link to it?" as the vault would after a draft."""
+
+    def __init__(self, view: View, files: Overlay) -> None:
+        self._view, self._files = view, files
         self._names = _Table(lambda path: [(key(name.text), name) for name in self.of(path)])
         self._mentions = _Table(lambda path: [(key(target), path) for target in self._targets(path)])
         self._corrections: defaultdict[str, list[str]] | None = None
@@ -29,12 +30,12 @@ class DraftNames:
 
     def named(self, text: str) -> list[Name]:
         """The names that share a text's key."""
-        changed = self._draft.files.changed
-        kept = [name for name in self._draft.index.links.named(text) if name.path not in changed]
+        changed = self._files.changed
+        kept = [name for name in self._view.index.links.named(text) if name.path not in changed]
         return kept + self._names.get(key(text))
 
     def of(self, path: str) -> list[Name]:
-        if not self._draft.files.exists(path):
+        if not self._files.exists(path):
             return []
         doc = self.document(path)
         return path_names(path) + (declared_names(path, doc, Labels.of(doc, path)) if doc else [])
@@ -42,25 +43,25 @@ class DraftNames:
     def mentioning(self, texts: Iterable[str]) -> set[str]:
         """The notes whose links, or `corrects`, could lead to a file with one of these names."""
         texts = list(texts)
-        found = {link.source for link in self._draft.index.links.towards(texts)}
+        found = {link.source for link in self._view.index.links.towards(texts)}
         if self._corrections is None:
             self._corrections = defaultdict(list)
-            for path, value in self._draft.index.labelled("corrects"):
+            for path, value in self._view.index.labelled("corrects"):
                 self._corrections[key(value)].append(path)
         for wanted in set(map(key, texts)):
             found.update(self._corrections.get(wanted, ()), self._mentions.get(wanted))
-        return set(filter(self._draft.files.exists, found))
+        return set(filter(self._files.exists, found))
 
     def document(self, path: str) -> Document | None:
         """None for an attachment, and for a note that is missing or unreadable."""
         try:
-            return self._draft.load(path).doc if is_note(path) else None
+            return self._view.load(path).doc if is_note(path) else None
         except (GitmemError, OSError):
             return None
 
     def links_in(self, path: str) -> list[Link]:
         doc = self.document(path)
-        return links(doc, alias_first=self._draft.config.alias_first) if doc else []
+        return links(doc, alias_first=self._view.config.alias_first) if doc else []
 
     def _targets(self, path: str) -> list[str]:
         doc = self.document(path)

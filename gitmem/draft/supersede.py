@@ -2,12 +2,12 @@
 
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
-from gitmem.index.events import Copies
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import text_list
-from gitmem.policy.rules import against_superseding, is_immutable
+from gitmem.markdown.supersession import Copies
+from gitmem.policy.rules import is_immutable
 from gitmem.store import trailers
-from gitmem.store.trailers import named_path
+from gitmem.values import named_path
 
 SUPERSEDES, SUPERSEDED_BY = Copies._fields
 
@@ -21,7 +21,7 @@ def require_live(draft: Draft, path: str) -> None:
 
 def require_editable(draft: Draft, path: str) -> None:
     """As `require_live`, but a person may force an edit."""
-    if draft.actor.force and not draft.actor.agent and draft.claims.successor(path):
+    if draft.actor.overrides_rules and draft.claims.successor(path):
         draft.overrides["superseded"] = None
     else:
         require_live(draft, path)
@@ -75,8 +75,7 @@ def require_linkable(draft: Draft, old: str, new: str) -> None:
     if old in draft.claims.onward(new):
         message = f"{old} cannot be superseded by {'itself' if old == new else new + ', which it supersedes'}."
         raise GitmemError("superseded", message, command("chain", old), current=draft.claims.current(old))
-    proposing = draft.request.proposal is not None
-    draft.enforce(against_superseding(old, draft.files.read(old), draft.actor, draft.config, proposing=proposing))
+    draft.enforce(draft.policy.against_superseding(old, draft.files.read(old), draft.actor))
 
 
 def honour_copies(draft: Draft, path: str, before: bytes | None) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from gitmem.index.events import edits_of
 from gitmem.store import filters
 from gitmem.store.commits import read_commit
+from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
 from gitmem.values import Change

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitmem.index.events import Event, Pair
+from gitmem.index.events import Event
+from gitmem.markdown.supersession import Pair
 
 
 @dataclass(eq=False)

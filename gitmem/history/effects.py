@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gitmem.history.changes import parent_of
 from gitmem.history.claims import replay
 from gitmem.index.commits import CommitIndex
-from gitmem.index.events import Event, Pair
+from gitmem.index.events import Event
+from gitmem.markdown.supersession import Pair
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree

@@ -46,7 +46,7 @@ def kept_lines(old: bytes, new: bytes) -> list[tuple[int, int, int]]:
 
 
 def _patch(change: Change, headings: bool) -> str:
-    source = change.moved_from or change.path
+    source = change.source
     header = (
         f"--- {'/dev/null' if change.old is None else 'a/' + source}\n"
         f"+++ {'/dev/null' if change.new is None else 'b/' + change.path}\n"

@@ -6,20 +6,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from gitmem.check.commit import Candidate, Policy, config_at, is_proposal
+from gitmem.check.commit import Candidate, config_at
 from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.hooks.invocation import MessageFile, is_amending
 from gitmem.hooks.supersession import check_claims
-from gitmem.policy.rules import Finding
+from gitmem.policy.findings import Finding
+from gitmem.policy.judge import Policy
+from gitmem.policy.rules import too_large
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
 from gitmem.store.hooking import commits_changing, merging, staged_tree
+from gitmem.store.proposals import is_proposal
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import Edit
-from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
+from gitmem.values import CONFIG_FILE, is_note
 
 _OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"
 _LOOK_BACK = 20
@@ -68,9 +71,10 @@ def _config(commit: Candidate) -> Config:
 
 def _breaches(commit: Candidate, policy: Policy) -> Iterator[Finding]:
     for edit in commit.edits:
-        if is_note(edit.path) and edit.new != edit.old and len(commit.tree.read(edit.path) or b"") > MAX_NOTE_BYTES:
-            yield Finding("too_large", edit.path, f"{edit.path} is larger than 16 MiB.", "Split it into smaller notes.")
-        elif (found := commit.breaches(edit, policy)) and not _corrects(commit, edit, policy):
+        is_changed_note = is_note(edit.path) and edit.new != edit.old
+        if (is_changed_note and (found := list(too_large(edit.path, commit.tree.read(edit.path))))) or (
+            (found := commit.breaches(edit, policy)) and not _corrects(commit, edit, policy)
+        ):
             yield from found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gitmem.errors import GitmemError
-from gitmem.policy.rules import Finding
+from gitmem.policy.findings import Finding
 from gitmem.policy.secrets import redacted
 from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hooking import open_receiving

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.check.commit import Candidate, Policy
+from gitmem.check.commit import Candidate
 from gitmem.errors import command
-from gitmem.index.events import Copies, Pair
-from gitmem.policy.rules import Finding
+from gitmem.markdown.supersession import Copies, Pair
+from gitmem.policy.findings import Finding
+from gitmem.policy.judge import Policy
 from gitmem.store import trailers
-from gitmem.store.trailers import Trailer, claim_trailers, named_path
-from gitmem.values import is_note
+from gitmem.store.trailers import Trailer, claim_trailers
+from gitmem.values import is_note, named_path
+from gitmem.workspace.view import View
 
 if TYPE_CHECKING:
     from gitmem.history.supersession import Supersession
@@ -29,7 +31,7 @@ def check_claims(commit: Candidate, policy: Policy) -> tuple[list[Trailer], list
     copied = [pair for pair in _new_copies(commit) if pair not in stated]
     for path in _missing(commit, copied):
         text = f"Frontmatter names {path} in a supersession, but it is no note, so no trailer was added."
-        faults.append(Finding("not_found", path, text, "", blocks=False))
+        faults.append(Finding("not_found", path, text, "", severity="warning"))
     copied = [pair for pair in copied if not _missing(commit, [pair])]
     for old, new in stated:
         if old not in Copies.of(commit.tree.read(new)).supersedes:  # A copy is judged with its file.
@@ -87,12 +89,12 @@ def _leads_back(start: str, making: dict[str, str], claims: "Supersession") -> b
 
 def _claims_after(commit: Candidate) -> "Supersession":
     """History's claims, amended by the copies that the commit adds and removes."""
-    from gitmem.dispatch.operation import despite_cache_resets
     from gitmem.history.claims import replay
     from gitmem.history.supersession import Supersession
+    from gitmem.index.cache import despite_cache_resets
     from gitmem.workspace.workspace import Workspace
 
     workspace, parent = Workspace(commit.repo.root), commit.before.commit
-    events = despite_cache_resets(lambda: workspace.view_of(parent).history.events()) if parent else []
+    events = despite_cache_resets(lambda: View.of(workspace, parent).history.events()) if parent else []
     workspace.close()
     return Supersession(replay(events), commit.before, commit.tree)

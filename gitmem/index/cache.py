@@ -6,10 +6,12 @@ Where the file cannot be written (a read-only `.git`, a full disk), work goes on
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from gitmem.errors import GitmemError
 
 # Long enough for another process to finish a first index of a large vault.
 _WAIT_SECONDS = 300
@@ -22,6 +24,9 @@ _UNWRITABLE = {
     sqlite3.SQLITE_PERM,
     sqlite3.SQLITE_READONLY,
 }
+T = TypeVar("T")
+
+_CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
 
 
 class CacheReset(Exception):
@@ -157,3 +162,13 @@ def _inode(path: Path) -> int | None:
         return path.stat().st_ino
     except OSError:
         return None
+
+
+def despite_cache_resets(attempt: Callable[[], T]) -> T:
+    """Safe for writes too, since no cache is used once a commit is published."""
+    for _ in range(_CACHE_RESETS):
+        try:
+            return attempt()
+        except CacheReset as reset:
+            reason = reset
+    raise GitmemError("io", f"The cache cannot be rebuilt ({reason}).", "Check the disk's free space.")

@@ -5,9 +5,11 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import islice
 
-from gitmem.index.events import NO_COPIES, Copies, edits_of, events_of
+from gitmem.index.events import events_of
+from gitmem.markdown.supersession import NO_COPIES, Copies
 from gitmem.store import trailers
 from gitmem.store.commits import Commit, parents_of, read_commit
+from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.trees import EMPTY_TREE, Difference, Edit, compare_many, tree_of
 from gitmem.values import Progress, is_note

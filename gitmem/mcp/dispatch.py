@@ -8,7 +8,7 @@ from typing import Any
 
 from gitmem.dispatch.addresses import routed
 from gitmem.dispatch.json_calls import PLACE_ARGUMENTS, call_arguments, offered
-from gitmem.dispatch.operation import Operation, faults_as_errors
+from gitmem.dispatch.operation import Operation
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.mcp.empty import empty_result
@@ -16,6 +16,7 @@ from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.mcp.vaults import NAMELESS, Vaults
 from gitmem.store.proposals import proposal_base
+from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
 
 _LONGEST_NAME = 100

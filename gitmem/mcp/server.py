@@ -10,13 +10,13 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from gitmem import __version__
-from gitmem.dispatch.operation import faults_as_errors
 from gitmem.errors import GitmemError
 from gitmem.mcp import resources
 from gitmem.mcp.dispatch import Dispatcher
 from gitmem.mcp.fitting import as_text
 from gitmem.mcp.schemas import listing
 from gitmem.mcp.tools import instructions
+from gitmem.store.repository import faults_as_errors
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]

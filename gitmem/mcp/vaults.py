@@ -3,11 +3,14 @@
 import os
 from pathlib import Path
 
-from gitmem.discovery import locate
+from gitmem.discovery.locate import is_pinned, require_scope, scope_of, vault_root
 from gitmem.discovery.names import named_roots
-from gitmem.discovery.uncloned import uncloned
+from gitmem.discovery.project import require_cloned, uncloned
+from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
 from gitmem.dispatch.operation import Place
 from gitmem.errors import GitmemError
+from gitmem.store.gitdir import code_roots
+from gitmem.vaults.registry import open_vault
 from gitmem.workspace.workspace import Workspace
 
 NAMELESS = "mcp-client"
@@ -16,22 +19,22 @@ NAMELESS = "mcp-client"
 
 class Vaults:
     def __init__(self, place: Place) -> None:
-        self.is_pinned = locate.is_pinned(place.vault, place.scope)
-        self._start = Path(os.path.realpath(locate.current_folder()))
-        self._pinned = locate.vault_root(place.vault, place.scope, self._start) if self.is_pinned else None
+        self.is_pinned = is_pinned(place.vault, place.scope)
+        self._start = Path(os.path.realpath(current_folder()))
+        self._pinned = vault_root(place.vault, place.scope, self._start) if self.is_pinned else None
         self._opened: dict[Path | None, Workspace] = {}
 
     def default_root(self) -> Path:
         """Looked up for each call, so a vault that is made while the server runs is found."""
-        return self._pinned or locate.vault_root(None, None, self._start)
+        return self._pinned or vault_root(None, None, self._start)
 
     def exists(self) -> bool:
-        return locate.is_vault(self.default_root())
+        return is_vault(self.default_root())
 
     def absence(self, vault: object = None, scope: object = None) -> GitmemError | None:
         """What to say if a call is for the global vault, and no write has created that yet."""
         chosen = self._chosen(vault, scope) or self._pinned
-        if locate.is_vault(root := chosen or self.default_root()) or root != locate.global_root():
+        if is_vault(root := chosen or self.default_root()) or root != global_root():
             return None
         missing = None if chosen else uncloned(self._start)
         return missing or _no_vault(root, "The first write creates it.")
@@ -40,14 +43,14 @@ class Vaults:
         """A vault that was chosen stands alone, as with `-C`; the default one has its neighbours."""
         chosen = self._chosen(vault, scope) or self._pinned
         root, kept = chosen or self.default_root(), self._opened.get(chosen)
-        exists = locate.is_vault(root)
+        exists = is_vault(root)
         if kept and kept.root == root and exists:
             return kept
-        if not exists and not (create and root == locate.global_root()):
+        if not exists and not (create and root == global_root()):
             raise self.absence(vault, scope) or _no_vault(root, "Ask a person to run: gitmem init")
         if kept:
             self._opened.pop(chosen).close()
-        self._opened[chosen] = locate.open_vault(chosen, agent=NAMELESS, start=self._start, create=create)
+        self._opened[chosen] = open_vault(chosen, agent=NAMELESS, start=self._start, create=create)
         return self._opened[chosen]
 
     def close(self) -> None:
@@ -57,7 +60,7 @@ class Vaults:
     def _chosen(self, vault: object, scope: object) -> Path | None:
         if not isinstance(vault, str | None) or not isinstance(scope, str | None):
             raise GitmemError("usage", "`vault` and `scope` take text.", 'Give a name, such as "global".')
-        locate.require_scope(scope or None)
+        require_scope(scope or None)
         # Some agents send the folder they work in with every call, which chooses nothing.
         names = [name for name in (vault, scope) if name and not self._is_here(name)]
         roots = {self._served(name) for name in names}
@@ -70,25 +73,25 @@ class Vaults:
             return False
         if self._pinned and self._leads_to(name):  # Perhaps to another vault, which must be refused.
             return False
-        return Path(os.path.realpath(folder)) in (self._start, *locate.code_roots(self._start)[:1])
+        return Path(os.path.realpath(folder)) in (self._start, *code_roots(self._start)[:1])
 
     def _leads_to(self, name: str) -> Path | None:
         try:
-            return locate.vault_root(name, None, self._start)
+            return vault_root(name, None, self._start)
         except (GitmemError, OSError, ValueError):
             return None
 
     def _served(self, name: str) -> Path:
         """One refusal for every other name or folder, so that it tells nothing about what is there."""
-        named = {"global": locate.global_root(), "project": locate.project_root(self._start), **named_roots()}
+        named = {"global": global_root(), "project": project_root(self._start), **named_roots()}
         served = {known: root for known, root in named.items() if root and self._pinned in (None, root)}
         default = self.default_root()
         if (found := self._leads_to(name)) and found in (default, *served.values()):
             return found
-        if name == locate.scope_of(default, self._start):  # As results name it.
+        if name == scope_of(default, self._start):  # As results name it.
             return default
         if name == "project" and not self._pinned:
-            locate.require_cloned(self._start)
+            require_cloned(self._start)
         hint = "Leave `vault` and `scope` out" + (f", or give one of: {', '.join(served)}." if served else ".")
         raise GitmemError("not_found", f"This server serves no vault {name!r}.", hint, candidates=list(served))
 

@@ -15,8 +15,8 @@ from gitmem.dispatch.write import Write, WriteOptions, described
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
-from gitmem.policy.rules import secret_in
-from gitmem.values import MAX_BATCH, Change
+from gitmem.policy.rules import secret_in_text
+from gitmem.values import MAX_BATCH
 
 STEPS = ("write", "edit", "revise", "supersede", "reinstate", "move", "copy", "delete", "restore", "undo", "resolve")
 """The operations that a batch may hold."""
@@ -159,7 +159,7 @@ def _run(draft: Draft, step: _Step) -> dict[str, Any]:
     result = step.definition.function(draft, **step.arguments)
     draft.review()
     if step.message:
-        draft.enforce(secret_in(Change("the message", None, step.message.encode("utf-8", "replace"))))
+        draft.enforce(secret_in_text(step.message))
     draft.warnings += result.warnings
     found = replace(described(draft, result), subject=draft.subject, warnings=draft.warnings[known:]).to_json()
     return {name: value for name, value in found.items() if name not in _OF_THE_COMMIT}

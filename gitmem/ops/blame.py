@@ -7,13 +7,13 @@ from typing import Annotated
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
-from gitmem.dispatch.write import NoteName
 from gitmem.history.blame import Span, blame_lines
 from gitmem.markdown.document import split_lines
 from gitmem.markdown.sections import find_section
-from gitmem.ops.log import CUT_HISTORY, Credit, credit_of
-from gitmem.ops.read import At
+from gitmem.ops.options import At, NoteName
+from gitmem.ops.result_parts import CUT_HISTORY, Credit, credit_of
 from gitmem.workspace import lookup
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 
@@ -49,7 +49,7 @@ def blame(
         gitmem blame plans/q3
         gitmem blame plans/q3 --section Tasks --json
     """
-    view = workspace.view(at)
+    view = View.at(workspace, at)
     found = view.load(lookup.find_then(view, note).path)
     lines = split_lines(found.doc.text)
     wanted = Span(0, len(lines))

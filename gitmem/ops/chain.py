@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.results import Result
-from gitmem.dispatch.write import NoteName
 from gitmem.errors import GitmemError
 from gitmem.history.supersession import Supersession
 from gitmem.markdown.labels import Labels
-from gitmem.ops.log import Credit, credit_of
-from gitmem.ops.read import At
+from gitmem.ops.options import At, NoteName
+from gitmem.ops.result_parts import Credit, credit_of
 from gitmem.values import stem
 from gitmem.workspace import lookup
 from gitmem.workspace.view import View
@@ -44,7 +43,7 @@ def chain(workspace: Workspace, note: NoteName, *, at: At = None) -> Chain:
     Example:
         gitmem chain db
     """
-    view = workspace.view(at)
+    view = View.at(workspace, at)
     path = lookup.find_then(view, note).path
     members = [_member(view, found) for found in _in_order(view.claims, path)]
     forks = [member for member in members if len(member.superseded_by) > 1]

@@ -1,6 +1,6 @@
 """`check`: what is wrong with a vault, for a person or for CI."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Unpack
 
 from gitmem.check.supersession import apply, claim_problems, keep_claims
@@ -8,12 +8,13 @@ from gitmem.check.vault import Survey
 from gitmem.commit.transaction import write
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
-from gitmem.dispatch.results import Result
+from gitmem.dispatch.results import CHECK_FINDINGS, Result
 from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.draft.draft import Draft
 from gitmem.history.patch import patch
-from gitmem.policy.findings import Problem
+from gitmem.policy.findings import Finding
 from gitmem.policy.secrets import redacted
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 
@@ -22,9 +23,9 @@ class Checked(Result):
     ok: bool
     """Whether no finding is an error."""
     notes: int
-    findings: list[Problem]
+    findings: list[Finding] = field(metadata=CHECK_FINDINGS)
     """Errors first; with `fix`, those that remain."""
-    fixed: list[Problem]
+    fixed: list[Finding] = field(metadata=CHECK_FINDINGS)
     commit: str | None = None
     diff: str | None = None
     """What a dry run would change."""
@@ -49,20 +50,20 @@ def check(
         gitmem check
         gitmem check --fix
     """
-    view = workspace.view()
+    view = View.now(workspace)
     survey = Survey(view)
     if not fix:
         return _result(survey, [problem for problem, _ in claim_problems(view, survey.with_copies)], [])
     request = request_for(workspace, "check", options, {"fix": True})
     outcome = write(workspace, request, lambda draft: _fix(draft, survey))
     diff = patch(outcome.draft.changes()) if request.dry_run else None
-    return replace(outcome.value, commit=outcome.commit, diff=diff, warnings=outcome.draft.warnings)
+    return replace(outcome.value, commit=outcome.published.commit, diff=diff, warnings=outcome.draft.warnings)
 
 
 def _fix(draft: Draft, survey: Survey) -> Checked:
     found = list(claim_problems(draft, survey.with_copies))
     held = [(claim.old, claim.new) for path in survey.with_copies for claim in draft.claims.around(path)]
-    left, fixed = list[Problem](), list[Problem]()
+    left, fixed = list[Finding](), list[Finding]()
     for problem, mend in found:
         (fixed if mend and apply(draft, mend) else left).append(problem)
     keep_claims(draft, held)
@@ -70,7 +71,7 @@ def _fix(draft: Draft, survey: Survey) -> Checked:
     return _result(survey, left, fixed)
 
 
-def _result(survey: Survey, more: list[Problem], fixed: list[Problem]) -> Checked:
+def _result(survey: Survey, more: list[Finding], fixed: list[Finding]) -> Checked:
     # A link's target or a line of YAML may be the secret that another finding keeps quiet about.
     findings = [
         replace(each, message=redacted(each.message), hint=redacted(each.hint)) for each in survey.problems + more

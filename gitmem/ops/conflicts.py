@@ -1,6 +1,5 @@
 """`conflicts` and `resolve`: what a sync could not merge, and deciding it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Literal, Unpack
 
@@ -8,45 +7,20 @@ from gitmem.config import Config
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result, Written
-from gitmem.dispatch.write import Content, ContentFile, WriteOptions, writes
+from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import drop_copies
 from gitmem.errors import GitmemError, command
-from gitmem.index.events import Copies
-from gitmem.markdown.document import Document
+from gitmem.markdown.supersession import Copies
+from gitmem.ops.options import Content, ContentFile
+from gitmem.ops.result_parts import OpenConflict, open_conflicts
 from gitmem.paths import inside
-from gitmem.store.repository import Repository
 from gitmem.treemerge.conflicts import Record
-from gitmem.treemerge.files import Kind, Version
-from gitmem.values import CONFIG_FILE, is_note, with_suffix
-from gitmem.workspace.conflicts import Keep, open_records
+from gitmem.treemerge.resolve import Keep
+from gitmem.values import CONFIG_FILE, with_suffix
+from gitmem.workspace.lookup import find_path
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Passage:
-    base: str
-    current: str
-    other: str
-    key: str | None
-    """The frontmatter key, if the conflict is over one."""
-
-
-@dataclass(frozen=True)
-class OpenConflict:
-    path: str
-    id: str
-    kind: Kind
-    """`passage`, `file` (the whole of it), or `deletion` (the other side deleted it)."""
-    current: str | None
-    """What the file kept: the passages, or all its text. None if it is not text."""
-    other: str | None
-    """What was set aside. None if it is not text, or was a deletion."""
-    current_author: str | None
-    other_author: str | None
-    time: str
-    passages: list[Passage]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +45,7 @@ def conflicts(
     Example:
         gitmem conflicts
     """
-    view = workspace.view()
+    view = View.now(workspace)
     found = open_conflicts(view)
     path = None if note is None else _path_of(view, note, [each.path for each in found])
     return Conflicts(conflicts=[each for each in found if path in (None, each.path)])
@@ -125,39 +99,8 @@ def resolve(
     return Resolved(path=path, resolved=[each.id for each in records], kept=keep or ("note" if whole else "passage"))
 
 
-def open_conflicts(view: View) -> list[OpenConflict]:
-    return [_described(view.repo, path, record) for path, record in open_records(view)]
-
-
-def _described(repo: Repository, path: str, record: Record) -> OpenConflict:
-    from gitmem.treemerge.resolve import merged_again
-
-    facts = record.facts(repo)
-    found = merged_again(repo, record).conflicts if facts.kind == "passage" else ()
-    shown = str if is_note(record.path) else _from_bytes
-    passages = [Passage(shown(each.base), shown(each.ours), shown(each.theirs), each.key) for each in found]
-    current: str | None = "".join(each.current for each in passages)
-    other: str | None = "".join(each.other for each in passages)
-    if not passages:
-        current, other = (_text(repo, version) for version in record.versions()[1:])
-    return OpenConflict(
-        path, record.id, facts.kind, current, other, facts.current_author, facts.other_author, facts.time, passages
-    )
-
-
-def _from_bytes(text: str) -> str:
-    """Files other than notes are merged as bytes."""
-    return text.encode("latin-1").decode("utf-8", "replace")
-
-
-def _text(repo: Repository, version: Version | None) -> str | None:
-    with suppress(GitmemError):
-        return Document.parse(version.read(repo)).text if version else None
-    return None
-
-
 def _chosen(draft: Draft, note: str, name: str | None) -> tuple[str, list[Record]]:
-    found = [each for each in open_records(draft) if not draft.files.changed.keys() & each[1].entries()]
+    found = [each for each in draft.conflicts() if not draft.files.changed.keys() & each[1].entries()]
     paths = list(dict.fromkeys(path for path, _ in found))
     path = _path_of(draft, note, paths)
     if records := [record for where, record in found if where == path and name in (None, record.id)]:
@@ -170,7 +113,7 @@ def _path_of(view: View, note: str, conflicted: list[str]) -> str:
     """A file in conflict may be no note, or deleted by now."""
     given = inside(view.repo.root, note)
     named = (path for path in (given, with_suffix(given)) if path in conflicted or view.files.exists(path))
-    return next(named, None) or view.find(note)
+    return next(named, None) or find_path(view, note)
 
 
 def _put(draft: Draft, path: str, data: bytes | None) -> None:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Expect, NoteName, writes
+from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
 from gitmem.draft.supersede import honour_copies
 from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
-from gitmem.ops.move import Destination, destination
-from gitmem.ops.options import LabelOptions, inherited, labelled
+from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.options import Destination, Expect, NoteName
+from gitmem.refactor.move import destination
 from gitmem.refactor.relink import Relinker, resolver_of
 
 

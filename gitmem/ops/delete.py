@@ -5,12 +5,12 @@ from typing import Annotated, Unpack
 
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Expect, WriteOptions, writes
+from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import require_editable
 from gitmem.errors import GitmemError, command
-from gitmem.ops.move import check_expected
-from gitmem.refactor.move import conflict_records, files_under, listed, remove, subject_of
+from gitmem.ops.options import Expect
+from gitmem.refactor.move import check_expected, conflict_records, files_under, listed, remove, subject_of
 from gitmem.refactor.relink import resolver_of
 from gitmem.refactor.restore import bring_back, find_version
 from gitmem.values import is_note

@@ -1,7 +1,5 @@
 """`diff`: what changed, by hand since the last commit or between any two moments."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -11,24 +9,15 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.history.changes import changes_between, parent_of
-from gitmem.history.patch import patch, section_text
+from gitmem.history.patch import section_text
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section
+from gitmem.ops.result_parts import FileDiff, described
 from gitmem.store.snapshot import Tree
 from gitmem.values import Change
 from gitmem.workspace.lookup import find_in_history
-from gitmem.workspace.view import View
+from gitmem.workspace.view import View, commit_at, commit_by
 from gitmem.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class FileDiff:
-    path: str
-    status: str
-    """`added`, `modified`, `moved` or `deleted`."""
-    moved_from: str | None
-    sections: list[str]
-    """The selectors of the sections in which its hunks start."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,38 +45,21 @@ def diff(
         gitmem diff plans/q3
         gitmem diff plans/q3 --from HEAD~2 --section Tasks
     """
-    view = workspace.view()
+    view = View.now(workspace)
     if note and not commit and not view.files.exists(f"{note}.md") and view.repo.find_commit(note):
         note, commit = None, note
     if (commit and (from_ or to)) or (section is not None and note is None):
         message = "--commit goes without --from and --to, and --section needs a note."
         raise GitmemError("usage", message, "gitmem diff --help")
     path = None if note is None else find_in_history(view, note)
-    end = workspace.commit_at(given) if (given := commit or to) else None
-    start = workspace.commit_by(from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit
+    end = commit_at(workspace, given) if (given := commit or to) else None
+    start = commit_by(workspace, from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit
     changes = _changes(view, start, end, path)
     if not (changes or from_ or end) and (end := _latest(view, path)):
         start = parent_of(view.repo, end)
         changes = _changes(view, start, end, path)
     files, text = described(changes if section is None else [_narrowed(change, section) for change in changes])
     return Diff(from_=start, to=end, files=files, diff=text)
-
-
-def described(changes: Iterable[Change]) -> tuple[list[FileDiff], str]:
-    """The list of files, and the unified diff."""
-    patches = [
-        (change, patch([change], headings=True)) for change in changes if change.moved_from or change.old != change.new
-    ]
-    files = [
-        FileDiff(
-            change.path,
-            _status(change),
-            change.moved_from,
-            [*dict.fromkeys(re.findall(r"(?m)^@@ \S+ \S+ @@ (.+)", text))],
-        )
-        for change, text in patches
-    ]
-    return files, "".join(text for _, text in patches)
 
 
 def _changes(view: View, start: str | None, end: str | None, path: str | None) -> list[Change]:
@@ -117,9 +89,3 @@ def _narrowed(change: Change, selector: str) -> Change:
     if old is None and new is None:
         find_section(Document.parse(change.new or change.old or b""), selector)  # For its list of candidates.
     return Change(change.path, old or b"", new or b"")
-
-
-def _status(change: Change) -> str:
-    if change.moved_from:
-        return "moved"
-    return "added" if change.old is None else "deleted" if change.new is None else "modified"

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from gitmem.discovery.locate import current_folder, is_pinned
-from gitmem.discovery.uncloned import uncloned
-from gitmem.dispatch.operation import Place, despite_cache_resets, faults_as_errors, standalone
+from gitmem.discovery.locate import is_pinned
+from gitmem.discovery.project import uncloned
+from gitmem.discovery.roots import current_folder
+from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.index.cache import despite_cache_resets
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.network import Patience
+from gitmem.store.repository import faults_as_errors
 from gitmem.vaults import doctor as checks
 from gitmem.vaults.doctor import Verdict
 from gitmem.vaults.git_hooks import repository_at

@@ -5,14 +5,15 @@ from typing import Annotated, Literal, Unpack
 
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Content, ContentFile, Expect, Merge, NoteName, required, writes
+from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import guarded
 from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError
 from gitmem.markdown import edits
 from gitmem.markdown.document import Document
-from gitmem.ops.options import LabelOptions, labelled
+from gitmem.ops.labels import LabelOptions, labelled
+from gitmem.ops.options import Content, ContentFile, Expect, Merge, NoteName, required
 from gitmem.policy.rules import missing_concept
 from gitmem.store import trailers
 

@@ -8,11 +8,14 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.index.links import Mention
-from gitmem.query.source import At, Source, require_counts
+from gitmem.ops.options import At, require_counts
+from gitmem.query.source import Source
 from gitmem.search import graph
 from gitmem.search.graph import Edge, Neighbourhood, Via
 from gitmem.search.links import backlinks, other_file
 from gitmem.values import CONFIG_FILE, is_note, slug, uri
+from gitmem.workspace.lookup import find_path
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _REVERSED = (
@@ -97,8 +100,8 @@ def links(
     Example:
         gitmem links plans/q3
     """
-    source = Source(workspace.view(at))
-    path, table, resolver = source.view.find(note), source.index.links, source.standing.resolver
+    source = Source(View.at(workspace, at))
+    path, table, resolver = find_path(source.view, note), source.index.links, source.standing.resolver
     own = [(link, resolver.resolve(link, path) or other_file(link, source.view.files)) for link in table.within([path])]
     incoming = [(link, link.source) for link in backlinks(table, resolver, path) if link.source != path]
     notes = source.index.summaries(end for _, end in [*own, *incoming] if end)
@@ -136,8 +139,8 @@ def concepts(
         gitmem concepts plans/q3
     """
     require_counts("concepts", limit=limit)
-    source = Source(workspace.view(at))
-    path = None if note is None else source.view.find(note)
+    source = Source(View.at(workspace, at))
+    path = None if note is None else find_path(source.view, note)
     counts, find = source.index.links.concepts(path), source.standing.resolver.find
     shown = [
         Concept(name=name, count=mentions, notes=notes, path=find(name, path or ""))
@@ -163,7 +166,7 @@ def context(
         gitmem context "rate limiting" --mermaid
     """
     require_counts("context", depth=depth, limit=limit)
-    source = Source(workspace.view(at))
+    source = Source(View.at(workspace, at))
     around = Neighbourhood(source.index.links, source.standing.resolver, limit or 2**53)
     path, concept = _centre(source, around, note.strip().removeprefix("[[").removesuffix("]]"))
     if path:
@@ -200,7 +203,7 @@ def context(
 def _centre(source: Source, around: Neighbourhood, name: str) -> tuple[str | None, str | None]:
     """The note of that name, or else the concept."""
     try:
-        return source.view.find(name), None
+        return find_path(source.view, name), None
     except GitmemError as error:
         if error.code not in ("not_found", "invalid_path"):
             raise

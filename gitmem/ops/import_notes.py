@@ -17,8 +17,8 @@ from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.index.events import Copies
 from gitmem.markdown.document import Document
+from gitmem.markdown.supersession import Copies
 from gitmem.refactor.move import Skipped, listed
 from gitmem.values import MAX_NOTE_BYTES, is_note
 

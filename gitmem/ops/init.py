@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from gitmem.discovery.locate import PROJECT_FOLDER, current_folder, global_root, require_scope, scope_of
+from gitmem.commit.hand_edits import left_out
+from gitmem.discovery.locate import require_scope, scope_of
 from gitmem.discovery.names import expanded, named_roots
 from gitmem.discovery.project import project_home, require_unclaimed
+from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, global_root
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError, command
 from gitmem.history.patch import patch
-from gitmem.ops.commit import left_out
 from gitmem.store.outside import exclude
 from gitmem.values import is_note
 from gitmem.vaults.adopt import Layout
@@ -103,7 +104,7 @@ def _rehearsed(root: Path, scope: str, require_concepts: bool) -> Initialised:
 
 
 def _result(made: Creation) -> Initialised:
-    warnings = [*made.workspace.take_notices(), *left_out(made.captured)]
+    warnings = [*made.workspace.take_notices(), *left_out(made.captured.refused)]
     if made.created and (count := len(made.other_files)):
         warnings.append(
             f"Files that are not notes were left uncommitted ({count}). To add them: {command('commit', '.')}"

@@ -13,21 +13,14 @@ from gitmem.dispatch.results import Result
 from gitmem.index.commits import CommitFilter
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Summary
-from gitmem.query.source import (
-    At,
-    Described,
-    Filters,
-    IncludeSuperseded,
-    Offset,
-    Source,
-    by_history,
-    by_labels,
-    require_counts,
-)
+from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
+from gitmem.query.filters import by_history, by_labels
+from gitmem.query.source import Described, Source
 from gitmem.store import filters as content_filters
 from gitmem.store.overlay import Overlay
 from gitmem.store.snapshot import Tree
 from gitmem.values import fold, no_progress, without_suffix
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _MOST_WARNINGS = 10
@@ -67,7 +60,7 @@ def list_notes(
         gitmem list --agent claude --since 2d --sort modified
     """
     require_counts("list", limit=limit, offset=offset)
-    source = Source(workspace.view(at))
+    source = Source(View.at(workspace, at))
     history, standing = source.view.history, source.standing
     found = _deleted(source, filters) if deleted else source.index.select(source.selection(filters))
     notes = {

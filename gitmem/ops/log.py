@@ -14,13 +14,12 @@ from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter, Revision
 from gitmem.markdown.sections import find_section
+from gitmem.ops.result_parts import CUT_HISTORY
 from gitmem.store import filters, trailers
 from gitmem.store.commits import read_commit
 from gitmem.workspace.lookup import find_in_history
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-CUT_HISTORY = "The history is cut short, since this is a shallow clone. For all of it: git fetch --unshallow"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,21 +38,6 @@ class LogEntry:
     session: str | None
     exchange: int | None
     undoes: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Credit:
-    """Who made a commit, when and why. For what is not committed yet, all are None."""
-
-    commit: str | None = None
-    op: str | None = None
-    author: str | None = None
-    committer: str | None = None
-    agent: str | None = None
-    session: str | None = None
-    time: str | None = None
-    message: str | None = None
-    """The reason given, or else the subject."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +74,7 @@ def log(
         raise GitmemError("usage", "--limit and --offset cannot be negative.", "gitmem log --limit 0")
     if section is not None and note is None:
         raise GitmemError("usage", "--section needs a note.", command("log", "NOTE", "--section", section))
-    view = workspace.view()
+    view = View.now(workspace)
     start, end = (
         None if since is None else parse_time(since),
         None if until is None else parse_time(until, end=True),
@@ -105,7 +89,7 @@ def log(
     warnings = [CUT_HISTORY] if shallow else []
     if note is None and (session or agent):
         options = vars(wanted) | {"since": since, "until": until}
-        others = commit_pointers(workspace, lambda other: len(other.view().history.commits(wanted)), "log", options)
+        others = commit_pointers(workspace, lambda other: len(View.now(other).history.commits(wanted)), "log", options)
         warnings += map(str, others)
     return Log(
         entries=[entry_of(view, commit) for commit in commits[: limit or None]],
@@ -132,22 +116,6 @@ def entry_of(view: View, commit_id: str) -> LogEntry:
         session=message.value(trailers.SESSION),
         exchange=int(exchange) if exchange.isdecimal() and len(exchange) < 16 else None,
         undoes=message.values(trailers.UNDOES),
-    )
-
-
-def credit_of(view: View, commit_id: str | None) -> Credit:
-    if commit_id is None:
-        return Credit()
-    commit = read_commit(view.repo, commit_id)
-    return Credit(
-        commit=commit.id,
-        op=commit.op,
-        author=commit.author.name,
-        committer=commit.committer.name,
-        agent=commit.agent,
-        session=commit.message.value(trailers.SESSION),
-        time=commit.time.isoformat(),
-        message=commit.message.body or commit.message.subject,
     )
 
 

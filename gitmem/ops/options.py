@@ -1,54 +1,55 @@
-"""The label flags of a write, and the frontmatter keys that they stand for."""
+"""The arguments and flags that several verbs share."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
 
-from gitmem.dispatch.parameters import Option
-from gitmem.dispatch.write import WriteOptions
-from gitmem.errors import GitmemError
-from gitmem.markdown.document import Document
-from gitmem.markdown.frontmatter import set_metadata
-from gitmem.markdown.labels import ID_KEYS
+from gitmem.dispatch.parameters import Argument, Option
+from gitmem.errors import GitmemError, command
 
-Authority = Literal["advisory", "mandatory"]
-Layer = Literal["semantic", "identity", "procedural", "meta", "working", "episodic"]
+NoteName = Annotated[str, Argument("The note: its path, id, title or file name.")]
+Content = Annotated[str | None, Option("The text. Without it or --file, standard input.", metavar="TEXT")]
+ContentFile = Annotated[Path | None, Option("Take the text from this file.", metavar="FILE", local=True)]
+Expect = Annotated[
+    str | None,
+    Option("Go ahead only if the note is still at this checksum, section checksum or commit.", metavar="CHECKSUM"),
+]
+Merge = Annotated[bool, Option("If the note has changed since --expect, merge instead of refusing.")]
 
-_NOT_INHERITED = (*ID_KEYS, "aliases", "alias", "valid_until", "supersedes", "superseded_by")
+At = Annotated[str | None, Option("As it was at this revision or time.", metavar="REVISION|DATE")]
+Offset = Annotated[int, Option("Skip this many.", metavar="N")]
+IncludeSuperseded = Annotated[bool, Option("Show superseded notes too, marked.")]
 
+Timeout = Annotated[
+    float | None, Option("Give up after this long; by default, after 30 seconds of silence.", metavar="SECONDS")
+]
 
-class LabelOptions(WriteOptions, total=False):
-    title: Annotated[str | None, Option("The note's title.", metavar="TEXT")]
-    tags: Annotated[list[str] | None, Option("A tag; repeat for more.", flag="--tag", metavar="TAG")]
-    sources: Annotated[list[str] | None, Option("Where it comes from; repeat for more.", "--source", metavar="TEXT")]
-    type: Annotated[str | None, Option("What kind of note it is; `fact` if not given.", metavar="TEXT")]
-    status: Annotated[str | None, Option("`active` if not given; recall takes only active notes.", metavar="TEXT")]
-    authority: Annotated[Authority | None, Option("Mandatory notes are in every recall.")]
-    layer: Annotated[Layer | None, Option("`semantic` if not given; episodic notes are immutable.")]
-    project_id: Annotated[str | None, Option("The project that it belongs to.", metavar="TEXT")]
-    origin: Annotated[str | None, Option("How it came to be written: `curation_origin`.", metavar="TEXT")]
-    metadata: Annotated[dict[str, Any] | None, Option("Frontmatter keys to set.", flag="--meta")]
-    unset: Annotated[list[str] | None, Option("A frontmatter key to remove; repeat for more.", metavar="KEY")]
+Destination = Annotated[str, Argument("The new path, or a folder to put it in.")]
 
 
-def labelled(doc: Document, labels: Mapping[str, Any]) -> Document:
-    """The note with the given labels set, and every other as it was."""
-    flags = {
-        "curation_origin" if name == "origin" else name: labels[name]
-        for name in LabelOptions.__annotations__
-        if name in labels and name not in ("metadata", "unset")
-    }
-    if "tags" in flags:  # As in frontmatter, `a, b` is two tags.
-        flags["tags"] = [tag for given in flags["tags"] for part in given.split(",") if (tag := part.strip())]
-    metadata = labels.get("metadata", {})
-    for key in flags.keys() & metadata.keys():
-        if flags[key] != metadata[key]:
-            raise GitmemError("usage", f"`{key}` is given twice, with two values.", "Give it once.")
-    return set_metadata(doc, flags | metadata, labels.get("unset", ()))
+def required(content: str | None) -> str:
+    if content is None:
+        raise GitmemError("usage", "No content was given.", "Pass --content TEXT or --file FILE, or pipe it in.")
+    return content
 
 
-def inherited(doc: Document) -> Document:
-    """A new note like this one, less the keys that belong to one note alone."""
-    if doc.problem:
-        kept = {key: value for key, value in doc.metadata.items() if key not in _NOT_INHERITED}
-        return set_metadata(Document("").with_body(doc.body), kept)
-    return set_metadata(Document(doc.text), {}, _NOT_INHERITED)
+def require_counts(name: str, **numbers: int) -> None:
+    for flag, number in numbers.items():
+        if number < 0:
+            raise GitmemError("usage", f"--{flag} cannot be negative.", command(name, "--help"))
+
+
+class Subject(TypedDict, total=False):
+    folder: Annotated[str | None, Option("Only under this folder.", metavar="FOLDER")]
+    tags: Annotated[list[str] | None, Option("Only with this tag; repeat for all of several.", "--tag", metavar="TAG")]
+    type: Annotated[str | None, Option("Only of this type.", metavar="TEXT")]
+    layer: Annotated[str | None, Option("Only in this layer.", metavar="TEXT")]
+    metadata: Annotated[dict[str, Any] | None, Option("Only with these frontmatter values.", "--meta")]
+
+
+class Filters(Subject, total=False):
+    status: Annotated[str | None, Option("Only with this status.", metavar="TEXT")]
+    authority: Annotated[str | None, Option("Only `mandatory`, or only `advisory`.", metavar="TEXT")]
+    author: Annotated[str | None, Option("Only changed by this person, or their agents.", metavar="NAME")]
+    agent: Annotated[str | None, Option("Only changed by this agent.", metavar="NAME")]
+    since: Annotated[str | None, Option("Only changed since: 2026-03-01, 2h, yesterday.", metavar="TIME")]
+    until: Annotated[str | None, Option("Only changed up to this time.", metavar="TIME")]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.commit.hand_edits import commit_trailers
-from gitmem.dispatch.addresses import reachable
 from gitmem.dispatch.hints import pointers, pointing, proposals_in
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
@@ -14,8 +13,8 @@ from gitmem.dispatch.write import CommitOptions, Write, request_for
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
-from gitmem.ops.diff import FileDiff, described
-from gitmem.policy.rules import secret_in
+from gitmem.ops.result_parts import FileDiff, described
+from gitmem.policy.rules import secret_in_text
 from gitmem.proposals import Pending, draft_acceptance, find_pending, pending
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
@@ -23,7 +22,7 @@ from gitmem.store.proposals import PROPOSALS, TRAILER, close
 from gitmem.store.refs import set_ref
 from gitmem.store.settings import Identity
 from gitmem.store.trailers import Message
-from gitmem.values import Change
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -88,7 +87,7 @@ def proposals(workspace: Workspace) -> Proposals:
         gitmem proposals
     """
     own = list(map(_summary, pending(workspace.repo)))
-    return Proposals(proposals=own, warnings=proposals_in(reachable(workspace)))
+    return Proposals(proposals=own, warnings=proposals_in(workspace.others))
 
 
 @operation
@@ -122,7 +121,7 @@ def _accepted_before(workspace: Workspace, arguments: dict[str, Any]) -> Closed 
     """The write path finds a key by its author, and this commit's author is the proposer."""
     given: dict[str, Any] = {name: arguments[name] for name in ("name", "expect") if name in arguments}
     request = request_for(workspace, "accept", arguments, given)
-    for found in workspace.view().history.commits(CommitFilter(op="accept")) if request.key else ():
+    for found in View.now(workspace).history.commits(CommitFilter(op="accept")) if request.key else ():
         commit = read_commit(workspace.repo, found)
         if commit.message.value(trailers.KEY) == request.keyed:
             paths, subject = commit.message.values(trailers.NOTE), commit.message.subject
@@ -160,8 +159,8 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
     """
     repo, request = workspace.repo, request_for(workspace, "reject", options, {"name": name})
     agent = request.actor.agent
-    for finding in secret_in(Change("the message", None, request.message.encode("utf-8", "replace"))):
-        if agent or not request.actor.force:
+    for finding in secret_in_text(request.message):
+        if not request.actor.overrides_rules:
             raise finding.error()
     with workspace.locked():
         found = _as_reviewed(_find(workspace, name), expect)
@@ -183,7 +182,7 @@ def _find(workspace: Workspace, name: str) -> Pending:
     def count(other: Workspace) -> int:
         return bool(find_pending(other.repo, name))
 
-    with pointing(lambda: pointers(reachable(workspace), count, "such proposal", "review", name)):
+    with pointing(lambda: pointers(workspace.others, count, "such proposal", "review", name)):
         return find_pending(workspace.repo, name)
 
 

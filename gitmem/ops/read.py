@@ -13,12 +13,12 @@ from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import concepts
 from gitmem.markdown.sections import find_section, outline
+from gitmem.ops.options import At
 from gitmem.store.repository import blob_id
 from gitmem.values import uri
 from gitmem.workspace import lookup
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-At = Annotated[str | None, Option("As it was at this revision or time.", metavar="REVISION|DATE")]
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def read(
     """
     if sum((section is not None, outline, lines is not None, raw)) > 1:
         raise GitmemError("usage", "--section, --outline, --lines and --raw exclude one another.", "Give only one.")
-    view = workspace.view(at)
+    view = View.at(workspace, at)
     path, old_address = lookup.find_then(view, note)
     found = view.load(path)
     doc, checksum, labels = found.doc, view.checksum(found), Labels.of(found.doc, path)

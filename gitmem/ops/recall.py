@@ -8,8 +8,9 @@ from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError, command
+from gitmem.ops.options import Subject
 from gitmem.query.recall import Gathering
-from gitmem.query.source import Subject, sources
+from gitmem.query.source import sources
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import (
     Area,

@@ -8,13 +8,14 @@ from typing import Annotated, Unpack
 from gitmem import paths
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Content, ContentFile, Expect, NoteName, WriteOptions, required, writes
+from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
 from gitmem.draft.supersede import honour_copies, link, require_linkable, require_live, unlink
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.options import LabelOptions, inherited, labelled
+from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.options import Content, ContentFile, Expect, NoteName, required
 from gitmem.policy.rules import untouchable
 from gitmem.values import without_suffix
 

@@ -10,7 +10,8 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import command
 from gitmem.index.selection import Selection
-from gitmem.query.source import At, Described, Filters, IncludeSuperseded, Offset, Source, require_counts, sources
+from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
+from gitmem.query.source import Described, Source, sources
 from gitmem.search.ranking import Hit, Ranking
 from gitmem.search.snippet import Passage
 from gitmem.workspace.workspace import Workspace

@@ -12,6 +12,7 @@ from gitmem.errors import GitmemError, command
 from gitmem.index.selection import Selection
 from gitmem.query.source import MODEL_FOLDER, MODEL_NAME
 from gitmem.search import model as models
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 
@@ -62,7 +63,7 @@ def semantic(
         return Semantic(enabled=True, model=name, folder=folder, warnings=[f"{error.message} {error.hint}"])
     from gitmem.search.meaning import Meaning
 
-    meaning = Meaning(workspace.view().index, loaded)
+    meaning = Meaning(View.now(workspace).index, loaded)
     if action == "on":
         meaning.catch_up(Selection())
     embedded, pending = meaning.counts()

@@ -8,18 +8,18 @@ from datetime import date
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.commit.session import log_command, next_call, out_of_order, unknown_session
-from gitmem.commit.transaction import Request
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Content, ContentFile, Write, WriteOptions, required
+from gitmem.dispatch.write import Write, WriteOptions
 from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
 from gitmem.markdown.document import Document
-from gitmem.policy.rules import secret_in
+from gitmem.ops.options import Content, ContentFile, required
+from gitmem.policy.rules import secret_in_text
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
-from gitmem.values import Change
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
 from gitmem.workspace.workspace import Workspace
 
@@ -101,7 +101,7 @@ def session_log(
         message = f"Exchange {exchange} of {transcript.session} is already logged, with other text."
         raise GitmemError("session", message, f"Put the correction in the next one: {hint}", path=transcript.path)
     # First on the text alone, so that the line number means something to its writer.
-    draft.enforce(secret_in(Change("the exchange", None, text.encode())))
+    draft.enforce(secret_in_text(text, "the exchange"))
     subject = f"Log exchange {exchange} of {transcript.session}"
     return _record(draft, transcript, transcript.with_turn(exchange, text), subject)
 

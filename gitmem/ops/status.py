@@ -10,7 +10,7 @@ from gitmem.proposals import pending
 from gitmem.store.ancestry import commits_between
 from gitmem.sync.upstream import configured
 from gitmem.values import is_note
-from gitmem.workspace.conflicts import open_records
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 
@@ -49,7 +49,7 @@ def status(workspace: Workspace) -> Status:
     Example:
         gitmem status
     """
-    view, disk = workspace.view(), workspace.disk
+    view, disk = View.now(workspace), workspace.disk
     changed = disk.uncommitted()
     ours = dict.fromkeys(sorted(hand_edits(workspace, changed)))
     committed = {path for path in view.committed.scan() if is_note(path)}
@@ -74,7 +74,7 @@ def status(workspace: Workspace) -> Status:
         upstream=str(upstream) if upstream else None,
         ahead=len(commits_between(repo, [head], [theirs])) if upstream else 0,
         behind=len(commits_between(repo, [theirs], [head])),
-        conflicts=list(dict.fromkeys(path for path, _ in open_records(view))),
+        conflicts=list(dict.fromkeys(path for path, _ in view.conflicts())),
         proposals=[found.name for found in pending(repo)],
         warnings=proposals_in(workspace.companions),
     )

@@ -3,32 +3,26 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
-from gitmem.commit.checkout import land
-from gitmem.commit.hand_edits import Capture, Captured, hand_edits
-from gitmem.commit.publish import index_locked, require_idle
-from gitmem.commit.transaction import Request, despite_races
+from gitmem.commit.publish import require_idle
 from gitmem.dispatch.addresses import uncloned_project
-from gitmem.dispatch.operation import despite_cache_resets, operation
+from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
-from gitmem.dispatch.results import Result
+from gitmem.dispatch.results import REFUSED_HAND_EDITS, Result
 from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.errors import GitmemError
 from gitmem.history.changes import changes_between
 from gitmem.history.patch import patch
-from gitmem.ops.commit import capture_edits, left_out
-from gitmem.ops.conflicts import OpenConflict, open_conflicts
-from gitmem.policy.rules import Finding
+from gitmem.index.cache import despite_cache_resets
+from gitmem.ops.options import Timeout
+from gitmem.ops.result_parts import OpenConflict, open_conflicts
+from gitmem.policy.findings import Finding
 from gitmem.store.network import Patience
 from gitmem.store.trees import compare_commits
-from gitmem.sync.integrate import with_records_moved
-from gitmem.sync.run import Exchange, Terms, locked, only_sync
+from gitmem.sync.run import Exchange, Terms, commit_hand_edits, locked, only_sync
 from gitmem.sync.upstream import choose, configured
 from gitmem.treemerge.conflicts import is_record
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-Timeout = Annotated[
-    float | None, Option("Give up after this long; by default, after 30 seconds of silence.", metavar="SECONDS")
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +36,7 @@ class Synced(Result):
     """The files that changed here."""
     captured: list[str]
     """The hand edits that were committed first."""
-    refused: list[Finding]
+    refused: list[Finding] = field(metadata=REFUSED_HAND_EDITS)
     """The hand edits that break a rule, and so stay uncommitted."""
     conflicts: list[OpenConflict]
     """Every open conflict."""
@@ -93,43 +87,23 @@ def sync(
         require_idle(workspace)
         upstream = choose(workspace, remote, patience)
         with locked(workspace, patience):
-            captured = _capture(workspace, request)
-        workspace.notices += left_out(captured)
+            captured, local = commit_hand_edits(workspace, request)
         exchange = Exchange(workspace, upstream, terms)
-        tip = exchange.preview(captured.tip) if request.dry_run else exchange.run()
+        tip = exchange.preview(local) if request.dry_run else exchange.run()
     repo, outcome = workspace.repo, exchange.outcome
-    incoming = changes_between(repo, captured.tip, tip, lambda path: not is_record(path))
+    incoming = changes_between(repo, local, tip, lambda path: not is_record(path))
     return Synced(
         upstream=str(upstream),
         commit=None if request.dry_run else tip,
         pulled=outcome.pulled,
         pushed=outcome.pushed,
-        paths=[path for path, _, _ in compare_commits(repo, captured.tip, tip) if not is_record(path)],
-        captured=captured.changed,
-        refused=captured.refused,
-        conflicts=despite_cache_resets(lambda: open_conflicts(workspace.view_of(tip))),
+        paths=[path for path, _, _ in compare_commits(repo, local, tip) if not is_record(path)],
+        captured=captured.paths,
+        refused=list(captured.refused),
+        conflicts=despite_cache_resets(lambda: open_conflicts(View.of(workspace, tip))),
         recorded=list(dict.fromkeys(outcome.conflicted)),
         proposals_pulled=sorted({*exchange.courier.received}),
         proposals_pushed=sorted({*exchange.courier.sent}),
         dry_run=request.dry_run,
         diff=patch(incoming) if request.dry_run else None,
     )
-
-
-def _capture(workspace: Workspace, request: Request) -> Captured:
-    """In a dry run the commits are stored but not published, so that the merge can be tried."""
-    edits = hand_edits(workspace)
-    captured = capture_edits(workspace, request, edits)
-    if not request.dry_run:
-        despite_races(lambda: despite_cache_resets(lambda: _move_records(workspace)))
-        captured.tip = workspace.repo.tip()
-    elif captured.changed:
-        with index_locked(workspace):
-            return Capture(workspace, request.actor).run(edits)
-    return captured
-
-
-def _move_records(workspace: Workspace) -> None:
-    view = workspace.view()
-    if commit := with_records_moved(view):
-        workspace.notices += land(workspace, view.committed.commit, commit, "move conflict records")

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Unpack
 
-from gitmem.commit.publish import changed_paths
 from gitmem.commit.session import RECORDING
-from gitmem.commit.transaction import Request
 from gitmem.dispatch.hints import commit_pointers, pointing
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import Write, WriteOptions
 from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.errors import GitmemError, command
 from gitmem.history.effects import Effect, merged_in
 from gitmem.history.times import parse_time
@@ -117,7 +116,7 @@ def _run_of(
 
 def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
     """How many of a run's writes to another vault are still to be undone."""
-    view = other.view()
+    view = View.now(other)
     if not (run := _run_of(view, *(given[name] for name in ("by", *_SELECTING, "since", "until")))):
         return 0
     trails = Trails(view.history)
@@ -182,7 +181,7 @@ def _main_path(draft: Draft, effect: Effect) -> str | None:
     """The note that the undo is about, where it is about one."""
     moved = [step.old for step in effect.steps if step.old and step.new and step.old != step.new]
     kept = [step.old for step in effect.steps if step.old and draft.files.exists(step.old)]
-    found = moved or kept or (changed_paths(draft) if len(draft.files.changed) < 3 else [])
+    found = moved or kept or (draft.changed_paths() if len(draft.files.changed) < 3 else [])
     return found[0] if len(found) == 1 else None
 
 
@@ -203,7 +202,7 @@ def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
             result.skipped.append(Passed(commit.id, None, reason))
             continue
         effect = Effect.of(draft.repo, draft.history, commit.id, events)
-        is_forced = draft.actor.force and not draft.actor.agent
+        is_forced = draft.actor.overrides_rules
         reversal = Reversal(draft, tracer, effect, skip_immutable=not is_forced or commit.op in RECORDING)
         if reversal.run():
             taken[commit.id] = None

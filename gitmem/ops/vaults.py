@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from gitmem.discovery.locate import current_folder, global_root, is_vault, project_root, vault_root
+from gitmem.discovery.locate import vault_root
 from gitmem.discovery.names import add_name, named_roots, remove_name, user_config_file
+from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result

@@ -4,13 +4,14 @@ from typing import Annotated, Unpack
 
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Content, ContentFile, Merge, required, writes
+from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import ABSENT, guarded, parse_expect
 from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.options import LabelOptions, labelled
+from gitmem.ops.labels import LabelOptions, labelled
+from gitmem.ops.options import Content, ContentFile, Merge, required
 from gitmem.paths import without_scheme
 from gitmem.policy.rules import missing_concept
 from gitmem.values import with_suffix
@@ -58,7 +59,7 @@ def write(
 def _vacant(draft: Draft, note: str) -> str:
     path = draft.new_note_path(note)
     target = draft.history.moved_to(path)
-    if target and draft.files.exists(target) and not (draft.actor.force and not draft.actor.agent):
+    if target and draft.files.exists(target) and not draft.actor.overrides_rules:
         hint = f"Use the new address: {command('read', target)}. A person can reuse the old one with --force."
         raise GitmemError("exists", f"{path} has moved to {target}.", hint, moved_to=target)
     return path

@@ -1,16 +1,43 @@
-"""One thing that is wrong with a vault."""
+"""What a rule or a check has against one file."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
+
+from gitmem.errors import Code, GitmemError
+from gitmem.values import Actor
 
 Severity = Literal["error", "warning"]
 
+_MOST_NAMED = 20
+
 
 @dataclass(frozen=True)
-class Problem:
-    path: str
-    line: int | None
+class Finding:
+    """An error blocks a write and fails `check`. A warning does neither."""
+
     code: str
-    severity: Severity
+    path: str
     message: str
     hint: str
+    severity: Severity = "error"
+    line: int | None = None
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "error"
+
+    def error(self) -> GitmemError:
+        """The finding of a rule as a refusal; the rules' codes are error codes."""
+        return GitmemError(cast(Code, self.code), self.message, self.hint, path=self.path)
+
+
+def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
+    """The first finding as an error. It names the other files too, so that one round mends them all."""
+    first, error = findings[0], findings[0].error()
+    if others := [*dict.fromkeys(f"{each.path} ({each.code})" for each in findings if each.path != first.path)]:
+        more = f" and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
+        error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
+        error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
+    if first.code == "immutable" and not actor.agent:
+        error.hint = f"To override the rule, on record, add --force. {error.hint}"
+    return error

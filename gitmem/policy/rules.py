@@ -1,69 +1,20 @@
-"""The rules themselves. The write path, the hooks and `check` all judge by these functions."""
+"""The single rules. `judge.py` says which of them apply to a write, a hand edit and a commit."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from gitmem.config import Config
-from gitmem.errors import Code, GitmemError, command
+from gitmem.errors import GitmemError, command
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import is_locked, label
 from gitmem.markdown.links import concepts
 from gitmem.policy import globs
+from gitmem.policy.findings import Finding, Severity
 from gitmem.policy.secrets import Secret, new_secret
-from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note
 
-_MOST_NAMED = 20
-
-
-@dataclass(frozen=True)
-class Finding:
-    code: Code
-    path: str
-    message: str
-    hint: str
-    blocks: bool = True
-    """False for a warning."""
-
-    def error(self) -> GitmemError:
-        return GitmemError(self.code, self.message, self.hint, path=self.path)
-
-
-def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
-    """The first finding as an error. It names the other files too, so that one round mends them all."""
-    first, error = findings[0], findings[0].error()
-    if others := [*dict.fromkeys(f"{each.path} ({each.code})" for each in findings if each.path != first.path)]:
-        more = f" and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
-        error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
-        error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
-    if first.code == "immutable" and not actor.agent:
-        error.hint = f"To override the rule, on record, add --force. {error.hint}"
-    return error
-
-
-def judge(changes: Iterable[Change], actor: Actor, config: Config, *, proposing: bool = False) -> list[Finding]:
-    """Everything that stands against these changes. Whether a person's `--force` lifts it is the caller's affair."""
-    return [
-        finding
-        for change in changes
-        for finding in (*breaches(change, actor, config, proposing=proposing), *secret_in(change))
-    ]
-
-
-def breaches(change: Change, actor: Actor, config: Config, *, proposing: bool = False) -> Iterator[Finding]:
-    """As `judge`, less secrets: these a later commit can put right, while a secret stays in history."""
-    if actor.agent:
-        yield from _reserved(change, config, proposing)
-    if is_note(change.moved_from or change.path):
-        yield from _note_rules(change, actor, config)
-
-
-def against_superseding(
-    path: str, data: bytes | None, actor: Actor, config: Config, *, proposing: bool = False
-) -> Iterator[Finding]:
-    """What stands against a claim on this note, which takes it out of recall even if no byte of it changes."""
-    yield from untouchable(path, data, actor)
-    if actor.agent and data is not None:
-        yield from _reserved(Change(path, data, data), config, proposing)
+MESSAGE = "the message"
+"""Stands for the path in a finding about a commit message."""
+CONCEPT_RULES = ("no_concept", "orphaned")
 
 
 def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
@@ -88,6 +39,16 @@ def secret_in(change: Change) -> Iterator[Finding]:
         yield secret_finding(change.path, secret)
 
 
+def secret_in_text(text: str, name: str = MESSAGE) -> Iterator[Finding]:
+    """For text that is in no file, such as a commit message."""
+    return secret_in(Change(name, None, text.encode("utf-8", "replace")))
+
+
+def too_large(path: str, data: bytes | None) -> Iterator[Finding]:
+    if is_note(path) and len(data or b"") > MAX_NOTE_BYTES:
+        yield Finding("too_large", path, f"{path} is larger than 16 MiB.", "Split it into smaller notes.")
+
+
 def secret_finding(path: str, secret: Secret) -> Finding:
     message = f"Line {secret.line} of {path} looks like {secret.kind}, and history keeps what it is given."
     return Finding("secret", path, message, "Take it out. If it is no secret, a person can pass --force.")
@@ -99,7 +60,8 @@ def missing_concept(path: str, content: str, config: Config) -> Iterator[Finding
         yield Finding("no_concept", path, message, "Put a key term in double brackets, such as [[billing]].")
 
 
-def _reserved(change: Change, config: Config, proposing: bool) -> Iterator[Finding]:
+def against_agent(change: Change, config: Config, proposing: bool) -> Iterator[Finding]:
+    """The paths that only a person may change."""
     for path in filter(None, (change.path, change.moved_from)):
         if fold(path) == CONFIG_FILE:
             yield Finding("protected", path, f"Agents cannot change {CONFIG_FILE}.", "Ask a person to change it.")
@@ -108,8 +70,9 @@ def _reserved(change: Change, config: Config, proposing: bool) -> Iterator[Findi
             yield Finding("protected", path, f"{path} is protected: agents may only propose changes to it.", hint)
 
 
-def _note_rules(change: Change, actor: Actor, config: Config) -> Iterator[Finding]:
-    source = change.moved_from or change.path
+def against_note_change(change: Change, actor: Actor, config: Config) -> Iterator[Finding]:
+    """The rules on immutable and locked notes, and on concepts."""
+    source = change.source
     if change.old == change.new and is_note(change.path):
         yield from _locked(source, change.old, actor)
         return
@@ -120,8 +83,9 @@ def _note_rules(change: Change, actor: Actor, config: Config) -> Iterator[Findin
     if change.old is None:
         yield from missing_concept(change.path, new.text, config)
     elif old and _loses_last_concept(old, new):
+        severity: Severity = "error" if config.require_concepts else "warning"
         message = f"This removes the last [[concept]] from {change.path}."
-        yield Finding("orphaned", change.path, message, "Keep one, or add another.", config.require_concepts)
+        yield Finding("orphaned", change.path, message, "Keep one, or add another.", severity)
 
 
 def _locked(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
@@ -142,3 +106,25 @@ def _readable(data: bytes | None) -> Document | None:
         return None if data is None else Document.parse(data)
     except GitmemError:
         return None
+
+
+def against_config_change(change: Change) -> Iterator[Finding]:
+    """The config must stay, and stay usable."""
+    if change.source == CONFIG_FILE and change.old is not None and (change.moved_from or change.new is None):
+        yield Finding(
+            "protected", CONFIG_FILE, f"Removing {CONFIG_FILE} would switch every rule off.", "Keep the file."
+        )
+    elif change.path == CONFIG_FILE:
+        try:
+            Config.parse(change.new)
+        except GitmemError as error:
+            yield Finding("usage", CONFIG_FILE, error.message, error.hint)
+
+
+def extends_transcript(change: Change) -> bool:
+    """Whether a change only starts a session's transcript, or adds to its end."""
+    path, old, new = change.path, change.old, change.new
+    if change.moved_from or not is_note(path) or new is None or not new.startswith(old or b""):
+        return False
+    doc = _readable(old or new)
+    return doc is not None and label(doc, "type") == "transcript" and (old is not None or path.startswith("sessions/"))

@@ -1,17 +1,17 @@
 """What one vault offers to `recall`. Each note is offered once, or else its reason is kept in `omitted`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.expiry import is_expired
-from gitmem.query.source import Source, Subject
+from gitmem.query.source import Source
 from gitmem.search.budget import Sections
 from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
 from gitmem.search.packing import Candidate
@@ -29,7 +29,7 @@ _MOST_FOLDERS, _MOST_TAGS = 15, 12
 
 
 class Gathering:
-    def __init__(self, source: Source, subject: Subject, include_superseded: bool) -> None:
+    def __init__(self, source: Source, subject: Mapping[str, Any], include_superseded: bool) -> None:
         self._source = source
         self._index = source.index
         self._standing = source.standing

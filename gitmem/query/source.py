@@ -1,21 +1,19 @@
 """What `list`, `search` and `recall` share: their filters, the vaults they cover, and how they describe a note."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
-from gitmem.dispatch.parameters import Option
-from gitmem.errors import GitmemError, command
-from gitmem.history.times import parse_time
+from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
-from gitmem.index.selection import DEFAULTED, Selection, Summary, scalars
+from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.expiry import is_expired
-from gitmem.paths import inside
+from gitmem.query.filters import by_history, by_labels
 from gitmem.search.standing import Standing
 from gitmem.values import fold, uri, with_suffix
 from gitmem.workspace.view import View
@@ -26,27 +24,6 @@ if TYPE_CHECKING:
 
 # In the clone's own git config, so that no teammate can switch on a download.
 MODEL_NAME, MODEL_FOLDER = "gitmem.semanticmodel", "gitmem.semanticfolder"
-
-At = Annotated[str | None, Option("As it was at this revision or time.", metavar="REVISION|DATE")]
-Offset = Annotated[int, Option("Skip this many.", metavar="N")]
-IncludeSuperseded = Annotated[bool, Option("Show superseded notes too, marked.")]
-
-
-class Subject(TypedDict, total=False):
-    folder: Annotated[str | None, Option("Only under this folder.", metavar="FOLDER")]
-    tags: Annotated[list[str] | None, Option("Only with this tag; repeat for all of several.", "--tag", metavar="TAG")]
-    type: Annotated[str | None, Option("Only of this type.", metavar="TEXT")]
-    layer: Annotated[str | None, Option("Only in this layer.", metavar="TEXT")]
-    metadata: Annotated[dict[str, Any] | None, Option("Only with these frontmatter values.", "--meta")]
-
-
-class Filters(Subject, total=False):
-    status: Annotated[str | None, Option("Only with this status.", metavar="TEXT")]
-    authority: Annotated[str | None, Option("Only `mandatory`, or only `advisory`.", metavar="TEXT")]
-    author: Annotated[str | None, Option("Only changed by this person, or their agents.", metavar="NAME")]
-    agent: Annotated[str | None, Option("Only changed by this agent.", metavar="NAME")]
-    since: Annotated[str | None, Option("Only changed since: 2026-03-01, 2h, yesterday.", metavar="TIME")]
-    until: Annotated[str | None, Option("Only changed up to this time.", metavar="TIME")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +79,7 @@ class Source:
     def is_conflicted(self, path: str) -> bool:
         return path in self.view.conflicted
 
-    def selection(self, filters: Filters | Subject) -> Selection:
+    def selection(self, filters: Mapping[str, Any]) -> Selection:
         selection = by_labels(filters, self.view.repo.root)
         if selection.folders and not self.view.files.children(selection.folders[0]):
             wanted, depth = fold(selection.folders[0]), selection.folders[0].count("/") + 1
@@ -148,35 +125,13 @@ class Source:
 def sources(workspace: Workspace, at: str | None = None) -> Iterator[list[Source]]:
     """A vault, then its companions. A revision belongs to one vault, so with `at` there are none."""
     with ExitStack() as stack:
-        found = [Source(workspace.view(at))]
+        found = [Source(View.at(workspace, at))]
         for companion in workspace.companions if at is None else ():
             stack.enter_context(companion.turn)
             companion.progress = workspace.progress
             try:
                 companion.refresh()
-                found.append(Source(companion.view(), is_companion=True))
+                found.append(Source(View.now(companion), is_companion=True))
             except GitmemError as error:
                 found[0].warnings.append(f"The {companion.scope} vault was left out: {error.message}")
         yield found
-
-
-def by_labels(filters: Filters | Subject, root: Path) -> Selection:
-    given: dict[str, Any] = dict(filters)
-    labels = [(key, [given[key].strip()]) for key in DEFAULTED if key in given]
-    labels += ((key, [text]) for name, value in given.get("metadata", {}).items() for key, text in scalars(name, value))
-    tags = [tag.strip().lstrip("#") for text in given.get("tags", ()) for tag in text.split(",") if tag.strip()]
-    folder = given.get("folder", "")
-    folder = inside(root, folder if Path(folder).is_relative_to(root) else folder.lstrip("/"))
-    return Selection([folder] if folder else [], tags, labels)
-
-
-def by_history(filters: Filters | Subject) -> CommitFilter:
-    given: dict[str, Any] = dict(filters)
-    since, until = (parse_time(given[key], end=key == "until") if key in given else None for key in ("since", "until"))
-    return CommitFilter(author=given.get("author"), agent=given.get("agent"), since=since, until=until)
-
-
-def require_counts(name: str, **numbers: int) -> None:
-    for flag, number in numbers.items():
-        if number < 0:
-            raise GitmemError("usage", f"--{flag} cannot be negative.", command(name, "--help"))

@@ -1,32 +1,10 @@
 """Changes that merge cleanly, though each side made its own unaware of the other's."""
 
-from dataclasses import dataclass, field
-
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.index.events import Copies
-from gitmem.store.repository import Repository
-from gitmem.treemerge.files import Versions
-from gitmem.values import Change, is_note
-
-
-@dataclass
-class Crossings:
-    moves: dict[str, str] = field(default_factory=dict)
-    """Where each moved file is in the result, by each name that a side knew."""
-    unaware: dict[str, str] = field(default_factory=dict)
-    """The notes that one side wrote while the other moved files: the writer's path, by the result's."""
-    outdated: list[str] = field(default_factory=list)
-    """The notes that one side edited while the other superseded them."""
-
-
-def late_successor(repo: Repository, path: str, versions: Versions) -> str | None:
-    """The note that supersedes this one on one side, if the other side edited it."""
-    if not is_note(path) or len({each.entry for each in versions if each and each.entry.is_file}) < len(versions):
-        return None
-    base, current, other = (Copies.of(text).superseded_by for text in versions.texts(repo))
-    return (current or other)[0] if not base and bool(current) != bool(other) else None
+from gitmem.treemerge.trees import Crossings
+from gitmem.values import Change
 
 
 def follow_moves(draft: Draft, crossings: Crossings) -> None:

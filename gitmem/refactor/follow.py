@@ -6,12 +6,12 @@ from itertools import chain
 
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.index.events import Copies
 from gitmem.index.names import key, path_names
 from gitmem.index.trails import Fate, Trails
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import text_list
 from gitmem.markdown.links import links
+from gitmem.markdown.supersession import Copies
 from gitmem.policy.rules import is_immutable
 from gitmem.refactor.relink import Relinker
 from gitmem.store.snapshot import Tree

@@ -1,16 +1,20 @@
 """Moves and removes files in a draft, with all that hangs on them: links, supersession and conflict records."""
 
+import posixpath
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from gitmem import paths
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError
+from gitmem.draft.expect import require_expected
+from gitmem.errors import GitmemError, command
 from gitmem.index.names import path_names
-from gitmem.policy.rules import breaches
+from gitmem.markdown.document import Document
 from gitmem.refactor.relink import Relinker
-from gitmem.values import Change, conflict_folder, is_note
+from gitmem.values import Change, conflict_folder, is_note, with_suffix
+from gitmem.workspace.view import Note
 
 _MOST_NAMED = 5
 
@@ -141,5 +145,42 @@ def _readable(draft: Draft, path: str) -> bytes | None:
 
 def forbidding_rule(draft: Draft, change: Change) -> str | None:
     """Not even --force lets a move rewrite an immutable note."""
-    findings = breaches(change, draft.actor, draft.config, proposing=draft.request.proposal is not None)
+    findings = draft.policy.violations(change, draft.actor)
     return next((found.code for found in findings if found.code in ("immutable", "locked", "protected")), None)
+
+
+def check_expected(draft: Draft, path: str, expect: str | None, *, is_folder: bool, loses_text: bool = True) -> None:
+    if expect is not None and is_folder:
+        raise GitmemError("usage", f"{path} is a folder, which has no checksum.", "Leave --expect out.")
+    if expect is not None:
+        doc = draft.names.document(path) or Document("")
+        require_expected(draft, Note(path, draft.files.read(path) or b"", doc), expect, loses_text=loses_text)
+
+
+def destination(draft: Draft, source: str, given: str, *, is_folder: bool = False) -> str:
+    """As with `mv`, a folder that exists, or a name that ends in a slash, takes the source in."""
+    if not given.strip():
+        raise GitmemError("usage", "No new path was given.", "Give one, such as archive/q3.")
+    typed = paths.inside(draft.repo.root, given)
+    path = typed if draft.files.children(typed) else unicodedata.normalize("NFC", typed)
+    if not path or given.endswith("/") or (draft.files.children(path) and not _is_respelling(draft, source, path)):
+        new, path = "" if draft.files.children(path) else path, posixpath.join(path, posixpath.basename(source))
+    elif is_folder or not is_note(source):
+        new = path
+    else:
+        new = path = paths.new_note_path(draft.repo.root, with_suffix(path))
+    if new and new != source and (reason := paths.unportable(new)):
+        better = paths.portable(new)
+        hint = f"Use a portable name: {command(draft.request.op, source, better)}"
+        raise GitmemError("invalid_path", f"{new!r} cannot be created: {reason}.", hint, suggestion=better)
+    if "/." in "/" + (path if is_folder else posixpath.dirname(path)) or (path.startswith(".") and not is_note(path)):
+        raise GitmemError("invalid_path", f"{path} would be hidden from the vault.", "Leave out the leading dot.")
+    if not is_folder and is_note(path) != is_note(source):
+        raise GitmemError("invalid_path", f"{source} is no note, so it cannot be named {path}.", "Keep its suffix.")
+    return path
+
+
+def _is_respelling(draft: Draft, source: str, path: str) -> bool:
+    """Whether the folder that `path` opens is the source itself, or is there under another spelling."""
+    folder, _, name = path.rpartition("/")
+    return path == source or name not in draft.files.spellings(folder, name)

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.index.events import Copies
 from gitmem.index.names import key
 from gitmem.markdown.document import Document
 from gitmem.markdown.encoding import WINDOWS_1252
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.links import Link, links
+from gitmem.markdown.supersession import Copies
 from gitmem.refactor.link_style import Style, escaped
 from gitmem.search.links import Resolver
-from gitmem.store.trailers import named_path
-from gitmem.values import fold, without_suffix
+from gitmem.values import fold, named_path, without_suffix
 
 
 class Reference(NamedTuple):

@@ -9,15 +9,16 @@ from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.history.changes import parent_of
 from gitmem.history.effects import Effect
-from gitmem.index.events import Copies, Pair
 from gitmem.index.trails import Trails
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
+from gitmem.markdown.supersession import Copies, Pair
 from gitmem.refactor.follow import Tracer
 from gitmem.store.commits import read_commit
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import FILE
 from gitmem.values import fold, is_note, slug, stem, with_suffix
+from gitmem.workspace.view import commit_at
 
 _MOST_TITLES_READ = 2_000
 
@@ -36,7 +37,7 @@ def find_version(draft: Draft, name: str, at: str | None) -> Version:
     rows = draft.history.lineage(target)
     last = rows[0].commit if rows and not draft.committed.exists(target) else None
     if at is not None:
-        tree = Tree(draft.repo, draft.workspace.commit_at(at))
+        tree = Tree(draft.repo, commit_at(draft.workspace, at))
         rank = Trails(draft.history).rank(tree.commit or "")
         names = [row.path for row in rows if rank is None or row.rank <= rank]
         if path := next(filter(tree.exists, [*names, target]), None):

@@ -5,8 +5,8 @@ from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.history.effects import Effect, Step
 from gitmem.history.patch import patch
-from gitmem.index.events import Copies
 from gitmem.index.trails import Fate, Trails
+from gitmem.markdown.supersession import Copies
 from gitmem.policy.rules import is_immutable
 from gitmem.refactor.follow import Tracer
 from gitmem.refactor.move import Skipped, listed, relocate

@@ -26,6 +26,8 @@ TRAILER = "Gitmem-Proposal"
 REPEATS = "Gitmem-Repeats"
 """Names the closed commit that a commit makes again, and so gives it another id."""
 
+_PROPOSAL_BRANCHES = ("refs/heads/proposals/", "refs/heads/gitmem-proposals/")
+
 
 def proposal_base(repo: Repository, name: str) -> str | None:
     """The commit that the next write to a proposal builds on."""
@@ -79,3 +81,7 @@ def closing_message(name: str, why: str) -> Message:
 
 def _ledger_path(commit: str) -> str:
     return f"{commit[:2]}/{commit[2:]}"
+
+
+def is_proposal(ref: str) -> bool:
+    return ref.startswith(_PROPOSAL_BRANCHES)

@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -182,3 +183,14 @@ def _unsupported(root: Path, error: Exception) -> GitmemError:
     else:
         why, hint = str(error), "See what `git status` says there; `gitmem init` makes a folder a repository."
     return GitmemError("unsupported_repo", f"The git repository at {root} cannot be opened: {why}.", hint)
+
+
+@contextmanager
+def faults_as_errors() -> Iterator[None]:
+    try:
+        yield
+    except GIT_FAULTS as error:
+        hint = "Check the disk's free space and the vault's permissions, then run: gitmem doctor"
+        raise GitmemError("io", f"The vault could not be read or written: {error}", hint) from error
+    except UnicodeError as error:
+        raise GitmemError("usage", f"Some of the input is not valid Unicode: {error}", "Give it as UTF-8.") from error

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitmem.values import with_suffix
+from gitmem.values import named_path
 
 OP = "Gitmem-Op"
 EDIT = "Gitmem-Edit"
@@ -79,14 +79,6 @@ def claim_trailers(claims: Iterable[tuple[str, str | None, str]]) -> list[Traile
         for old, blob, new in claims
         for trailer in ((SUPERSEDES, f"{old} {blob}" if blob else old), (SUPERSEDED_BY, new))
     ]
-
-
-def named_path(text: str) -> str:
-    """The path that a person means by `db`, `./db.md`, `[[db]]` or `memory://db`."""
-    text = text.strip()
-    if text.startswith("[[") and text.endswith("]]"):
-        text = text[2:-2].partition("|")[0]
-    return with_suffix(text.removeprefix("memory://").removeprefix("./"))
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
-from gitmem.refactor.after_merge import Crossings
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import read_commit, write_commit
@@ -12,9 +11,8 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, build_tree
-from gitmem.treemerge.trees import Point, common_ancestor, merge_commits, merge_trees, with_records
+from gitmem.treemerge.trees import Crossings, Point, common_ancestor, merge_commits, merge_trees, with_records
 from gitmem.values import CONFIG_FILE
-from gitmem.workspace.conflicts import open_records
 from gitmem.workspace.view import View
 
 _SYNC = (trailers.OP, "sync")
@@ -64,7 +62,7 @@ def restart(repo: Repository, local: str, remote: str, former: list[str], backup
 def with_records_moved(view: View) -> str | None:
     """A commit that brings conflict records after the notes that were moved without them, if any were."""
     entries: dict[str, Entry | None] = {}
-    for path, record in open_records(view):
+    for path, record in view.conflicts():
         if path != record.path:
             entries |= dict.fromkeys(record.entries()) | record.entries(path)
     if not (entries and view.committed.commit):

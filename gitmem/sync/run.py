@@ -5,12 +5,19 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from gitmem.commit.checkout import land, relink
-from gitmem.commit.transaction import despite_races
+from gitmem.commit.checkout import land
+from gitmem.commit.hand_edits import Capture, hand_edits, left_out
+from gitmem.commit.publish import Published, index_locked
+from gitmem.commit.transaction import despite_races, write
 from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
+from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
+from gitmem.index.cache import despite_cache_resets
+from gitmem.refactor.after_merge import follow_moves
 from gitmem.store.ancestry import commits_between
 from gitmem.store.file_lock import exclusive
 from gitmem.store.locks import VAULT_WAIT_SECONDS
@@ -23,7 +30,9 @@ from gitmem.sync.integrate import Joined
 from gitmem.sync.last_seen import Memory
 from gitmem.sync.proposals import Courier
 from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, save, url_of
-from gitmem.values import CONFIG_FILE
+from gitmem.treemerge.trees import Crossings
+from gitmem.values import CONFIG_FILE, Actor
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 CLONED_EMPTY = "gitmem.clonedempty"
@@ -122,7 +131,8 @@ class Exchange:
             self.workspace.notices += land(self.workspace, local, joined.commit, f"sync with {self.upstream}")
         self._count(local, theirs, joined)
         if joined and (crossings := joined.crossings).unaware:
-            self.workspace.notices += despite_races(lambda: relink(self.workspace, crossings))
+            relinked = write(self.workspace, Request("sync", Actor(), automatic=True), partial(_relink, crossings))
+            self.workspace.notices += relinked.draft.warnings
             return self.repo.tip()
         return joined.commit if joined else local
 
@@ -161,6 +171,30 @@ class Exchange:
         if joined:
             self.outcome.conflicted += joined.conflicted
             self.workspace.notices += joined.warnings
+
+
+def commit_hand_edits(workspace: Workspace, request: Request) -> tuple[Published, str | None]:
+    """The first step of a sync. Also returns the commit to sync from. Call with the vault locked."""
+    edits = hand_edits(workspace)
+    captured = write(workspace, replace(request, automatic=True), lambda draft: draft.capture(edits)).published
+    workspace.notices += left_out(captured.refused)
+    if not request.dry_run:
+        despite_races(lambda: despite_cache_resets(lambda: _move_records(workspace)))
+    elif captured.paths:  # The commits are stored but not published, so that the merge can be tried.
+        with index_locked(workspace):
+            return captured, Capture(workspace, request.actor).run(edits).tip
+    return captured, workspace.repo.tip()
+
+
+def _move_records(workspace: Workspace) -> None:
+    view = View.now(workspace)
+    if commit := integrate.with_records_moved(view):
+        workspace.notices += land(workspace, view.committed.commit, commit, "move conflict records")
+
+
+def _relink(crossings: Crossings, draft: Draft) -> None:
+    draft.subject = "Point links at the notes that were moved meanwhile"
+    follow_moves(draft, crossings)
 
 
 def locked(workspace: Workspace, patience: Patience) -> AbstractContextManager[None]:

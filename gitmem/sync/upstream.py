@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gitmem.discovery.locate import current_folder
 from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
+from gitmem.discovery.roots import current_folder
 from gitmem.errors import GitmemError
 from gitmem.store.network import Patience, without_credentials
 from gitmem.store.program import run_git

@@ -10,7 +10,7 @@ from gitmem.store import trailers
 from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
-from gitmem.treemerge.files import Version
+from gitmem.treemerge.versions import Version
 from gitmem.values import is_note
 
 _APPENDS = {"append", "prepend"}

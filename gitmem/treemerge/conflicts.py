@@ -16,7 +16,7 @@ from gitmem.store import filters
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import FILE, SUBMODULE, SYMLINK, Entry
-from gitmem.treemerge.files import Kind, Version, Versions
+from gitmem.treemerge.versions import Kind, Version, Versions
 from gitmem.values import CONFLICTS_FOLDER, conflict_folder
 
 _FILE = re.compile(rf"{re.escape(CONFLICTS_FOLDER)}/(.+)/([0-9a-f]{{12}})\.(json|base|current|other)", re.DOTALL)

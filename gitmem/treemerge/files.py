@@ -1,37 +1,20 @@
-"""Three versions of one file. Most have changed on one side only, and are merged without being read."""
+"""Merges three versions of one file: a note by its structure, other text by line, and anything else not at all."""
 
-from typing import Literal, NamedTuple
-
+from gitmem.config import Config
+from gitmem.errors import GitmemError
+from gitmem.markdown.lines import split_lines, terminated
+from gitmem.markdown.supersession import Copies
+from gitmem.merge import Conflict, Merged, merge
+from gitmem.merge.diff import common_start, disputed, merge_lines, pick
+from gitmem.merge.result import Form
 from gitmem.store import filters
 from gitmem.store.repository import Repository
-from gitmem.store.trees import SUBMODULE, Entry
+from gitmem.store.trees import Entry
+from gitmem.treemerge.versions import Favour, Kind, Versions
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, is_note
 
-Kind = Literal["passage", "file", "deletion"]
-"""What is in dispute: some passages, the whole file, or whether it should exist."""
-Favour = Literal["current", "other", "base"]
-"""Whose text stands where the two sides conflict."""
-
-
-class Version(NamedTuple):
-    """A file as one commit has it. Its path decides which filters apply."""
-
-    path: str
-    entry: Entry
-
-    def read(self, repo: Repository) -> bytes:
-        if self.entry.mode == SUBMODULE:
-            return f"Submodule at {self.entry.blob}\n".encode()
-        return filters.smudge(repo, self.path, self.entry.blob) if self.entry.is_file else repo.blob(self.entry.blob)
-
-
-class Versions(NamedTuple):
-    base: Version | None
-    current: Version | None
-    other: Version | None
-
-    def texts(self, repo: Repository) -> tuple[bytes, bytes, bytes]:
-        base, current, other = (version.read(repo) if version else b"" for version in self)
-        return base, current, other
+# Lists of rules, in which both sides' lines can stand. Git also forbids folders with these names.
+_LISTS = (".gitattributes", ".gitignore", ".gitmodules")
 
 
 def merge_file(
@@ -43,6 +26,76 @@ def merge_file(
         return current, None
     if current == base:
         return other, None
-    from gitmem.treemerge.contents import merge_disputed
 
     return merge_disputed(repo, path, versions, favour, appended)
+
+
+def merge_disputed(
+    repo: Repository, path: str, versions: Versions, favour: Favour, appended: bool
+) -> tuple[Entry | None, Kind | None]:
+    """An edit outlives a deletion."""
+    base, current, other = (version.entry if version else None for version in versions)
+    favoured = {"base": base, "current": current, "other": other}[favour]
+    if current is None or other is None:
+        return base if favour == "base" else current or other, None if _is_list(path) else "deletion"
+    if not (current.is_file and other.is_file):
+        return favoured, None if _is_list(path) else "file"
+    mode = pick(base.mode if base and base.is_file else None, current.mode, other.mode) or current.mode
+    if not disputed(base.blob if base else "", current.blob, other.blob):
+        return Entry(pick(base.blob if base else "", current.blob, other.blob), mode), None
+    texts = versions.texts(repo)
+    merged = merge_texts(path, *texts, appended)
+    rule = filters.attribute(repo, path, "merge")
+    kind: Kind | None
+    if _is_list(path) or (rule == "union" and not merged.binary):
+        data, kind = merged.render("both"), None
+    elif merged.binary or rule in (False, "binary") or _are_rival_revisions(*texts):
+        return favoured, "file"
+    else:
+        data, kind = _rendered(merged, favour), None if merged.clean else "passage"
+    if not _is_usable(path, data):
+        return favoured, "file"
+    return Entry(repo.write_blob(filters.clean(repo, path, data, current.blob)), mode), kind
+
+
+def merge_texts(path: str, base: bytes, current: bytes, other: bytes, appended: bool = False) -> Merged:
+    """The Markdown rules would keep both of two rival lines, which breaks most other formats."""
+    if is_note(path) or not disputed(base, current, other):
+        return merge(base, current, other, appended=appended)
+    if any(b"\0" in data or len(data) > MAX_NOTE_BYTES for data in (base, current, other)):
+        return Merged((Conflict("", "", "", ""),), files=(current, other))
+    texts = [data.decode("latin-1") for data in (base, current, other)]
+    old, ours, theirs = (split_lines(terminated(text, "\n")) for text in texts)
+    parts = merge_lines(old or ours[: common_start(ours, theirs)], ours, theirs)
+    return Merged(tuple(parts), _Bytes(final_newline=pick(*(text[-1:] in "\r\n" for text in texts))))
+
+
+class _Bytes(Form):
+    """Text that was read one byte to a letter, whatever its encoding."""
+
+    def encode(self, text: str) -> bytes:
+        return (text if self.final_newline else text.removesuffix("\n")).encode("latin-1")
+
+
+def _rendered(merged: Merged, favour: Favour) -> bytes:
+    if favour == "base" and not merged.clean:
+        return merged.form.encode("".join(part if isinstance(part, str) else part.base for part in merged.parts))
+    return merged.render("theirs" if favour == "other" else "ours")
+
+
+def _is_list(path: str) -> bool:
+    return path.rpartition("/")[2] in _LISTS
+
+
+def _are_rival_revisions(base: bytes, current: bytes, other: bytes) -> bool:
+    """Each replaces the same note, so run together they would say two things."""
+    return not base and current != other and bool({*Copies.of(current).supersedes} & {*Copies.of(other).supersedes})
+
+
+def _is_usable(path: str, data: bytes) -> bool:
+    if path == CONFIG_FILE:
+        try:
+            Config.parse(data)
+        except GitmemError:
+            return False
+    return not is_note(path) or len(data) <= MAX_NOTE_BYTES

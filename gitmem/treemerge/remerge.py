@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitmem.index.events import edits_of
+from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message

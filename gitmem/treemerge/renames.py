@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from gitmem.index.events import find_moves
 from gitmem.store.commits import Commit, read_commit
+from gitmem.store.renames import find_moves
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare_commits

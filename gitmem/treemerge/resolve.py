@@ -1,14 +1,17 @@
 """What a file says once its conflict is decided. Edits made since are kept, or the decision is refused."""
 
+from typing import Literal
+
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import terminated, with_newline
 from gitmem.merge import Merged, Replacement, merge, settle
 from gitmem.store.repository import Repository
 from gitmem.treemerge.conflicts import Record
-from gitmem.treemerge.contents import merge_texts
+from gitmem.treemerge.files import merge_texts
 from gitmem.values import is_note
-from gitmem.workspace.conflicts import Keep
+
+Keep = Literal["current", "other", "both"]
 
 
 def merged_again(repo: Repository, record: Record) -> Merged:

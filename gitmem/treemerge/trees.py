@@ -11,15 +11,16 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
+from gitmem.markdown.supersession import Copies
 from gitmem.paths import twin_of
-from gitmem.refactor.after_merge import Crossings, late_successor
 from gitmem.store.ancestry import commits_between, last_author, merge_bases
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import EMPTY_TREE, Difference, Entry, build_tree, compare, tree_of
 from gitmem.treemerge.conflicts import Record, is_record, new_record, records_in
-from gitmem.treemerge.files import Favour, Kind, Version, Versions, merge_file
+from gitmem.treemerge.files import merge_file
 from gitmem.treemerge.renames import moves_since
+from gitmem.treemerge.versions import Favour, Kind, Version, Versions
 from gitmem.values import fold, is_note
 
 
@@ -39,6 +40,16 @@ class Clash(NamedTuple):
     kind: Kind
     versions: Versions
     appended: bool
+
+
+@dataclass
+class Crossings:
+    moves: dict[str, str] = field(default_factory=dict)
+    """Where each moved file is in the result, by each name that a side knew."""
+    unaware: dict[str, str] = field(default_factory=dict)
+    """The notes that one side wrote while the other moved files: the writer's path, by the result's."""
+    outdated: list[str] = field(default_factory=list)
+    """The notes that one side edited while the other superseded them."""
 
 
 @dataclass
@@ -86,7 +97,7 @@ def with_records(repo: Repository, merged: MergedTree, current: str, other: str)
 
 def _disputed_lines(repo: Repository, path: str, versions: Versions, appended: bool) -> list[str]:
     """For each side, a line that it wrote or removed in the first conflict."""
-    from gitmem.treemerge.contents import merge_texts
+    from gitmem.treemerge.files import merge_texts
 
     first = merge_texts(path, *versions.texts(repo), appended).conflicts[0]
     old = set(first.base.splitlines())
@@ -271,3 +282,11 @@ def free_name(path: str, is_taken: Callable[[str], bool]) -> str:
     """`plan-2.md` for `plan.md`, or the first such name that is free."""
     name, suffix = posixpath.splitext(path)
     return next(found for number in count(2) if not is_taken(found := f"{name}-{number}{suffix}"))
+
+
+def late_successor(repo: Repository, path: str, versions: Versions) -> str | None:
+    """The note that supersedes this one on one side, if the other side edited it."""
+    if not is_note(path) or len({each.entry for each in versions if each and each.entry.is_file}) < len(versions):
+        return None
+    base, current, other = (Copies.of(text).superseded_by for text in versions.texts(repo))
+    return (current or other)[0] if not base and bool(current) != bool(other) else None

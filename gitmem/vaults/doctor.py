@@ -23,6 +23,7 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import EMPTY_TREE, build_tree
 from gitmem.sync.upstream import configured, url_of
 from gitmem.vaults.git_hooks import DRIVER, DRIVER_KEY, PYTHON_KEY
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 39)  # The oldest that gitmem is tested with.
@@ -46,7 +47,7 @@ def git_program() -> Verdict:
 
 def vault(workspace: Workspace) -> Verdict:
     workspace.refresh()
-    workspace.view()
+    View.now(workspace)
     require_idle(workspace)
     if (branch := workspace.repo.branch()) is None:
         return Verdict("warning", "HEAD is detached, so new commits are on no branch.", "git switch main")
@@ -114,7 +115,7 @@ def remote(repo: Repository, patience: Patience) -> Verdict:
 
 def cache(workspace: Workspace) -> Verdict:
     """Asking brings it up to date, and rebuilds it if it is damaged."""
-    view, folder = workspace.view(), workspace.repo.state_dir
+    view, folder = View.now(workspace), workspace.repo.state_dir
     view.history.events()
     count = len(view.paths())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):

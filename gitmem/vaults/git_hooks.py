@@ -8,7 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.discovery.locate import current_folder, is_pinned, is_vault, require_cloned, vault_root
+from gitmem.discovery.locate import is_pinned, vault_root
+from gitmem.discovery.project import require_cloned
+from gitmem.discovery.roots import current_folder, is_vault
 from gitmem.errors import GitmemError
 from gitmem.store.file_lock import exclusive
 from gitmem.store.hook_files import OBJECTION

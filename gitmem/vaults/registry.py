@@ -1,12 +1,16 @@
 """The other vaults that one can reach by name. They are looked for anew each time: a server outlives many changes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem.discovery.locate import global_root, is_vault, project_root, require_named
+from gitmem.discovery.locate import is_pinned, require_named, scope_of, vault_root
 from gitmem.discovery.names import SCOPES, named_roots
+from gitmem.discovery.project import require_cloned
+from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
 from gitmem.errors import GitmemError
+from gitmem.store.gitdir import real_path
 from gitmem.workspace.workspace import Workspace
 
 
@@ -48,13 +52,13 @@ class Neighbours:
         """The project's vault, if the lookup came to the global one only for want of it."""
         if self._workspace.scope != "global":
             return None
-        from gitmem.discovery.uncloned import uncloned
+        from gitmem.discovery.project import uncloned
 
         return uncloned(self._start)
 
     def warn_if_uncloned(self) -> None:
         if missing := self.uncloned():
-            from gitmem.discovery.uncloned import as_warning
+            from gitmem.discovery.project import as_warning
 
             if (warning := as_warning(missing)) not in self._workspace.notices:
                 self._workspace.notices.append(warning)
@@ -86,3 +90,24 @@ class Neighbours:
         except GitmemError as error:
             self._workspace.companions = []
             self._workspace.notices.append(f"The global vault was left out: {error.message}")
+
+
+def open_vault(
+    vault: str | os.PathLike[str] | None = None,
+    *,
+    scope: str | None = None,
+    agent: str | None = None,
+    start: Path | None = None,
+    create: bool = False,
+) -> "Workspace":
+    """`create` makes the global vault if the lookup ends there and finds none."""
+
+    start = real_path(start or current_folder())
+    root = vault_root(vault, scope, start)
+    if not (create or is_vault(root) or is_pinned(vault, scope)):
+        require_cloned(start)
+    workspace = open_root(root, scope_of(root, start), agent, create=create)
+    if not is_pinned(vault, scope):
+        workspace.others = neighbours = Neighbours(workspace, start)
+        neighbours.refresh()
+    return workspace

@@ -12,8 +12,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from gitmem.dispatch.operation import despite_cache_resets, faults_as_errors
 from gitmem.errors import GitmemError
+from gitmem.index.cache import despite_cache_resets
+from gitmem.store.repository import faults_as_errors
 from gitmem.values import CONFIG_FILE
 from gitmem.web.gate import Gate
 from gitmem.web.pages import activity, files, finding, note, review

@@ -11,9 +11,9 @@ from gitmem.errors import GitmemError
 from gitmem.history.changes import parent_of
 from gitmem.history.patch import patch
 from gitmem.history.words import Line, Span, marked_lines
-from gitmem.index.events import find_moves
 from gitmem.store import filters
 from gitmem.store.commits import Commit
+from gitmem.store.renames import find_moves
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
 from gitmem.treemerge.conflicts import is_record

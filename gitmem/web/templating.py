@@ -5,8 +5,9 @@ from contextlib import suppress
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from gitmem.dispatch.operation import despite_cache_resets, faults_as_errors
 from gitmem.errors import GitmemError
+from gitmem.index.cache import despite_cache_resets
+from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note
 from gitmem.web import text, urls
 from gitmem.web.pages.review import Waiting

@@ -36,7 +36,7 @@ class Visit:
 
     @cached_property
     def view(self) -> View:
-        return self.workspace.view()
+        return View.now(self.workspace)
 
     def path(self) -> str:
         """The vault path in the address. It has one spelling, and is in no dot-folder."""

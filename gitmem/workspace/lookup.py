@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from gitmem.errors import GitmemError, command
 from gitmem.paths import inside, without_scheme
 from gitmem.values import fold, is_note, slug, stem, with_suffix, without_suffix
-
-if TYPE_CHECKING:
-    from gitmem.workspace.view import View
+from gitmem.workspace.view import View
 
 _MOST_CANDIDATES = 20
 
 
-class Found(NamedTuple):
+class Located(NamedTuple):
     path: str
     old_address: str | None = None
 
 
-def find(view: "View", identifier: str) -> Found:
+def find(view: View, identifier: str) -> Located:
     name = without_scheme(identifier)
     if not name.strip():
         raise GitmemError("usage", "No note was named.", "gitmem list")
@@ -30,11 +28,16 @@ def find(view: "View", identifier: str) -> Found:
             if len(paths) > 1:
                 raise _ambiguous(identifier, sorted(paths))
             if paths:
-                return Found(paths[0], old_address)
+                return Located(paths[0], old_address)
     raise _not_found(view, identifier, name)
 
 
-def _matches(view: "View", name: str) -> Iterator[tuple[list[str], str | None]]:
+def find_path(view: View, identifier: str) -> str:
+    """The path of the one note that an identifier means."""
+    return find(view, identifier).path
+
+
+def _matches(view: View, name: str) -> Iterator[tuple[list[str], str | None]]:
     """Each way to read a name, in order. The first ways need no index."""
     try:
         path = with_suffix(inside(view.repo.root, name))
@@ -58,7 +61,7 @@ def _matches(view: "View", name: str) -> Iterator[tuple[list[str], str | None]]:
     yield [found for found in stems if fold(stem(found)) == fold(stem(path))] or stems, None
 
 
-def _by_path(view: "View", path: str) -> list[str]:
+def _by_path(view: View, path: str) -> list[str]:
     if view.on_disk:
         path = view.workspace.disk.real_path(path)
     if view.files.exists(path) and (not view.on_disk or _is_spelt_so(view, path)):
@@ -70,7 +73,7 @@ def _by_path(view: "View", path: str) -> list[str]:
     return [path for path in found if is_note(path) and view.files.exists(path) and not view.files.is_ignored(path)]
 
 
-def _is_spelt_so(view: "View", path: str) -> bool:
+def _is_spelt_so(view: View, path: str) -> bool:
     """Some file systems open `Plan.md` for `plan.md`; git would then see two files."""
     if view.committed.exists(path):
         return True
@@ -78,7 +81,7 @@ def _is_spelt_so(view: "View", path: str) -> bool:
     return all(name in view.spellings("/".join(names[:depth]), name) for depth, name in enumerate(names))
 
 
-def _live(view: "View", paths: list[str]) -> list[str]:
+def _live(view: View, paths: list[str]) -> list[str]:
     """A title that is shared along one chain means its live note."""
     if len(paths) < 2:
         return paths
@@ -92,7 +95,7 @@ def _ambiguous(identifier: str, paths: list[str]) -> GitmemError:
     return GitmemError("ambiguous", message, f"Name one by its path: {command('read', shown[0])}", candidates=shown)
 
 
-def _not_found(view: "View", identifier: str, name: str) -> GitmemError:
+def _not_found(view: View, identifier: str, name: str) -> GitmemError:
     from difflib import get_close_matches
 
     if (folder := inside(view.repo.root, name)) and not folder.startswith(".") and view.files.children(folder):
@@ -112,22 +115,22 @@ def _not_found(view: "View", identifier: str, name: str) -> GitmemError:
     return GitmemError("not_found", message, hint, candidates=candidates)
 
 
-def find_then(view: "View", identifier: str) -> Found:
+def find_then(view: View, identifier: str) -> Located:
     """As `find`; but in a view of the past, a note may also be asked for by the name that it has today."""
     try:
         return find(view, identifier)
     except GitmemError as error:
         if view.on_disk or error.code != "not_found":
             raise
-        today = view.workspace.view()
+        today = View.now(view.workspace)
         with suppress(GitmemError):
-            for revision in today.history.lineage(today.find(identifier)):
+            for revision in today.history.lineage(find_path(today, identifier)):
                 if revision.moved_from and view.files.exists(revision.moved_from):
-                    return Found(revision.moved_from)
+                    return Located(revision.moved_from)
         raise
 
 
-def find_in_history(view: "View", identifier: str) -> str:
+def find_in_history(view: View, identifier: str) -> str:
     """As `find`; but the path of a deleted note, or of a file that is no note, counts too."""
     given = inside(view.repo.root, identifier) if view.files.exists(identifier) else without_scheme(identifier)
     if view.files.exists(given):

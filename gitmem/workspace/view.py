@@ -8,15 +8,16 @@ from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.history.claims import replay
 from gitmem.history.supersession import Supersession
+from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.values import CONFLICTS_FOLDER, fold
-from gitmem.workspace import lookup
+from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from gitmem.index.notes import NoteIndex
-    from gitmem.workspace.workspace import Workspace
+    from gitmem.treemerge.conflicts import Record
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Note:
 
 
 class View:
-    def __init__(self, workspace: "Workspace", files: Snapshot, committed: Tree) -> None:
+    """The vault's files and history at one moment. Make a new one for each operation."""
+
+    def __init__(self, workspace: Workspace, files: Snapshot, committed: Tree) -> None:
         self.workspace = workspace
         self.repo = workspace.repo
         self.files = files
@@ -37,6 +40,22 @@ class View:
         """What `index` describes: `files`, less a draft's changes."""
         self.on_disk = files is workspace.disk
         self.config: Config = workspace.config
+
+    @staticmethod
+    def now(workspace: Workspace) -> "View":
+        """The vault as it is on disk."""
+        return View(workspace, workspace.disk, Tree(workspace.repo, workspace.repo.tip()))
+
+    @staticmethod
+    def of(workspace: Workspace, commit: str | None) -> "View":
+        """The vault as a commit has it."""
+        tree = Tree(workspace.repo, commit)
+        return View(workspace, tree, tree)
+
+    @staticmethod
+    def at(workspace: Workspace, at: str | None) -> "View":
+        """The vault at a revision or a time; with None, as it is on disk."""
+        return View.now(workspace) if at is None else View.of(workspace, commit_at(workspace, at))
 
     @cached_property
     def history(self) -> CommitIndex:
@@ -65,15 +84,17 @@ class View:
     @cached_property
     def conflicted(self) -> set[str]:
         """The files with an open conflict, under their present names."""
-        if not self.files.children(CONFLICTS_FOLDER):
-            return set()
-        from gitmem.workspace.conflicts import open_records
+        return {path for path, _ in self.conflicts()} if self.files.children(CONFLICTS_FOLDER) else set()
 
-        return {path for path, _ in open_records(self)}
+    def conflicts(self) -> "list[tuple[str, Record]]":
+        """Each open conflict's record, with its note's present path, which a move by hand may have changed."""
+        from gitmem.treemerge.conflicts import records_in
 
-    def find(self, identifier: str) -> str:
-        """The path of the one note that an identifier means."""
-        return lookup.find(self, identifier).path
+        def present(path: str) -> str:
+            return path if self.committed.entry(path) else self.history.moved_to(path) or path
+
+        found = [(present(record.path), record) for record in records_in(self.committed).values()]
+        return sorted(found, key=lambda each: (each[0], each[1].id))
 
     def named(self, name: str) -> dict[str, list[str]]:
         """The notes that have this `id`, `title` or `stem`."""
@@ -99,3 +120,24 @@ class View:
 
     def checksum(self, note: Note) -> str:
         return self.files.checksum(note.path, note.data)
+
+
+def commit_at(workspace: Workspace, at: str) -> str:
+    """The commit that a revision names, or the last one before a time."""
+    if commit := commit_by(workspace, at):
+        return commit
+    raise GitmemError("not_found", f"The vault's history begins after {at}.", "gitmem log")
+
+
+def commit_by(workspace: Workspace, at: str) -> str | None:
+    """Like `commit_at`, but gives None for a time before the vault began."""
+    if commit := workspace.repo.find_commit(at):
+        return commit
+    try:
+        moment = parse_time(at, end=True)
+    except GitmemError as error:
+        raise GitmemError("not_found", f"{at!r} is neither a revision nor a time.", error.hint) from None
+    commit = View.now(workspace).history.commit_at(moment)
+    if commit is None and workspace.repo.shallow_commits():
+        raise GitmemError("not_found", f"This clone's history begins after {at}.", "git fetch --unshallow")
+    return commit

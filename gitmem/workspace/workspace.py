@@ -1,7 +1,7 @@
-"""An open vault. It keeps what is dear to open, and nothing that could go stale between two operations."""
+"""An open vault. It caches the repository and database handles, and nothing that could go stale."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,22 +9,21 @@ from typing import TYPE_CHECKING
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
-from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
 from gitmem.store.journal import is_interrupted, recover
 from gitmem.store.locks import VAULT_WAIT_SECONDS, vault_lock
 from gitmem.store.repository import Repository
-from gitmem.store.snapshot import Tree
 from gitmem.store.staging import Staging
 from gitmem.store.worktree import WorkTree
 from gitmem.values import CONFIG_FILE, Progress, no_progress
-from gitmem.workspace.view import View
 
 if TYPE_CHECKING:
     from gitmem.index.notes import NoteIndex
 
 
 class Workspace:
+    """One vault's repository, work tree and caches, and the lock that writers take. Read it through a `View`."""
+
     def __init__(self, root: Path, *, agent: str | None = None, scope: str = "vault") -> None:
         self.root = root.resolve()
         self.repo = Repository(self.root)
@@ -36,8 +35,8 @@ class Workspace:
         """`global`, `project`, a name from the user's config, or `vault` for any other."""
         self.companions: list[Workspace] = []
         """The vaults that `search` and `recall` cover as well."""
-        self.others: Callable[[str], Workspace | None] = lambda name: None
-        """Opens another vault by name; a vault that was asked for by its folder reaches none."""
+        self.others: Iterable[Workspace] = ()
+        """The other vaults that `NAME/path` reaches from here. A vault that the caller chose reaches none."""
         self.progress: Progress = no_progress
         self.notices: list[str] = []
         """Warnings that belong to no operation, waiting for the next result to carry them."""
@@ -58,34 +57,6 @@ class Workspace:
     @property
     def config(self) -> Config:
         return Config.parse(self.disk.read(CONFIG_FILE))
-
-    def view(self, at: str | None = None) -> View:
-        """The vault as it is on disk, or as it was at a revision or a time."""
-        return (
-            View(self, self.disk, Tree(self.repo, self.repo.tip())) if at is None else self.view_of(self.commit_at(at))
-        )
-
-    def view_of(self, commit: str | None) -> View:
-        tree = Tree(self.repo, commit)
-        return View(self, tree, tree)
-
-    def commit_at(self, at: str) -> str:
-        if commit := self.commit_by(at):
-            return commit
-        raise GitmemError("not_found", f"The vault's history begins after {at}.", "gitmem log")
-
-    def commit_by(self, at: str) -> str | None:
-        """As `commit_at`, but None for a time before the vault began."""
-        if commit := self.repo.find_commit(at):
-            return commit
-        try:
-            moment = parse_time(at, end=True)
-        except GitmemError as error:
-            raise GitmemError("not_found", f"{at!r} is neither a revision nor a time.", error.hint) from None
-        commit = self.view().history.commit_at(moment)
-        if commit is None and self.repo.shallow_commits():
-            raise GitmemError("not_found", f"This clone's history begins after {at}.", "git fetch --unshallow")
-        return commit
 
     @contextmanager
     def locked(self, wait: float = VAULT_WAIT_SECONDS) -> Iterator[None]:

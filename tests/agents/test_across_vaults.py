@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from gitmem import Vault
-from gitmem.discovery.uncloned import uncloned
+from gitmem.discovery.project import uncloned
 from tests.agents.test_agent_hooks import context_of, stdin_of
 from tests.running import git, gitmem, gitmem_json, put, refusal
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from gitmem import Vault
-from gitmem.discovery.locate import project_root
+from gitmem.discovery.roots import project_root
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from gitmem.cli.commands import COMMON, TOPICS, definition_of, help_of, metavar_of
 from gitmem.dispatch.parameters import REQUIRED, Argument
 from gitmem.dispatch.write import CommitOptions, WriteOptions
-from gitmem.ops.options import LabelOptions
-from gitmem.query.source import Filters
+from gitmem.ops.labels import LabelOptions
+from gitmem.ops.options import Filters
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 # Options that many commands share stand once: their title, a command that has them all, and their names.

@@ -1,6 +1,7 @@
 """What the history tests compare: a vault's tree, its claims, and where its links lead."""
 
 from gitmem.search.links import Resolver
+from gitmem.workspace.view import View
 from tests.running import git
 
 
@@ -21,13 +22,13 @@ def trailer(vault, key):
 
 
 def claims(vault):
-    view = vault.workspace.view()
+    view = View.now(vault.workspace)
     return {(path, newer) for path in view.paths() for newer in view.claims.successors(path)}
 
 
 def targets(vault):
     """Where each link leads, by its note and its place in that note."""
-    view = vault.workspace.view()
+    view = View.now(vault.workspace)
     resolver = Resolver(view.index.links.named, view.claims.successor)
     found, places = {}, {}
     for link in view.index.links.within():

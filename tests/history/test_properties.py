@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from gitmem import GitmemError
+from gitmem.workspace.view import View
 from tests.history.states import broken_by, claims, head, targets, tree
 from tests.running import assert_clean, commit_by_hand
 
@@ -69,7 +70,7 @@ def act(vault, chance, **options):
     """Make one commit, and return its calls."""
     start = head(vault)
     while True:
-        paths = vault.workspace.view().paths() or ["none.md"]
+        paths = View.now(vault.workspace).paths() or ["none.md"]
         calls = [some_call(chance, paths) for _ in range(chance.choice([1, 1, 1, 4]))]
         with suppress(GitmemError):
             if len(calls) > 1:
@@ -113,7 +114,7 @@ def test_moving_there_and_back_keeps_every_links_target(vault, seed):
     chance = random.Random(seed)
     fill(vault, chance, immutable=False)
     for number in range(10):
-        paths, before = vault.workspace.view().paths(), targets(vault)
+        paths, before = View.now(vault.workspace).paths(), targets(vault)
         source, target = chance.choice(
             [(chance.choice(paths), some_path(chance))] * 3 + [("a/", f"far/{number}"), ("a/pic.png", "p.png")]
         )

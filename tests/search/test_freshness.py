@@ -17,6 +17,7 @@ from gitmem.index.selection import Selection
 from gitmem.search.ranking import Ranking
 from gitmem.store.worktree import WorkTree
 from gitmem.values import no_progress
+from gitmem.workspace.view import View
 
 WORDS = ["alpaca", "bison", "camel", "部署", "getDingo", "[[a]]", "[[x|b]]", "#tag", "\n\n## Part\n\n", "[p](p.png)"]
 PATHS = ["a.md", "b.md", "x/a.md", "x/y/c.md", "z/d.MD", "p.png", ".hidden/e.md"]
@@ -84,7 +85,7 @@ def test_after_anything_the_index_answers_as_a_rebuilt_one(vault, put, tmp_path,
             chance.choice(steps)()
         if chance.random() < 0.7:
             vault.list()
-            assert answers(vault.workspace.view().index) == answers(rebuilt(vault, tmp_path / str(number)))
+            assert answers(View.now(vault.workspace).index) == answers(rebuilt(vault, tmp_path / str(number)))
 
 
 def test_a_removed_note_is_gone_and_an_append_does_not_bring_it_back(vault, found, tmp_path):

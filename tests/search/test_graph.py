@@ -6,6 +6,7 @@ from gitmem import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.links import links
 from gitmem.search.links import Resolver, broken_links
+from gitmem.workspace.view import View
 
 FILES = {
     "plan.md": "",
@@ -65,7 +66,7 @@ def test_a_link_leads_where_its_writer_meant(vault, put, written, expected):
     put(FILES | {"x/from.md": written})
     result = vault.links("x/from")
     assert [link.path for link in [*result.outgoing, *result.unresolved]] == [expected]
-    view = vault.workspace.view()
+    view = View.now(vault.workspace)
     broken = broken_links(view.index.links, Resolver(view.index.links.named), ["x/from.md"], view.files)
     assert len(broken) == (expected is None)
     if expected and expected.endswith(".md"):
@@ -101,7 +102,7 @@ def test_a_title_shared_along_a_chain_leads_to_the_live_note(vault):
 
 def test_a_resolver_can_look_past_a_move(vault, put):
     put({"old.md": "# Title", "gone.md": ""})
-    now = Resolver(vault.workspace.view().index.links.named)
+    now = Resolver(View.now(vault.workspace).index.links.named)
     then = now.after({"old.md": "x/new.md", "gone.md": None})
     written = links(Document("[[old]] [[new]] [[Title]] [[gone]]"))
     assert [now.resolve(link, "a.md") for link in written] == ["old.md", None, "old.md", "gone.md"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from gitmem.index.selection import Selection
 from gitmem.search.ranking import Ranking
+from gitmem.workspace.view import View
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_how_a_file_was_saved_makes_no_difference(vault, put, encoding, newline)
 
 def test_no_query_raises(vault, put):
     put({"a.md": "# One\n\nalpha \x00\x01\x02\x03 beta 部署 C++ 🌱", "b.md": '---\nx: "\\ud800"\n---\nNEAR'})
-    index = vault.workspace.view().index
+    index = View.now(vault.workspace).index
     pieces = st.sampled_from([*"\"'*^:()-+{}\\\0\1\2\3 ?%_\ud800\u0301", "NEAR", "OR", "alpha", "部", "C++", "🌱"])
 
     @settings(max_examples=400)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitmem.cli.text import Line, counted, diff_lines, dim, short, styled
 from gitmem.ops.check import Checked
-from gitmem.policy.findings import Problem
+from gitmem.policy.findings import Finding
 
 _MOST_WARNINGS = 20  # Of one kind: a vault that uses concepts has thousands of links that lead nowhere.
 
@@ -31,6 +31,6 @@ def check(result: Checked) -> Iterator[Line]:
     yield f"Checked {counted(result.notes, 'note')}: {errors}, {counted(warned.total(), 'warning')}."
 
 
-def _line(finding: Problem, verdict: str, colour: str) -> Line:
+def _line(finding: Finding, verdict: str, colour: str) -> Line:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     return styled(place, "bold"), ": ", styled(verdict, colour), f" ({finding.code}): {finding.message}"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from gitmem.cli.text import Line, dim, styled
 from gitmem.errors import command
-from gitmem.ops.conflicts import Conflicts, OpenConflict, Passage
+from gitmem.ops.conflicts import Conflicts
+from gitmem.ops.result_parts import OpenConflict, Passage
 
 _MOST_LINES = 40
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gitmem.cli.text import Line, Piece, dim, local_time, short, styled, table
-from gitmem.ops.log import Credit, Log, LogEntry
+from gitmem.ops.log import Log, LogEntry
+from gitmem.ops.result_parts import Credit
 
 
 def log(result: Log) -> Iterator[Line]:

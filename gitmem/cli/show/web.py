@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from gitmem.cli.serve import Serving
 from gitmem.cli.text import Line, dim, styled
-from gitmem.cli.web import Serving
 
 
 def web(result: Serving) -> Iterator[Line]:

@@ -52,8 +52,8 @@ def _sync(root: Path) -> None:
 
 
 def _trouble_syncing(root: Path) -> str | None:
-    from gitmem.discovery.locate import open_vault
     from gitmem.ops.sync import sync
+    from gitmem.vaults.registry import open_vault
 
     try:
         result = sync(open_vault(root))

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from gitmem.discovery.locate import is_pinned, is_vault, open_vault, vault_root
-from gitmem.discovery.uncloned import as_warning, uncloned
+from gitmem.discovery.locate import is_pinned, vault_root
+from gitmem.discovery.project import as_warning, uncloned
+from gitmem.discovery.roots import is_vault
 from gitmem.ops.recall import Bundle, recall
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import Recalled, heading, note_text
+from gitmem.vaults.registry import open_vault
 
 # Claude Code and Cursor take 10,000 characters, and Codex about 2,500 tokens. A byte is at most a character.
 MOST_BYTES, MOST_TOKENS = 9_600, 2_400

@@ -5,9 +5,11 @@ Most turns change none, and then no git library is loaded.
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
-from gitmem.discovery.locate import global_root, is_pinned, is_vault, scope_of, vault_root
+from gitmem.discovery.locate import is_pinned, scope_of, vault_root
+from gitmem.discovery.roots import global_root, is_vault
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents import background
 from gitmem.store.program import run_git
@@ -59,15 +61,15 @@ def _uncommitted(root: Path) -> list[str]:
 
 
 def _commit_edits(root: Path, agent: str, paths: list[str]) -> list[str]:
-    from gitmem.commit.hand_edits import hand_edits
-    from gitmem.dispatch.operation import faults_as_errors
+    from gitmem.commit.hand_edits import hand_edits, left_out
+    from gitmem.commit.transaction import write
     from gitmem.dispatch.write import request_for
-    from gitmem.ops.commit import capture_edits, left_out
+    from gitmem.store.repository import faults_as_errors
     from gitmem.workspace.workspace import Workspace
 
     with faults_as_errors():
         workspace = Workspace(root, agent=agent)
         with workspace.locked(_LOCK_SECONDS):
-            request = request_for(workspace, "capture", {}, {})
-            captured = capture_edits(workspace, request, hand_edits(workspace, paths))
-    return [*workspace.take_notices(), *left_out(captured)]
+            request = replace(request_for(workspace, "capture", {}, {}), automatic=True)
+            captured = write(workspace, request, lambda draft: draft.capture(hand_edits(workspace, paths))).published
+    return [*workspace.take_notices(), *left_out(captured.refused)]

@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gitmem.discovery.locate import project_root, vault_root
+from gitmem.discovery.locate import vault_root
 from gitmem.discovery.names import SCOPES, named_roots
+from gitmem.discovery.roots import project_root
 from gitmem.errors import GitmemError, command
 from gitmem.hooks.agents.configs import Wiring
 from gitmem.hooks.agents.entries import handler_of

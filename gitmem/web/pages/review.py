@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from gitmem.errors import GitmemError
 from gitmem.history.words import Line
-from gitmem.ops.conflicts import OpenConflict
 from gitmem.ops.conflicts import conflicts as open_conflicts
 from gitmem.ops.proposals import proposals as open_proposals
+from gitmem.ops.result_parts import OpenConflict
 from gitmem.proposals import find_pending, pending
 from gitmem.store.proposals import branches
 from gitmem.values import Change
 from gitmem.web import diffs
 from gitmem.web.visit import Page, Visit, is_hidden
-from gitmem.workspace.conflicts import open_records
 from gitmem.workspace.view import View
 
 _PER_PAGE = 20
@@ -38,7 +37,7 @@ class Waiting:
 
     def counts(self, view: View) -> dict[str, int]:
         if (tips := (view.committed.commit, branches(view.repo))) != self._tips:
-            self._counts = {"proposals": len(pending(view.repo)), "conflicts": len(open_records(view))}
+            self._counts = {"proposals": len(pending(view.repo)), "conflicts": len(view.conflicts())}
             self._tips = tips
         return self._counts
 

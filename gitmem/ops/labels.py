@@ -1,0 +1,54 @@
+"""The label flags of a write, and the frontmatter keys that they stand for."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from gitmem.dispatch.parameters import Option
+from gitmem.dispatch.write import WriteOptions
+from gitmem.errors import GitmemError
+from gitmem.markdown.document import Document
+from gitmem.markdown.frontmatter import set_metadata
+from gitmem.markdown.labels import ID_KEYS
+
+Authority = Literal["advisory", "mandatory"]
+Layer = Literal["semantic", "identity", "procedural", "meta", "working", "episodic"]
+
+_NOT_INHERITED = (*ID_KEYS, "aliases", "alias", "valid_until", "supersedes", "superseded_by")
+
+
+class LabelOptions(WriteOptions, total=False):
+    title: Annotated[str | None, Option("The note's title.", metavar="TEXT")]
+    tags: Annotated[list[str] | None, Option("A tag; repeat for more.", flag="--tag", metavar="TAG")]
+    sources: Annotated[list[str] | None, Option("Where it comes from; repeat for more.", "--source", metavar="TEXT")]
+    type: Annotated[str | None, Option("What kind of note it is; `fact` if not given.", metavar="TEXT")]
+    status: Annotated[str | None, Option("`active` if not given; recall takes only active notes.", metavar="TEXT")]
+    authority: Annotated[Authority | None, Option("Mandatory notes are in every recall.")]
+    layer: Annotated[Layer | None, Option("`semantic` if not given; episodic notes are immutable.")]
+    project_id: Annotated[str | None, Option("The project that it belongs to.", metavar="TEXT")]
+    origin: Annotated[str | None, Option("How it came to be written: `curation_origin`.", metavar="TEXT")]
+    metadata: Annotated[dict[str, Any] | None, Option("Frontmatter keys to set.", flag="--meta")]
+    unset: Annotated[list[str] | None, Option("A frontmatter key to remove; repeat for more.", metavar="KEY")]
+
+
+def labelled(doc: Document, labels: Mapping[str, Any]) -> Document:
+    """The note with the given labels set, and every other as it was."""
+    flags = {
+        "curation_origin" if name == "origin" else name: labels[name]
+        for name in LabelOptions.__annotations__
+        if name in labels and name not in ("metadata", "unset")
+    }
+    if "tags" in flags:  # As in frontmatter, `a, b` is two tags.
+        flags["tags"] = [tag for given in flags["tags"] for part in given.split(",") if (tag := part.strip())]
+    metadata = labels.get("metadata", {})
+    for key in flags.keys() & metadata.keys():
+        if flags[key] != metadata[key]:
+            raise GitmemError("usage", f"`{key}` is given twice, with two values.", "Give it once.")
+    return set_metadata(doc, flags | metadata, labels.get("unset", ()))
+
+
+def inherited(doc: Document) -> Document:
+    """A new note like this one, less the keys that belong to one note alone."""
+    if doc.problem:
+        kept = {key: value for key, value in doc.metadata.items() if key not in _NOT_INHERITED}
+        return set_metadata(Document("").with_body(doc.body), kept)
+    return set_metadata(Document(doc.text), {}, _NOT_INHERITED)

@@ -1,0 +1,24 @@
+"""Turns the filters of `list`, `search` and `recall` into selections of notes and of commits."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gitmem.history.times import parse_time
+from gitmem.index.commits import CommitFilter
+from gitmem.index.selection import DEFAULTED, Selection, scalars
+from gitmem.paths import inside
+
+
+def by_labels(given: Mapping[str, Any], root: Path) -> Selection:
+    labels = [(key, [given[key].strip()]) for key in DEFAULTED if key in given]
+    labels += ((key, [text]) for name, value in given.get("metadata", {}).items() for key, text in scalars(name, value))
+    tags = [tag.strip().lstrip("#") for text in given.get("tags", ()) for tag in text.split(",") if tag.strip()]
+    folder = given.get("folder", "")
+    folder = inside(root, folder if Path(folder).is_relative_to(root) else folder.lstrip("/"))
+    return Selection([folder] if folder else [], tags, labels)
+
+
+def by_history(given: Mapping[str, Any]) -> CommitFilter:
+    since, until = (parse_time(given[key], end=key == "until") if key in given else None for key in ("since", "until"))
+    return CommitFilter(author=given.get("author"), agent=given.get("agent"), since=since, until=until)

@@ -1,0 +1,73 @@
+"""Finds work trees and git folders by reading git's own files. It needs no process and no git library."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def code_roots(start: Path) -> list[Path]:
+    """The work trees around a folder, innermost first; a linked worktree is followed by those that it belongs with."""
+    return list(dict.fromkeys(found for root in work_trees(start) for found in (root, *_kin(root))))
+
+
+def main_work_tree(root: Path) -> Path:
+    """The work tree that will outlast a linked one; the same, if it is not linked or the repository is bare."""
+    common = _common_dir(root)
+    return (common and _own_work_tree(common)) or root
+
+
+def git_folder(root: Path) -> Path:
+    """Where a work tree's refs are."""
+    return _common_dir(root) or _pointer(root / ".git") or root / ".git"
+
+
+def work_trees(start: Path) -> Iterator[Path]:
+    return (folder for folder in (start, *start.parents) if os.path.exists(folder / ".git"))
+
+
+def _kin(root: Path) -> list[Path]:
+    """For a linked worktree: the main one and what is around that; of a bare repository, the other linked ones."""
+    if (common := _common_dir(root)) is None:
+        return []
+    if main := _own_work_tree(common):
+        return list(work_trees(main))
+    links = (_pointer(file) for file in sorted(common.glob("worktrees/*/gitdir")))
+    return [link.parent for link in links if link]
+
+
+def _common_dir(root: Path) -> Path | None:
+    git_dir = _pointer(root / ".git")
+    return git_dir and _pointer(git_dir / "commondir")
+
+
+def _own_work_tree(git_dir: Path) -> Path | None:
+    if git_dir.name == ".git" or _pointer(git_dir.parent / ".git") == git_dir:
+        return git_dir.parent
+    with suppress(OSError):  # A submodule's git folder names its work tree.
+        if found := re.search(rb'^\s*worktree = "?(.*?)"?\s*$', (git_dir / "config").read_bytes(), re.MULTILINE):
+            return real_path(git_dir / os.fsdecode(found[1]))
+    return None
+
+
+def _pointer(file: Path) -> Path | None:
+    """The path that one of git's one-line files holds."""
+    try:
+        return real_path(file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir:").strip())
+    except (OSError, ValueError):
+        return None
+
+
+def real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of symlinks.
+
+
+def may_have_remote_branch(root: Path, branch: str) -> bool:
+    """Read from git's files, so that code which has no such branch costs no process."""
+    folder = git_folder(root)
+    with suppress(OSError):
+        if os.path.isdir(folder / "reftable") or any(folder.glob(f"refs/remotes/*/{branch}")):
+            return True
+        return f"/{branch}\n".encode() in (folder / "packed-refs").read_bytes()
+    return False
