@@ -11,7 +11,7 @@ from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import Commit, read_commit
-from gitmem.store.proposals import TRAILER, branches, open_commits
+from gitmem.store.proposals import PREFIX, TRAILER, branches, open_commits
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare
@@ -47,7 +47,7 @@ class Pending:
 
     @property
     def conflicts(self) -> list[str]:
-        return list(dict.fromkeys(clash.path for clash in self.merged.clashes))
+        return list(dict.fromkeys(conflict.path for conflict in self.merged.conflicts))
 
     @property
     def is_open(self) -> bool:
@@ -75,7 +75,7 @@ def pending(repo: Repository) -> list[Pending]:
 
 
 def find_pending(repo: Repository, name: str) -> Pending:
-    name = name.removeprefix("proposals/")
+    name = name.removeprefix(PREFIX)
     if (tip := branches(repo).get(name)) and (found := Pending(repo, name, tip, Tree(repo, repo.tip()))).is_open:
         return found
     names = [each.name for each in pending(repo)]
@@ -87,9 +87,9 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
     """Make the draft a merge of the proposal, hand edits included. Returns the paths that it changes."""
     if any(entry and not entry.is_file for each in proposal.differences for entry in each[1:]):
         message = f"The proposal {proposal.name} changes a symlink or a submodule, which `review` cannot show."
-        raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge proposals/{proposal.name}")
-    crossings = proposal.merged.crossings
-    for path in crossings.outdated:
+        raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge {PREFIX}{proposal.name}")
+    follow_ups = proposal.merged.follow_ups
+    for path in follow_ups.outdated:
         require_editable(draft, path)
     changes = sorted(proposal.changes(), key=lambda change: (change.new is not None, not change.moved_from))
     conflicts = proposal.conflicts or [change.path for change in changes if not _apply(draft, change)]
@@ -105,8 +105,8 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
     for path in (path for write in proposal.writes for path in write.message.values(trailers.RESTORED)):
         draft.mark_restored(path)
     draft.warnings += proposal.merged.warnings
-    if crossings.unaware:
-        follow_moves(draft, crossings)
+    if follow_ups.unaware:
+        follow_moves(draft, follow_ups)
     _credit(draft, proposal)
     return [change.path for change in changes]
 

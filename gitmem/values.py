@@ -16,6 +16,9 @@ URI_SCHEME = "memory://"
 Progress = Callable[[str, int, int], None]
 """Told a long task's name, how much is done, and how much there is."""
 
+PROJECT_BRANCH = "gitmem"
+"""The branch of the code's remote that holds a project's vault."""
+
 
 @dataclass(frozen=True)
 class Actor:

@@ -16,12 +16,12 @@ from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Edit, Entry, compare
+from gitmem.store.trees import Entry, FileEdit, compare
 from gitmem.treemerge.remerge import own_edits
 from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
 
 
-class Candidate:
+class CommitCheck:
     """A commit under judgement; `id` is "" while it is still being made."""
 
     def __init__(self, tree: Tree, parents: Sequence[str], message: Message, agent: str | None, id: str = "") -> None:
@@ -31,7 +31,7 @@ class Candidate:
         self.op = message.value(trailers.OP)
 
     @classmethod
-    def read(cls, repo: Repository, commit_id: str) -> "Candidate":
+    def read(cls, repo: Repository, commit_id: str) -> "CommitCheck":
         commit = read_commit(repo, commit_id)
         parents = [parent for parent in commit.parents if repo.has(parent)]  # A shallow clone lacks some.
         # Only a person can run `accept`; the agent that its merge names is the proposer, for credit.
@@ -43,7 +43,7 @@ class Candidate:
         return Tree(self.repo, next(iter(self.parents), None))
 
     @cached_property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return own_edits(self.tree, self.parents, self.message)
 
     @cached_property
@@ -52,7 +52,7 @@ class Candidate:
         named = " ".join(self.message.values(trailers.OVERRIDE)).lower().replace(",", " ").split()
         return set() if self.actor.agent else set(named)
 
-    def breaches(self, edit: Edit, policy: Policy) -> list[Finding]:
+    def breaches(self, edit: FileEdit, policy: Policy) -> list[Finding]:
         change, before = change_of(self.repo, edit), self.before
         facts = {"is_restored": edit.path in self._restored, "had_config": before.exists(CONFIG_FILE)}
         found = policy.against_committed(change, self.actor, before.read)
@@ -93,15 +93,15 @@ class Candidate:
         return set(self.message.values(trailers.RESTORED))
 
 
-class Pardons:
+class Overrides:
     """What people allowed afterwards: by accepting a proposal, or by an override that names an earlier edit's file."""
 
-    def __init__(self, commits: Iterable[Candidate]) -> None:
+    def __init__(self, commits: Iterable[CommitCheck]) -> None:
         people = [commit for commit in commits if not commit.actor.agent]
         self._overriding = [commit for commit in people if commit.overrides]
         self._accepting = [commit for commit in people if commit.message.value(trailers.ACCEPTED_BY)]
 
-    def cover(self, commit: Candidate, finding: Finding) -> bool:
+    def cover(self, commit: CommitCheck, finding: Finding) -> bool:
         if finding.code == "protected" and fold(finding.path) != CONFIG_FILE and commit.id in self._accepted:
             return True
         return any(
@@ -120,12 +120,12 @@ class Pardons:
         }
 
 
-def pardon_command(rule: str, path: str) -> str:
+def override_command(rule: str, path: str) -> str:
     block = ("--trailer", f"{trailers.OVERRIDE}: {rule}", "--trailer", f"{trailers.NOTE}: {path}")
     return shlex.join(["git", "commit", "--allow-empty", "--only", "-m", "Why it may stay", *block])
 
 
-def comes_before(earlier: Candidate, later: Candidate) -> bool:
+def comes_before(earlier: CommitCheck, later: CommitCheck) -> bool:
     return not earlier.id or later.repo.contains(later.id, earlier.id)
 
 
@@ -141,7 +141,7 @@ def config_at(repo: Repository, commit: str | None) -> Config:
     return Config()
 
 
-def change_of(repo: Repository, edit: Edit) -> Change:
+def change_of(repo: Repository, edit: FileEdit) -> Change:
     """An edit with the contents that the rules look at."""
     return Change(
         edit.path, _content(repo, edit.source, edit.old), _content(repo, edit.path, edit.new), edit.moved_from

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmem.check.commit import Candidate, Pardons, change_of, comes_before, config_at, pardon_command
+from gitmem.check.commit import CommitCheck, Overrides, change_of, comes_before, config_at, override_command
 from gitmem.errors import command
 from gitmem.markdown.supersession import Copies
 from gitmem.policy.findings import Finding
@@ -23,7 +23,7 @@ from gitmem.store.proposals import is_proposal
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Edit
+from gitmem.store.trees import FileEdit
 from gitmem.values import CONFIG_FILE, Actor, Change, named_path
 
 _BRANCHES = "refs/heads/"
@@ -39,8 +39,8 @@ class Update(NamedTuple):
 
 
 class _Touch(NamedTuple):
-    commit: Candidate
-    edit: Edit
+    commit: CommitCheck
+    edit: FileEdit
 
 
 @dataclass
@@ -104,14 +104,14 @@ class _Push:
         yield from self._claims()
 
     @cached_property
-    def _commits(self) -> list[Candidate]:
+    def _commits(self) -> list[CommitCheck]:
         # What the main branch has was judged when it got there.
         brought = commits_between(self.repo, [self.tip], [self.old, self.trunk])
-        return [Candidate.read(self.repo, commit) for commit in brought]
+        return [CommitCheck.read(self.repo, commit) for commit in brought]
 
     @cached_property
-    def _pardons(self) -> Pardons:
-        return Pardons(self._commits)
+    def _overrides(self) -> Overrides:
+        return Overrides(self._commits)
 
     @cached_property
     def _policy(self) -> Policy:
@@ -133,18 +133,18 @@ class _Push:
                 file.touches.append(_Touch(commit, edit))
         return files
 
-    def _rewind(self) -> list[Candidate]:
+    def _rewind(self) -> list[CommitCheck]:
         """A forced push first takes back commits, and that is a change like any other."""
         if self.old is None or self.old == self.shared:
             return []
         agents = [commit.actor.agent for commit in self._commits]
         agent = agents[-1] if agents and all(agents) else None
         overrides = [(trailers.OVERRIDE, rule) for commit in self._commits[-1:] for rule in commit.overrides]
-        return [Candidate(Tree(self.repo, self.shared), [self.old], Message("", "", tuple(overrides)), agent)]
+        return [CommitCheck(Tree(self.repo, self.shared), [self.old], Message("", "", tuple(overrides)), agent)]
 
     def _breaches(self, file: _File) -> Iterator[Finding]:
         old = self.before.entry(file.origin) if file.origin else None
-        net = Edit(
+        net = FileEdit(
             file.path, old, self.after.entry(file.path), file.origin if old and file.origin != file.path else None
         )
         if net.old == net.new and not net.moved_from:
@@ -161,7 +161,7 @@ class _Push:
 
     def _claims(self) -> Iterator[Finding]:
         """Supersession by trailers alone; a copy in frontmatter is judged with its file."""
-        claims: dict[tuple[str, str], Candidate] = {}
+        claims: dict[tuple[str, str], CommitCheck] = {}
         for commit in self._commits:
             for ended in map(named_path, commit.message.values(trailers.REINSTATES)):
                 claims = {pair: maker for pair, maker in claims.items() if pair[0] != ended}
@@ -175,13 +175,13 @@ class _Push:
                 undo = command("reinstate", old)
                 yield from (replace(found, hint=f"End the claim: {undo}") for found in self._reported(commit, own))
 
-    def _reported(self, commit: Candidate, findings: list[Finding], net: Edit | None = None) -> Iterator[Finding]:
+    def _reported(self, commit: CommitCheck, findings: list[Finding], net: FileEdit | None = None) -> Iterator[Finding]:
         where = f"{self.ref.removeprefix(_BRANCHES)}, {f'commit {commit.id[:10]}' if commit.id else 'forced push'}"
         for finding in findings:
-            if not self._pardons.cover(commit, finding):
+            if not self._overrides.cover(commit, finding):
                 yield replace(finding, message=f"{where}: {finding.message}", hint=self._hint(commit, finding, net))
 
-    def _hint(self, commit: Candidate, finding: Finding, net: Edit | None) -> str:
+    def _hint(self, commit: CommitCheck, finding: Finding, net: FileEdit | None) -> str:
         if finding.code == "secret":
             mend = self._way_out_of_secret()
         elif not commit.id:
@@ -195,7 +195,7 @@ class _Push:
             mend = f"Take it back, and push again: {restore} && git commit -m 'Take it back'"
         if finding.path == MESSAGE or finding.code == "usage":
             return mend
-        return f"{mend}\nOr a person can allow it: {pardon_command(finding.code, finding.path)}"
+        return f"{mend}\nOr a person can allow it: {override_command(finding.code, finding.path)}"
 
     def _way_out_of_secret(self) -> str:
         if is_proposal(self.ref):

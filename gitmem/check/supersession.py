@@ -23,10 +23,10 @@ class Mend(NamedTuple):
     holds: bool
 
 
-Found = tuple[Finding, Mend | None]
+Fault = tuple[Finding, Mend | None]
 
 
-def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Found]:
+def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Fault]:
     """`with_copies` are the notes whose frontmatter has either key."""
     copies = {path: Copies.of(view.files.read(path)).pairs(path) for path in with_copies}
     ends = {*copies, *view.claims.candidates}
@@ -102,7 +102,7 @@ def _cycles(onward: dict[str, list[str]]) -> Iterator[list[str]]:
                 trail[following] = iter(onward.get(following, ()))
 
 
-def _unfounded(view: View, path: str, pair: Pair) -> Found:
+def _unfounded(view: View, path: str, pair: Pair) -> Fault:
     """A copy of a claim that does not hold."""
     key, other = (SUPERSEDED_BY, pair[1]) if path == pair[0] else (SUPERSEDES, pair[0])
     severity, hint = _if_mendable(view, [path], "error")
@@ -122,7 +122,7 @@ def _unfounded(view: View, path: str, pair: Pair) -> Found:
     return Finding("dangling_supersession", path, message, hint, "warning" if meant else severity, line=line), None
 
 
-def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Found:
+def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Fault:
     """With no copy at all, a squash merge or a shallow clone would lose the claim."""
     key = SUPERSEDED_BY if path == pair[0] else SUPERSEDES
     severity, hint = _if_mendable(view, [path, pair[0]], "warning" if is_alone else "error")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitmem.check.files import name_problems, text_problems
-from gitmem.check.violations import Guardrails
+from gitmem.check.violations import Violations
 from gitmem.config import SETTINGS, unknown_settings
 from gitmem.errors import GitmemError, command
 from gitmem.markdown.document import Document
@@ -15,12 +15,12 @@ from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, is_note
 from gitmem.workspace.view import View
 
 
-class Survey:
+class VaultCheck:
     """Everything but supersession, which `--fix` looks at under the lock."""
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._guardrails = Guardrails(view)
+        self._violations = Violations(view)
         self.notes = view.paths()
         self.with_copies: list[str] = []
         """The notes whose frontmatter speaks of supersession."""
@@ -41,15 +41,15 @@ class Survey:
         for name in unknown_settings(view.files.read(CONFIG_FILE)):
             hint = f"Correct or remove it. The settings are: {', '.join(SETTINGS)}."
             yield Finding("unknown_setting", CONFIG_FILE, f"`{name}` has no effect.", hint, "warning")
-        yield from self._guardrails.hand_edits()
-        yield from self._guardrails.agents_commits()
+        yield from self._violations.hand_edits()
+        yield from self._violations.agents_commits()
         yield from self._link_problems()
 
     def _file_problems(self, path: str) -> Iterator[Finding]:
         try:
             if (data := self._view.files.read(path)) is None:
                 return
-            yield from self._guardrails.secrets(path, data)
+            yield from self._violations.secrets(path, data)
             doc = Document.parse(data) if is_note(path) else None
         except OSError as error:
             yield Finding("unreadable", path, f"{error.strerror}.", "Check the file's permissions.")
@@ -58,7 +58,7 @@ class Survey:
         else:
             if doc:
                 yield from text_problems(path, doc)
-                yield from self._guardrails.concept(path, doc)
+                yield from self._violations.concept(path, doc)
                 if fault := expiry_problem(doc):
                     hint = command("edit", path, "set_metadata", "--meta", "valid_until=YYYY-MM-DD")
                     yield Finding("invalid_date", path, fault, hint, "warning")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 
-from gitmem.check.commit import Candidate, Pardons, config_at, pardon_command
+from gitmem.check.commit import CommitCheck, Overrides, config_at, override_command
 from gitmem.commit.hand_edits import hand_edits
 from gitmem.errors import command
 from gitmem.index.commits import CommitFilter, Revision
@@ -19,16 +19,16 @@ from gitmem.policy.judge import Policy
 from gitmem.policy.rules import CONCEPT_RULES, is_protected, missing_concept, secret_finding
 from gitmem.policy.secrets import secrets_in
 from gitmem.store import trailers
-from gitmem.store.hooking import commits_with_trailer
-from gitmem.store.trees import Edit
+from gitmem.store.ancestry import commits_with_trailer
+from gitmem.store.trees import FileEdit
 from gitmem.values import Actor, Change, is_note
 from gitmem.workspace.view import View
 
 
-class Guardrails:
+class Violations:
     def __init__(self, view: View) -> None:
         self._view, self._repo = view, view.repo
-        self._commit = cache(lambda commit: Candidate.read(view.repo, commit))
+        self._commit = cache(lambda commit: CommitCheck.read(view.repo, commit))
         self._edits = cache(self._edits_by_path)
         self._cut = view.repo.shallow_commits()
 
@@ -40,7 +40,7 @@ class Guardrails:
             if secret not in unallowed:
                 yield Finding("secret", path, message, "A person allowed it.", "warning", line=secret.line)
             elif self._view.committed.read(path) == data:
-                allow = pardon_command("secret", path)
+                allow = override_command("secret", path)
                 hint = f"Revoke it, take it out, and purge it from history. If it is no secret: {allow}"
                 yield Finding("secret", path, message, hint, line=secret.line)
             else:
@@ -79,7 +79,9 @@ class Guardrails:
                 if wrong and (wrong[-1].moved_from or wrong[-1].old != view.committed.blob(path)):
                     commit = wrong[0].commit[:12]
                     message = f"The agent {wrong[0].agent} changed this protected path, in commit {commit}."
-                    hint = f"Take it back: {command('undo', commit)}. Or allow it: {pardon_command('protected', path)}"
+                    hint = (
+                        f"Take it back: {command('undo', commit)}. Or allow it: {override_command('protected', path)}"
+                    )
                     yield Finding("protected", path, message, hint)
 
     def _broke(self, revision: Revision, *rules: str) -> bool:
@@ -89,9 +91,9 @@ class Guardrails:
         policy = Policy(config_at(self._repo, commit.before.commit))
         edit = self._edits(revision.commit).get(revision.path)
         found = commit.breaches(edit, policy) if edit else []
-        return any(finding.code in rules and not self._pardons.cover(commit, finding) for finding in found)
+        return any(finding.code in rules and not self._overrides.cover(commit, finding) for finding in found)
 
-    def _edits_by_path(self, commit: str) -> dict[str, Edit]:
+    def _edits_by_path(self, commit: str) -> dict[str, FileEdit]:
         edits = self._commit(commit).edits
         return {edit.source: edit for edit in edits} | {edit.path: edit for edit in edits if edit.new}
 
@@ -110,11 +112,11 @@ class Guardrails:
             return self._view.committed.read(path) if is_note(path) else None
 
     @cached_property
-    def _marked(self) -> list[Candidate]:
+    def _marked(self) -> list[CommitCheck]:
         tip = self._view.committed.commit
-        found = commits_with_trailer(self._repo, tip, trailers.OVERRIDE, trailers.ACCEPTED_BY) if tip else []
+        found = commits_with_trailer(self._repo, [tip], trailers.OVERRIDE, trailers.ACCEPTED_BY) if tip else []
         return list(map(self._commit, found))
 
     @cached_property
-    def _pardons(self) -> Pardons:
-        return Pardons(self._marked)
+    def _overrides(self) -> Overrides:
+        return Overrides(self._marked)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
+from pkgutil import resolve_name
 from typing import Any, get_origin
 
 import typer
@@ -18,11 +19,11 @@ from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note
 from gitmem.vaults.registry import open_vault
 
-# Commands that belong to the terminal alone, by topic, each with its module in this package.
+# Commands that belong to the terminal alone, by topic, each with its function in this package.
 _OWN = {
-    "Teams": {"merge-file": "merge_file"},
-    "Agents": {"mcp": "serve", "setup": "setup"},
-    "History": {"web": "serve"},
+    "Teams": {"merge-file": "merge_file:merge_file"},
+    "Agents": {"mcp": "serve:mcp", "setup": "setup:setup"},
+    "History": {"web": "serve:web"},
 }
 TOPICS = {topic: [*commands, *_OWN.get(topic, ())] for topic, commands in catalog.TOPICS.items()}
 
@@ -39,10 +40,11 @@ def names() -> list[str]:
 
 
 def definition_of(name: str) -> Definition[..., Any]:
-    if name in catalog.MODULES:
+    if name in catalog.VERBS:
         return catalog.load(name)
-    module = next(commands[name] for commands in _OWN.values() if name in commands)
-    return catalog.definition_in(f"gitmem.cli.{module}", name)
+    function = next(commands[name] for commands in _OWN.values() if name in commands)
+    definition: Definition[..., Any] = resolve_name(f"gitmem.cli.{function}")
+    return definition
 
 
 def add_command(app: typer.Typer, name: str, topic: str | None = None) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
-from gitmem.cli.show import lines_for
+from gitmem.cli.show import PRINTERS
 from gitmem.cli.text import Line, Styled, diff_lines, dim, styled
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -42,7 +42,7 @@ def print_result(name: str, result: Result, *, as_json: bool) -> None:
     elif raw is not None and not is_terminal():
         sys.stdout.buffer.write(raw)
     else:
-        print_lines(lines_for(name, result), sys.stdout)
+        print_lines(PRINTERS[name](result), sys.stdout)
     sys.stdout.flush()
     print_warnings(result.warnings)
 

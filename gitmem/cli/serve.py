@@ -43,11 +43,11 @@ def mcp(
 
 def _serve(place: Place, read_only: bool, proposal: str | None) -> None:
     from gitmem.mcp.dispatch import Dispatcher
-    from gitmem.mcp.vaults import Vaults
+    from gitmem.mcp.vaults import ServedVaults
 
     if read_only and proposal is not None:
         raise GitmemError("usage", "A read-only server has nothing to propose.", "Give --read-only or --propose.")
-    dispatcher = Dispatcher(Vaults(place), read_only=read_only, proposal=proposal)
+    dispatcher = Dispatcher(ServedVaults(place), read_only=read_only, proposal=proposal)
     from gitmem.mcp.stdio import serve  # Last, so that a mistake is told without waiting for the SDK to load.
 
     serve(dispatcher)

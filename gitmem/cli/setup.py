@@ -13,7 +13,7 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, command
 from gitmem.history.patch import patch
-from gitmem.hooks.agents.configs import Edit, Wiring, edits_for
+from gitmem.hooks.agents.configs import FileChange, Wiring, edits_for
 from gitmem.hooks.agents.hosts import HOSTS
 from gitmem.hooks.agents.wiring import program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
@@ -120,7 +120,7 @@ def _cautions(project: Path, words: list[str], vault: list[str]) -> Iterator[str
         yield f"{vault[1]} is found only if the host starts in {project}. A name works anywhere: gitmem vaults --help"
 
 
-def _save(edit: Edit, removing: bool) -> None:
+def _save(edit: FileChange, removing: bool) -> None:
     try:
         edit.save(removing=removing)
     except OSError as error:
@@ -133,7 +133,7 @@ def _shown(file: Path, project: Path | None) -> str:
     return file.relative_to(base if file.is_relative_to(base) else file.anchor).as_posix()
 
 
-def _action(edit: Edit) -> Literal["created", "updated", "removed", "unchanged"]:
+def _action(edit: FileChange) -> Literal["created", "updated", "removed", "unchanged"]:
     if edit.old == edit.new:
         return "unchanged"
     return "created" if edit.old is None else "removed" if edit.new is None else "updated"

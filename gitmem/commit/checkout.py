@@ -13,7 +13,7 @@ from gitmem.treemerge.versions import Version, Versions
 from gitmem.workspace.workspace import Workspace
 
 
-def land(workspace: Workspace, old: str | None, new: str, reason: str) -> list[str]:
+def check_out(workspace: Workspace, old: str | None, new: str, reason: str) -> list[str]:
     """Returns warnings. Call with the vault locked. An uncommitted edit is merged into its file, and stays so."""
     updates = compare_commits(workspace.repo, old, new)
     with index_locked(workspace) as staging:

@@ -11,7 +11,7 @@ from gitmem.errors import GitmemError, command
 from gitmem.policy.findings import Finding
 from gitmem.store import filters, proposals, trailers
 from gitmem.store.commits import write_commit
-from gitmem.store.journal import Step, publish
+from gitmem.store.journal import RefUpdate, publish
 from gitmem.store.refs import Raced, move_ref
 from gitmem.store.repository import blob_id
 from gitmem.store.settings import Identity
@@ -65,10 +65,10 @@ def advance(
     contents: dict[str, bytes] | None = None,
 ) -> list[str]:
     """Move HEAD and the files to a stored commit; returns warnings. Call inside `index_locked`."""
-    step = Step(workspace.repo.head_ref(), old, new, reason)
-    warnings = publish(workspace.repo, workspace.staging, step, updates, contents)
+    move = RefUpdate(workspace.repo.head_ref(), old, new, reason)
+    warnings = publish(workspace.repo, workspace.staging, move, updates, contents)
     workspace.wrote([update.path for update in updates])
-    if step.ref == "HEAD":
+    if move.ref == "HEAD":
         warnings.append("HEAD is detached, so this commit is on no branch. To keep it: git switch -c NAME")
     return warnings
 

@@ -8,9 +8,7 @@ from gitmem.discovery.roots import PROJECT_FOLDER, global_root, is_vault, neares
 from gitmem.errors import GitmemError
 from gitmem.store.gitdir import code_roots, main_work_tree, may_have_remote_branch
 from gitmem.store.outside import branch_has, remote_branches, tracks
-from gitmem.values import CONFIG_FILE
-
-BRANCH = "gitmem"
+from gitmem.values import CONFIG_FILE, PROJECT_BRANCH
 
 
 def work_tree_at(start: Path) -> Path | None:
@@ -44,7 +42,7 @@ def require_unclaimed(home: Path) -> None:
     if tracks(home, PROJECT_FOLDER):
         message = f"The code's repository tracks {PROJECT_FOLDER}, and a project's vault is a repository of its own."
         raise GitmemError("exists", message, f"Stop tracking it first: git rm -r --cached {PROJECT_FOLDER}")
-    for branch in remote_branches(home, BRANCH):
+    for branch in remote_branches(home, PROJECT_BRANCH):
         message = f"This project has a vault already, on {branch}; a new one would share no history with it."
         raise GitmemError("exists", message, "gitmem clone --project")
 
@@ -66,7 +64,7 @@ def as_warning(missing: GitmemError) -> str:
 def _vault_branch(root: Path) -> str | None:
     """A branch of the code may have that name too."""
     with suppress(GitmemError):
-        names = remote_branches(root, BRANCH) if may_have_remote_branch(root, BRANCH) else []
+        names = remote_branches(root, PROJECT_BRANCH) if may_have_remote_branch(root, PROJECT_BRANCH) else []
         return next((name for name in names if branch_has(root, name, CONFIG_FILE)), None)
     return None
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from gitmem.discovery.names import expanded
-from gitmem.store.gitdir import code_roots, real_path, work_trees
+from gitmem.store.gitdir import code_roots, real_path, state_dir, work_trees
 from gitmem.values import CONFIG_FILE
 
 PROJECT_FOLDER = ".gitmem"
@@ -17,7 +17,7 @@ def global_root() -> Path:
 def is_vault(folder: Path) -> bool:
     # The journal covers a crash between a vault's first commit and its files.
     return os.path.lexists(folder / ".git") and (
-        os.path.exists(folder / CONFIG_FILE) or os.path.exists(folder / ".git" / "gitmem" / "journal")
+        os.path.exists(folder / CONFIG_FILE) or os.path.exists(state_dir(folder) / "journal")
     )
 
 

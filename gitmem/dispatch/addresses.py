@@ -10,7 +10,7 @@ from gitmem.discovery.names import SCOPES
 from gitmem.errors import GitmemError, command
 from gitmem.paths import without_scheme
 from gitmem.values import URI_SCHEME, with_suffix
-from gitmem.vaults.registry import Neighbours
+from gitmem.vaults.registry import Registry
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -25,27 +25,27 @@ _COMMAND = re.compile(r"(?:^|(?<=: )|(?<=`))gitmem (?=[a-z])")
 
 def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> tuple[Workspace, dict[str, Any]]:
     """The vault that a call's first note is in, and the arguments as that vault takes them."""
-    neighbours = workspace.others
-    if not isinstance(neighbours, Neighbours):
+    registry = workspace.others
+    if not isinstance(registry, Registry):
         return workspace, _without_own_name(workspace, arguments)
-    neighbours.refresh()
-    names = _vault_names(workspace, neighbours, arguments)
+    registry.refresh()
+    names = _vault_names(workspace, registry, arguments)
     if not (first := next(iter(names.values()), None)):
         if holder := _other_with(workspace, arguments.get("commit")):
             return holder, arguments
-        neighbours.warn_if_uncloned()
-        return workspace, _inside(workspace.root, neighbours, names, arguments)
-    inner = _inside(neighbours.root_of(first), neighbours, names, arguments)
-    return neighbours.open(first, create=create), inner
+        registry.warn_if_uncloned()
+        return workspace, _inside(workspace.root, registry, names, arguments)
+    inner = _inside(registry.root_of(first), registry, names, arguments)
+    return registry.open(first, create=create), inner
 
 
 def uncloned_project(workspace: Workspace) -> GitmemError | None:
-    return workspace.others.uncloned() if isinstance(workspace.others, Neighbours) else None
+    return workspace.others.uncloned() if isinstance(workspace.others, Registry) else None
 
 
 def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str, Any]) -> None:
     """`global/NOTE` is taught as private, so it must not start a folder in a chosen vault, which may be shared."""
-    if isinstance(workspace.others, Neighbours) or workspace.scope == "global":
+    if isinstance(workspace.others, Registry) or workspace.scope == "global":
         return
     path = without_scheme(arguments.get("note" if op == "write" else "to") or "")
     if path.startswith("global/") and not workspace.disk.mode("global"):
@@ -57,25 +57,25 @@ def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str,
 def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """For a step of a batch, which may name the batch's vault but no other."""
     require_no_global_folder(workspace, op, arguments)
-    neighbours = workspace.others
-    if not isinstance(neighbours, Neighbours):
+    registry = workspace.others
+    if not isinstance(registry, Registry):
         return _without_own_name(workspace, arguments)
-    names = _vault_names(workspace, neighbours, arguments)
-    for key, name in _strangers(workspace.root, neighbours, names).items():
+    names = _vault_names(workspace, registry, arguments)
+    for key, name in _strangers(workspace.root, registry, names).items():
         message = f"{arguments[key]} is in another vault than the batch, and one commit cannot change two."
         raise GitmemError("usage", message, f"Give that vault a batch of its own: {command('-C', name, 'apply')}")
     return _stripped(arguments, names)
 
 
-def _inside(root: Path | None, neighbours: Neighbours, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
-    for key in _strangers(root, neighbours, names):
+def _inside(root: Path | None, registry: Registry, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
+    for key in _strangers(root, registry, names):
         message = f"{arguments[key]} is in another vault, and one commit cannot change two."
         raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
     return _stripped(arguments, names)
 
 
-def _strangers(root: Path | None, neighbours: Neighbours, names: _Names) -> dict[str, str]:
-    return {key: name for key, name in names.items() if name and neighbours.root_of(name) != root}
+def _strangers(root: Path | None, registry: Registry, names: _Names) -> dict[str, str]:
+    return {key: name for key, name in names.items() if name and registry.root_of(name) != root}
 
 
 def _stripped(arguments: dict[str, Any], names: _Names) -> dict[str, Any]:
@@ -105,19 +105,19 @@ def _notes(arguments: dict[str, Any]) -> list[str]:
     return [key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)]
 
 
-def _vault_names(workspace: Workspace, neighbours: Neighbours, arguments: dict[str, Any]) -> _Names:
-    return {key: _vault_name(workspace, neighbours, arguments[key]) for key in _notes(arguments)}
+def _vault_names(workspace: Workspace, registry: Registry, arguments: dict[str, Any]) -> _Names:
+    return {key: _vault_name(workspace, registry, arguments[key]) for key in _notes(arguments)}
 
 
-def _vault_name(workspace: Workspace, neighbours: Neighbours, note: str) -> str | None:
+def _vault_name(workspace: Workspace, registry: Registry, note: str) -> str | None:
     """A folder of this vault wins over a name, except for a note that only the named vault has."""
     name, nested, rest = without_scheme(note).partition("/")
-    if not nested or note.startswith("docmancer:") or (root := neighbours.root_of(name)) is None:
+    if not nested or note.startswith("docmancer:") or (root := registry.root_of(name)) is None:
         return None
     if not workspace.disk.mode(name):
         return name
     path = with_suffix(rest)
-    if root == workspace.root or not (other := neighbours(name)) or not other.disk.exists(path):
+    if root == workspace.root or not (other := registry(name)) or not other.disk.exists(path):
         return None
     if not workspace.disk.exists(f"{name}/{path}"):
         return name

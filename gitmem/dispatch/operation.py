@@ -69,7 +69,7 @@ class Operation(Definition[P, R]):
                     require_no_global_folder(workspace, self.name, given)
                 target, arguments = routed(workspace, given, create=self.is_write and not given.get("dry_run"))
             if target is not workspace:
-                return self._run_elsewhere(target, arguments)
+                return self._run_in_other(target, arguments)
             try:
                 return self._run_in(workspace, arguments)
             except GitmemError as error:
@@ -87,7 +87,7 @@ class Operation(Definition[P, R]):
             notices = workspace.take_notices()
         return replace(result, warnings=[*notices, *result.warnings]) if notices else result
 
-    def _run_elsewhere(self, other: Workspace, arguments: dict[str, Any]) -> R:
+    def _run_in_other(self, other: Workspace, arguments: dict[str, Any]) -> R:
         try:
             return replace(readdressed(self._run_in(other, arguments), other.scope), elsewhere=other.scope)
         except GitmemError as error:
@@ -102,7 +102,7 @@ class Operation(Definition[P, R]):
         if not (path := _path_in(other, note)):
             raise error
         if not self.is_write:
-            return self._run_elsewhere(other, arguments)
+            return self._run_in_other(other, arguments)
         hint = f"The {other.scope} vault has one: {command('read', f'{other.scope}/{path}')}"
         raise GitmemError(error.code, error.message, hint, candidates=[f"{other.scope}/{path}"])
 

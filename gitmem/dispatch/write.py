@@ -12,7 +12,7 @@ from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Written
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
-from gitmem.draft.warnings import slips
+from gitmem.draft.warnings import likely_mistakes
 from gitmem.errors import GitmemError
 from gitmem.history.patch import patch
 from gitmem.markdown.document import Document
@@ -98,7 +98,7 @@ def read_text(file: Path) -> str:
         raise GitmemError("usage", f"{file} cannot be read: {error.strerror}.", "Check the path.") from None
 
 
-def described(draft: Draft, result: W) -> W:
+def with_address(draft: Draft, result: W) -> W:
     """The result with the address and checksum that its note has in the draft."""
     if result.path is None:
         return result
@@ -114,7 +114,7 @@ def _own(arguments: dict[str, Any]) -> dict[str, Any]:
 def _completed(outcome: Outcome[W]) -> W:
     draft, request = outcome.draft, outcome.draft.request
     return replace(
-        described(draft, outcome.value),
+        with_address(draft, outcome.value),
         commit=outcome.published.commit,
         paths=outcome.published.paths,
         subject=draft.subject,
@@ -125,6 +125,6 @@ def _completed(outcome: Outcome[W]) -> W:
         proposal=request.proposal,
         next=outcome.value.next or outcome.next,
         warnings=list(
-            dict.fromkeys([*outcome.value.warnings, *draft.warnings, *slips(draft, outcome.published.commit)])
+            dict.fromkeys([*outcome.value.warnings, *draft.warnings, *likely_mistakes(draft, outcome.published.commit)])
         ),
     )

@@ -14,7 +14,7 @@ _LOSS_LINES, _LOSS_BYTES, _LOSS_LINES_AT_ANY_SHARE = 20, 2_000, 100
 _SPELT_LINE_END = re.compile(r"\\n(?:\\n|[-*] |#+ )")
 
 
-def slips(draft: Draft, commit: str | None) -> Iterator[str]:
+def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
     if draft.request.op in ("undo", "restore"):
         return
     content = draft.request.arguments.get("content")

@@ -17,7 +17,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 
 
-class Span(NamedTuple):
+class LineRange(NamedTuple):
     """Lines `start` to `end` of some version, which are at `start + shift` in the version being blamed."""
 
     start: int
@@ -33,7 +33,7 @@ class Owned(NamedTuple):
     commit: str | None
 
 
-def blame_lines(tree: Tree, path: str, data: bytes, revisions: list[Revision], wanted: Span) -> list[Owned]:
+def blame_lines(tree: Tree, path: str, data: bytes, revisions: list[Revision], wanted: LineRange) -> list[Owned]:
     """`data` is the note as it stands on `tree`, and `revisions` its lineage. The runs come in order."""
     walk = _Walk(tree.repo, revisions)
     blob = tree.blob(path)
@@ -53,7 +53,7 @@ class _Walk:
         self._revisions = revisions
         self._names = list(dict.fromkeys(row.path for row in revisions))
         self._makers = Counter(row.new for row in revisions)
-        self._waiting: defaultdict[str, list[tuple[str, list[Span]]]] = defaultdict(list)
+        self._waiting: defaultdict[str, list[tuple[str, list[LineRange]]]] = defaultdict(list)
         """By blob, the lines that go back at least to it, each lot with a commit that holds that blob."""
         self._text = lru_cache(maxsize=4)(lambda path, blob: _plain(filters.smudge(repo, path, blob)))
 
@@ -70,16 +70,16 @@ class _Walk:
         for lots in self._waiting.values():
             yield from (run for holder, spans in lots for run in _owned(spans, holder))
 
-    def hand_over(self, text: bytes, spans: list[Span], path: str, blob: str, holder: str) -> list[Span]:
+    def hand_over(self, text: bytes, spans: list[LineRange], path: str, blob: str, holder: str) -> list[LineRange]:
         """Pass the lines that an older version has too on to it, and return the rest."""
         passed, rest = _split(spans, kept_lines(self._text(path, blob), text)) if spans else ([], [])
         if passed:
             self._waiting[blob].append((holder, passed))
         return rest
 
-    def _take(self, blob: str, commit: str) -> list[Span]:
+    def _take(self, blob: str, commit: str) -> list[LineRange]:
         """Where several commits made the same bytes, one on another branch must not take the credit."""
-        spans: list[Span] = []
+        spans: list[LineRange] = []
         for holder, lot in self._waiting.pop(blob, []):
             if not self._makers[blob] or self._repo.contains(holder, commit):
                 spans += lot
@@ -109,7 +109,7 @@ def _plain(data: bytes) -> bytes:
         return b""
 
 
-def _split(spans: list[Span], kept: list[tuple[int, int, int]]) -> tuple[list[Span], list[Span]]:
+def _split(spans: list[LineRange], kept: list[tuple[int, int, int]]) -> tuple[list[LineRange], list[LineRange]]:
     """The parts of the spans that are among the kept lines, by their older numbers, and the other parts."""
     passed, rest = [], []
     for start, end, shift in spans:
@@ -117,13 +117,13 @@ def _split(spans: list[Span], kept: list[tuple[int, int, int]]) -> tuple[list[Sp
         while start < end and place < len(kept) and kept[place][0] < end:
             first, last, offset = kept[place]
             if start < first:
-                rest.append(Span(start, first, shift))
-            passed.append(Span(max(start, first) + offset, min(end, last) + offset, shift - offset))
+                rest.append(LineRange(start, first, shift))
+            passed.append(LineRange(max(start, first) + offset, min(end, last) + offset, shift - offset))
             start, place = last, place + 1
         if start < end:
-            rest.append(Span(start, end, shift))
+            rest.append(LineRange(start, end, shift))
     return passed, rest
 
 
-def _owned(spans: list[Span], commit: str | None) -> list[Owned]:
+def _owned(spans: list[LineRange], commit: str | None) -> list[Owned]:
     return [Owned(start + shift, end + shift, commit) for start, end, shift in spans]

@@ -9,13 +9,14 @@ from gitmem.history.claims import replay
 from gitmem.index.commits import CommitIndex
 from gitmem.index.events import Event
 from gitmem.markdown.supersession import Pair
+from gitmem.store.ancestry import brought_in
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import compare
 
 
-class Step(NamedTuple):
+class PathChange(NamedTuple):
     """A file's path before and after; None where it did not exist."""
 
     old: str | None
@@ -29,7 +30,7 @@ class Effect:
     commit: Commit
     before: Tree
     after: Tree
-    steps: list[Step]
+    steps: list[PathChange]
     others: list[str]
     """The symlinks and submodules that it changed."""
     made: list[Pair]
@@ -42,28 +43,20 @@ class Effect:
     ) -> "Effect":
         commit = read_commit(repo, commit_id)
         before, after = Tree(repo, parent_of(repo, commit_id)), Tree(repo, commit_id)
-        own = [*merged_in(repo, commit), commit_id]
+        own = [*brought_in(repo, commit.parents), commit_id]
         moves = {
             old: new for old, new in _moves(repo, history, own).items() if before.exists(old) and after.exists(new)
         }
         differences = compare(repo, before.id, after.id)
         others = [path for path, *entries in differences if any(entry and not entry.is_file for entry in entries)]
-        steps, arrived = [Step(*move) for move in moves.items()], set(moves.values())
+        steps, arrived = [PathChange(*move) for move in moves.items()], set(moves.values())
         # A move's old path may have been filled again with the same bytes, which no diff shows.
         for path in sorted({*(found.path for found in differences), *moves, *arrived}.difference(others)):
             old = path if before.exists(path) and path not in moves else None
             new = path if after.exists(path) and path not in arrived else None
             if old or new:
-                steps.append(Step(old, new))
+                steps.append(PathChange(old, new))
         return cls(commit, before, after, steps, others, *_claims(events, set(own), moves))
-
-
-def merged_in(repo: Repository, commit: Commit) -> list[str]:
-    """The commits that a merge brought in, oldest first."""
-    if len(commit.parents) < 2:
-        return []
-    sides = (*commit.parents[1:], f"^{commit.parents[0]}")
-    return repo.git("rev-list", "--topo-order", "--reverse", *sides, "--").decode().split()
 
 
 def _moves(repo: Repository, history: CommitIndex, commits: list[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Which commits are undone today. An undo that was itself undone counts for nothing."""
 
-from gitmem.history.effects import merged_in
 from gitmem.index.trails import Trails
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit

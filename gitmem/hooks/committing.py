@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from gitmem.check.commit import Candidate, config_at
+from gitmem.check.commit import CommitCheck, config_at
 from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.hooks.invocation import MessageFile, is_amending
@@ -15,13 +15,14 @@ from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy
 from gitmem.policy.rules import too_large
 from gitmem.store import trailers
+from gitmem.store.ancestry import commits_changing
 from gitmem.store.commits import read_commit
-from gitmem.store.hooking import commits_changing, merging, staged_tree
-from gitmem.store.proposals import is_proposal
+from gitmem.store.hooking import merging, staged_tree
+from gitmem.store.proposals import PREFIX, is_proposal
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
-from gitmem.store.trees import Edit
+from gitmem.store.trees import FileEdit
 from gitmem.values import CONFIG_FILE, is_note
 
 _OVERRIDE_VARIABLE = "GITMEM_OVERRIDE"
@@ -48,18 +49,18 @@ def judge_commit(repo: Repository, message_file: Path | None) -> list[Finding]:
     return findings
 
 
-def _pending(repo: Repository, message: Message) -> Candidate:
+def _pending(repo: Repository, message: Message) -> CommitCheck:
     index = os.environ.get("GIT_INDEX_FILE")
     tree = Tree(repo, staged_tree(repo, Path(index).resolve() if index else None))
     agent = os.environ.get("GITMEM_AGENT", "").strip() or message.value(trailers.AGENT)
     parents = [*filter(None, [repo.tip()]), *merging(repo)]
     # An amended commit replaces HEAD. What gitmem wrote has been acknowledged, though, and changing it is an edit.
     if len(parents) == 1 and is_amending() and not read_commit(repo, parents[0]).op:
-        parents = list(Candidate.read(repo, parents[0]).parents)
-    return Candidate(tree, parents, message, agent)
+        parents = list(CommitCheck.read(repo, parents[0]).parents)
+    return CommitCheck(tree, parents, message, agent)
 
 
-def _config(commit: Candidate) -> Config:
+def _config(commit: CommitCheck) -> Config:
     """A person may change the rules and use them in one commit; an agent could have loosened them."""
     if not commit.actor.agent and commit.tree.exists(CONFIG_FILE):
         try:
@@ -69,7 +70,7 @@ def _config(commit: Candidate) -> Config:
     return config_at(commit.repo, commit.before.commit)
 
 
-def _breaches(commit: Candidate, policy: Policy) -> Iterator[Finding]:
+def _breaches(commit: CommitCheck, policy: Policy) -> Iterator[Finding]:
     for edit in commit.edits:
         is_changed_note = is_note(edit.path) and edit.new != edit.old
         if (is_changed_note and (found := list(too_large(edit.path, commit.tree.read(edit.path))))) or (
@@ -78,31 +79,31 @@ def _breaches(commit: Candidate, policy: Policy) -> Iterator[Finding]:
             yield from found
 
 
-def _corrects(commit: Candidate, edit: Edit, policy: Policy) -> bool:
+def _corrects(commit: CommitCheck, edit: FileEdit, policy: Policy) -> bool:
     """Whether an edit takes back commits that got past the hooks, which is how a refused push is put right."""
     for earlier_id in (
         commits_changing(commit.repo, commit.parents[0], edit.source, _LOOK_BACK) if commit.parents else ()
     ):
-        earlier = Candidate.read(commit.repo, earlier_id)
-        for slip in (each for each in earlier.edits if edit.source in (each.path, each.source)):
-            if (slip.source, slip.old) == (edit.path, edit.new):
-                return bool(earlier.breaches(slip, policy))
+        earlier = CommitCheck.read(commit.repo, earlier_id)
+        for wrong in (each for each in earlier.edits if edit.source in (each.path, each.source)):
+            if (wrong.source, wrong.old) == (edit.path, edit.new):
+                return bool(earlier.breaches(wrong, policy))
     return False
 
 
-def _credit(commit: Candidate) -> list[Trailer]:
+def _credit(commit: CommitCheck) -> list[Trailer]:
     """The server knows an agent's commit by this trailer alone."""
     agent = commit.actor.agent
     return [(trailers.AGENT, agent)] if agent and not commit.message.value(trailers.AGENT) else []
 
 
-def _with_way_out(finding: Finding, commit: Candidate) -> Finding:
+def _with_way_out(finding: Finding, commit: CommitCheck) -> Finding:
     """The rules' hints speak of gitmem's flags, which git has not."""
     hint = finding.hint
     if finding.code == "secret":
         hint = "Take it out, and stage the file again."
     elif "--propose" in hint:
-        hint = "Commit it on a branch, for a person to accept: git switch -c proposals/NAME"
+        hint = f"Commit it on a branch, for a person to accept: git switch -c {PREFIX}NAME"
     if not commit.actor.agent and finding.code in ("immutable", "no_concept", "orphaned", "secret", "protected"):
         trailer = shlex.quote(f"{trailers.OVERRIDE}: {finding.code}")
         hint += f"\nTo override the rule, on record: {_OVERRIDE_VARIABLE}={finding.code} git commit ..."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from gitmem.store.hooking import without_comments
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message, Trailer
 
@@ -45,7 +46,7 @@ class MessageFile:
         if self._edited:
             text = _SCISSORS.split(text, maxsplit=1)[0]
         if mode == "strip" or (mode == "default" and self._edited):
-            text = self._repo.git("stripspace", "--strip-comments", stdin=text)
+            text = without_comments(self._repo, text)
         return text.rstrip()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.check.commit import Candidate
+from gitmem.check.commit import CommitCheck
 from gitmem.errors import command
 from gitmem.markdown.supersession import Copies, Pair
 from gitmem.policy.findings import Finding
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _FORM = 'Give both: git commit --trailer "Supersedes: old.md" --trailer "Superseded-By: new.md"'
 
 
-def check_claims(commit: Candidate, policy: Policy) -> tuple[list[Trailer], list[Finding]]:
+def check_claims(commit: CommitCheck, policy: Policy) -> tuple[list[Trailer], list[Finding]]:
     """The trailers that the message lacks, and what is wrong with the claims."""
     message, faults = commit.message, []
     if len(message.values(trailers.SUPERSEDES)) != len(message.values(trailers.SUPERSEDED_BY)):
@@ -42,11 +42,11 @@ def check_claims(commit: Candidate, policy: Policy) -> tuple[list[Trailer], list
     return claim_trailers((old, commit.before.blob(old), new) for old, new in copied), faults
 
 
-def _missing(commit: Candidate, pairs: list[Pair]) -> list[str]:
+def _missing(commit: CommitCheck, pairs: list[Pair]) -> list[str]:
     return [path for pair in pairs for path in pair if not (is_note(path) and commit.tree.exists(path))]
 
 
-def _new_copies(commit: Candidate) -> list[Pair]:
+def _new_copies(commit: CommitCheck) -> list[Pair]:
     names = {edit.moved_from: edit.path for edit in commit.edits if edit.moved_from}
 
     def pairs(data: bytes | None, path: str) -> set[Pair]:
@@ -59,7 +59,7 @@ def _new_copies(commit: Candidate) -> list[Pair]:
     return sorted(added)
 
 
-def _against_history(commit: Candidate, pairs: list[Pair], reinstated: list[str]) -> Iterator[Finding]:
+def _against_history(commit: CommitCheck, pairs: list[Pair], reinstated: list[str]) -> Iterator[Finding]:
     claims = _claims_after(commit)
     for path in reinstated:
         # An amended commit of gitmem's has ended the claim already.
@@ -87,7 +87,7 @@ def _leads_back(start: str, making: dict[str, str], claims: "Supersession") -> b
     return path == start
 
 
-def _claims_after(commit: Candidate) -> "Supersession":
+def _claims_after(commit: CommitCheck) -> "Supersession":
     """History's claims, amended by the copies that the commit adds and removes."""
     from gitmem.history.claims import replay
     from gitmem.history.supersession import Supersession

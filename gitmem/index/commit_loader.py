@@ -11,7 +11,7 @@ from gitmem.store import trailers
 from gitmem.store.commits import Commit, parents_of, read_commit
 from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
-from gitmem.store.trees import EMPTY_TREE, Difference, Edit, compare_many, tree_of
+from gitmem.store.trees import EMPTY_TREE, Difference, FileEdit, compare_many, tree_of
 from gitmem.values import Progress, is_note
 
 VERSION = 2
@@ -161,11 +161,11 @@ class Loader:
             self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", numbers)
 
 
-def _rows(edits: list[Edit]) -> Iterator[Edit]:
+def _rows(edits: list[FileEdit]) -> Iterator[FileEdit]:
     """A move is a removal and an arrival. So a path that passes from one file to another has two rows."""
     for edit in edits:
         if edit.moved_from:
-            yield Edit(edit.moved_from, edit.old, None)
+            yield FileEdit(edit.moved_from, edit.old, None)
         yield edit._replace(old=None) if edit.moved_from else edit
 
 

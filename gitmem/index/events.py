@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from gitmem.markdown.supersession import Copies, Pair
 from gitmem.store import trailers
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Edit
+from gitmem.store.trees import FileEdit
 from gitmem.values import is_note, named_path
 
 Kind = Literal["move", "uncopy", "delete", "reinstate", "copy", "claim"]
@@ -18,7 +18,7 @@ class Event(NamedTuple):
     new: str = ""
 
 
-def events_of(edits: Sequence[Edit], message: Message, copies: Callable[[str], Copies]) -> list[Event]:
+def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str], Copies]) -> list[Event]:
     """In the order in which they take effect. `copies` looks up a blob."""
     renamed = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
     removed: set[Pair] = set()

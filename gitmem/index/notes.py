@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _WATCH_FROM = 500  # files; a scan of fewer takes no longer than asking the watcher
 
 
-class Heading(NamedTuple):
+class IndexedHeading(NamedTuple):
     line: int
     level: int
     selector: str
@@ -111,10 +111,10 @@ class NoteIndex:
         query = "SELECT path, value FROM labels JOIN notes ON id = file WHERE key = ? ORDER BY 1, 2"
         return [(restored(path), restored(value)) for path, value in self._cache.rows(query, (stored(key),))]
 
-    def outlines(self, paths: Iterable[str]) -> dict[str, list[Heading]]:
+    def outlines(self, paths: Iterable[str]) -> dict[str, list[IndexedHeading]]:
         query = "SELECT path, sections FROM notes JOIN outlines ON file = id"
         rows = self._cache.rows(f"{query} WHERE path IN (SELECT value FROM json_each(?))", (listed(paths),))
-        return {restored(path): [Heading(*item) for item in json.loads(text)] for path, text in rows}
+        return {restored(path): [IndexedHeading(*item) for item in json.loads(text)] for path, text in rows}
 
     def _changes(self, disk: WorkTree, touched: set[str]) -> dict[str, str | None] | None:
         """What changed on disk since the last catching up, if that can be known without a scan."""

@@ -14,7 +14,7 @@ from gitmem.errors import GitmemError
 from gitmem.mcp.empty import empty_result
 from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
-from gitmem.mcp.vaults import NAMELESS, Vaults
+from gitmem.mcp.vaults import NAMELESS, ServedVaults
 from gitmem.store.proposals import proposal_base
 from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
@@ -27,7 +27,7 @@ _SEE_THE_PROPOSAL = ("read", "list")
 class Dispatcher:
     """It serves one call at a time."""
 
-    def __init__(self, vaults: Vaults, *, read_only: bool = False, proposal: str | None = None) -> None:
+    def __init__(self, vaults: ServedVaults, *, read_only: bool = False, proposal: str | None = None) -> None:
         self.vaults = vaults
         self.read_only = read_only
         self.proposal = proposal

@@ -6,7 +6,7 @@ from gitmem.mcp.fitting import bundle_of
 from gitmem.ops.list_notes import Listing
 from gitmem.ops.log import Log
 from gitmem.ops.recall import Bundle, recall
-from gitmem.ops.search import Findings
+from gitmem.ops.search import SearchResults
 
 
 def empty_result(name: str, arguments: dict[str, Any]) -> dict[str, Any] | None:
@@ -17,7 +17,7 @@ def empty_result(name: str, arguments: dict[str, Any]) -> dict[str, Any] | None:
             bundle = Bundle(query=query, notes=[], recent=[], map=[], omitted=[], tokens=0, budget=budget, markdown="")
             return bundle_of(lambda _: bundle.to_json(), budget)
         case "search":
-            return Findings(query=arguments["query"], results=[], more=False, next_offset=None).to_json()
+            return SearchResults(query=arguments["query"], results=[], more=False, next_offset=None).to_json()
         case "list":
             return Listing(results=[], total=0, more=False).to_json()
         case "log" if "note" not in arguments:

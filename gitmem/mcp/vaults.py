@@ -17,7 +17,7 @@ NAMELESS = "mcp-client"
 """The agent behind a client that gives no name."""
 
 
-class Vaults:
+class ServedVaults:
     def __init__(self, place: Place) -> None:
         self.is_pinned = is_pinned(place.vault, place.scope)
         self._start = Path(os.path.realpath(current_folder()))

@@ -11,7 +11,7 @@ from gitmem.dispatch.batch import EXAMPLE, read_calls
 from gitmem.dispatch.json_calls import call_arguments, value_in
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
-from gitmem.dispatch.write import Write, WriteOptions, described
+from gitmem.dispatch.write import Write, WriteOptions, with_address
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
@@ -161,5 +161,5 @@ def _run(draft: Draft, step: _Step) -> dict[str, Any]:
     if step.message:
         draft.enforce(secret_in_text(step.message))
     draft.warnings += result.warnings
-    found = replace(described(draft, result), subject=draft.subject, warnings=draft.warnings[known:]).to_json()
+    found = replace(with_address(draft, result), subject=draft.subject, warnings=draft.warnings[known:]).to_json()
     return {name: value for name, value in found.items() if name not in _OF_THE_COMMIT}

@@ -7,7 +7,7 @@ from typing import Annotated
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
-from gitmem.history.blame import Span, blame_lines
+from gitmem.history.blame import LineRange, blame_lines
 from gitmem.markdown.document import split_lines
 from gitmem.markdown.sections import find_section
 from gitmem.ops.options import At, NoteName
@@ -52,10 +52,10 @@ def blame(
     view = View.at(workspace, at)
     found = view.load(lookup.find_then(view, note).path)
     lines = split_lines(found.doc.text)
-    wanted = Span(0, len(lines))
+    wanted = LineRange(0, len(lines))
     if section is not None:
         part = find_section(found.doc, section)
-        wanted = Span(part.line - 1, len(split_lines(found.doc.text[: part.end])))
+        wanted = LineRange(part.line - 1, len(split_lines(found.doc.text[: part.end])))
     credit = cache(partial(credit_of, view))
     runs = [
         Run(start=start + 1, end=end, text="".join(lines[start:end]), **vars(credit(commit)))

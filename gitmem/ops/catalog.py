@@ -1,76 +1,73 @@
 """Every operation by its name. A module is imported only when one of its operations is asked for."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from gitmem.dispatch.operation import Definition
 
-# By topic, in the order of the help: each command, and the module that defines it.
+# By topic, in the order of the help: each command, and its function as `module:name`.
 TOPICS: dict[str, dict[str, str]] = {
     "Notes": {
-        "init": "init",
-        "write": "write",
-        "read": "read",
-        "list": "list_notes",
-        "edit": "edit",
-        "revise": "revise",
-        "supersede": "revise",
-        "reinstate": "revise",
-        "commit": "commit",
-        "status": "status",
+        "init": "init:init",
+        "write": "write:write",
+        "read": "read:read",
+        "list": "list_notes:list_notes",
+        "edit": "edit:edit",
+        "revise": "revise:revise",
+        "supersede": "revise:supersede",
+        "reinstate": "revise:reinstate",
+        "commit": "commit:commit",
+        "status": "status:status",
     },
     "Finding": {
-        "search": "search",
-        "recall": "recall",
-        "links": "graph",
-        "concepts": "graph",
-        "context": "graph",
-        "semantic": "semantic",
+        "search": "search:search",
+        "recall": "recall:recall",
+        "links": "graph:links",
+        "concepts": "graph:concepts",
+        "context": "graph:context",
+        "semantic": "semantic:semantic",
     },
     "Reorganising": {
-        "move": "move",
-        "copy": "copy",
-        "delete": "delete",
-        "restore": "delete",
-        "import": "import_notes",
-        "apply": "apply",
+        "move": "move:move",
+        "copy": "copy:copy",
+        "delete": "delete:delete",
+        "restore": "delete:restore",
+        "import": "import_notes:import_notes",
+        "apply": "apply:apply",
     },
-    "History": {"log": "log", "diff": "diff", "blame": "blame", "chain": "chain", "undo": "undo"},
+    "History": {
+        "log": "log:log",
+        "diff": "diff:diff",
+        "blame": "blame:blame",
+        "chain": "chain:chain",
+        "undo": "undo:undo",
+    },
     "Proposals": {
-        "proposals": "proposals",
-        "review": "proposals",
-        "accept": "proposals",
-        "reject": "proposals",
+        "proposals": "proposals:proposals",
+        "review": "proposals:review",
+        "accept": "proposals:accept",
+        "reject": "proposals:reject",
     },
     "Teams": {
-        "clone": "clone",
-        "sync": "sync",
-        "conflicts": "conflicts",
-        "resolve": "conflicts",
-        "check": "check",
-        "hooks install": "hooks",
-        "hooks uninstall": "hooks",
-        "doctor": "doctor",
+        "clone": "clone:clone",
+        "sync": "sync:sync",
+        "conflicts": "conflicts:conflicts",
+        "resolve": "conflicts:resolve",
+        "check": "check:check",
+        "hooks install": "hooks:hooks_install",
+        "hooks uninstall": "hooks:hooks_uninstall",
+        "doctor": "doctor:doctor",
     },
     "Agents": {
-        "session open": "session",
-        "session log": "session",
-        "session close": "session",
-        "vaults": "vaults",
+        "session open": "session:session_open",
+        "session log": "session:session_log",
+        "session close": "session:session_close",
+        "vaults": "vaults:vaults",
     },
 }
-MODULES = {name: module for topic in TOPICS.values() for name, module in topic.items()}
+VERBS = {name: function for topic in TOPICS.values() for name, function in topic.items()}
 
 
 def load(name: str) -> Definition[..., Any]:
-    return definition_in(f"gitmem.ops.{MODULES[name]}", name)
-
-
-def definition_in(module: str, name: str) -> Definition[..., Any]:
-    found: Definition[..., Any] = getattr(import_module(module), function_name(name))
-    return found
-
-
-def function_name(name: str) -> str:
-    """`list` and `import` are Python's own words."""
-    return f"{name}_notes" if name in ("list", "import") else name.replace(" ", "_").replace("-", "_")
+    definition: Definition[..., Any] = resolve_name(f"gitmem.ops.{VERBS[name]}")
+    return definition

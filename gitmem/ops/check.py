@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Unpack
 
 from gitmem.check.supersession import apply, claim_problems, keep_claims
-from gitmem.check.vault import Survey
+from gitmem.check.vault import VaultCheck
 from gitmem.commit.transaction import write
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
@@ -51,31 +51,31 @@ def check(
         gitmem check --fix
     """
     view = View.now(workspace)
-    survey = Survey(view)
+    examined = VaultCheck(view)
     if not fix:
-        return _result(survey, [problem for problem, _ in claim_problems(view, survey.with_copies)], [])
+        return _result(examined, [problem for problem, _ in claim_problems(view, examined.with_copies)], [])
     request = request_for(workspace, "check", options, {"fix": True})
-    outcome = write(workspace, request, lambda draft: _fix(draft, survey))
+    outcome = write(workspace, request, lambda draft: _fix(draft, examined))
     diff = patch(outcome.draft.changes()) if request.dry_run else None
     return replace(outcome.value, commit=outcome.published.commit, diff=diff, warnings=outcome.draft.warnings)
 
 
-def _fix(draft: Draft, survey: Survey) -> Checked:
-    found = list(claim_problems(draft, survey.with_copies))
-    held = [(claim.old, claim.new) for path in survey.with_copies for claim in draft.claims.around(path)]
+def _fix(draft: Draft, examined: VaultCheck) -> Checked:
+    found = list(claim_problems(draft, examined.with_copies))
+    held = [(claim.old, claim.new) for path in examined.with_copies for claim in draft.claims.around(path)]
     left, fixed = list[Finding](), list[Finding]()
     for problem, mend in found:
         (fixed if mend and apply(draft, mend) else left).append(problem)
     keep_claims(draft, held)
     draft.subject = "Bring supersession in frontmatter into line with history"
-    return _result(survey, left, fixed)
+    return _result(examined, left, fixed)
 
 
-def _result(survey: Survey, more: list[Finding], fixed: list[Finding]) -> Checked:
+def _result(examined: VaultCheck, more: list[Finding], fixed: list[Finding]) -> Checked:
     # A link's target or a line of YAML may be the secret that another finding keeps quiet about.
     findings = [
-        replace(each, message=redacted(each.message), hint=redacted(each.hint)) for each in survey.problems + more
+        replace(each, message=redacted(each.message), hint=redacted(each.hint)) for each in examined.problems + more
     ]
     findings = sorted(dict.fromkeys(findings), key=lambda each: (each.severity, each.path, each.line or 0))
     is_sound = all(each.severity != "error" for each in findings)
-    return Checked(ok=is_sound, notes=len(survey.notes), findings=findings, fixed=fixed)
+    return Checked(ok=is_sound, notes=len(examined.notes), findings=findings, fixed=fixed)

@@ -12,7 +12,7 @@ from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.patch import section_text
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section
-from gitmem.ops.result_parts import FileDiff, described
+from gitmem.ops.result_parts import FileDiff, describe_changes
 from gitmem.store.snapshot import Tree
 from gitmem.values import Change
 from gitmem.workspace.lookup import find_in_history
@@ -58,7 +58,7 @@ def diff(
     if not (changes or from_ or end) and (end := _latest(view, path)):
         start = parent_of(view.repo, end)
         changes = _changes(view, start, end, path)
-    files, text = described(changes if section is None else [_narrowed(change, section) for change in changes])
+    files, text = describe_changes(changes if section is None else [_narrowed(change, section) for change in changes])
     return Diff(from_=start, to=end, files=files, diff=text)
 
 

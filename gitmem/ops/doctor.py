@@ -1,7 +1,7 @@
 """`doctor`: whether everything around a vault works, and how to mend what does not. It needs no working vault."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
@@ -14,28 +14,19 @@ from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.hook_folder import HookFolder
-from gitmem.store.network import Patience
+from gitmem.store.network import Deadline
 from gitmem.store.repository import faults_as_errors
 from gitmem.vaults import doctor as checks
-from gitmem.vaults.doctor import Verdict
+from gitmem.vaults.doctor import Health
 from gitmem.vaults.git_hooks import repository_at
 from gitmem.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Examined:
-    name: str
-    status: str
-    """`ok`, `warning` or `error`."""
-    message: str
-    hint: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Diagnosis(Result):
     ok: bool
     """Whether nothing is an error."""
-    checks: list[Examined]
+    checks: list[Health]
 
     @property
     def exit_code(self) -> int:
@@ -51,20 +42,20 @@ def doctor(
     Example:
         gitmem doctor
     """
-    Patience.of(timeout)
+    Deadline.of(timeout)
     found = [_examined("git", checks.git_program)]
     if found[0].status != "error":
         found += _around(place, timeout)
     return Diagnosis(ok=all(check.status != "error" for check in found), checks=found)
 
 
-def _around(place: Place, timeout: float) -> Iterator[Examined]:
+def _around(place: Place, timeout: float) -> Iterator[Health]:
     try:
         with faults_as_errors():
             repo = repository_at(place.vault, place.scope)
             is_server = HookFolder(repo).is_server
     except GitmemError as error:
-        yield Examined("vault", "error", error.message, error.hint)
+        yield Health("error", error.message, error.hint, "vault")
         return
     if is_server:
         yield _examined("hooks", lambda: checks.hooks(repo))
@@ -73,7 +64,7 @@ def _around(place: Place, timeout: float) -> Iterator[Examined]:
         workspace.progress = place.progress
         yield _examined("vault", lambda: checks.vault(workspace))
         if not is_pinned(place.vault, place.scope) and (missing := uncloned(current_folder())):
-            yield Examined("project", "warning", missing.message, missing.hint)
+            yield Health("warning", missing.message, missing.hint, "project")
         for part in (
             checks.identity,
             checks.signing,
@@ -82,17 +73,17 @@ def _around(place: Place, timeout: float) -> Iterator[Examined]:
             checks.attributes,
         ):
             yield _examined(part.__name__, partial(part, repo))
-        yield _examined("remote", lambda: checks.remote(repo, Patience.of(timeout)))
+        yield _examined("remote", lambda: checks.remote(repo, Deadline.of(timeout)))
         yield _examined("cache", lambda: checks.cache(workspace))
         workspace.close()
     yield _examined("locks", lambda: checks.locks(repo))
 
 
-def _examined(name: str, examine: Callable[[], Verdict]) -> Examined:
+def _examined(name: str, examine: Callable[[], Health]) -> Health:
     try:
         with faults_as_errors():
-            verdict = despite_cache_resets(examine)
+            health = despite_cache_resets(examine)
     except GitmemError as error:
         hint = "See what `git status` says there." if "gitmem doctor" in error.hint else error.hint
-        verdict = Verdict("error", error.message, hint)
-    return Examined(name, verdict.status, verdict.message, verdict.hint)
+        health = Health("error", error.message, hint)
+    return replace(health, name=name)

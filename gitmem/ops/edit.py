@@ -1,7 +1,8 @@
 """`edit`: one targeted change to a note, leaving every other byte as it was."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Unpack
+from typing import Annotated, Literal, NamedTuple, Unpack
 
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Written
@@ -17,7 +18,7 @@ from gitmem.ops.options import Content, ContentFile, Expect, Merge, NoteName, re
 from gitmem.policy.rules import missing_concept
 from gitmem.store import trailers
 
-Edit = Literal[
+EditName = Literal[
     "append",
     "prepend",
     "find_replace",
@@ -27,15 +28,57 @@ Edit = Literal[
     "set_metadata",
 ]
 
-# Each edit's commit subject, the flags that it needs, and those that it may also take.
-_EDITS: dict[str, tuple[str, set[str], set[str]]] = {
-    "append": ("Append to", {"content"}, {"section"}),
-    "prepend": ("Prepend to", {"content"}, {"section"}),
-    "find_replace": ("Replace text in", {"content", "find"}, {"section", "count"}),
-    "replace_section": ("Replace a section of", {"content", "section"}, {"keep-subsections"}),
-    "insert_before_section": ("Insert into", {"content", "section"}, set()),
-    "insert_after_section": ("Insert into", {"content", "section"}, set()),
-    "set_metadata": ("Set metadata of", set(), set()),
+
+class _Given(NamedTuple):
+    """An edit's arguments, with "" for the text that was not given."""
+
+    content: str
+    section: str | None
+    find: str
+    count: int | None
+    keep_subsections: bool
+    removed_sections: list[str]
+    """Filled in by `replace_section`."""
+
+
+class _Kind(NamedTuple):
+    """One edit: its commit subject, the flags that it needs and those that it allows, and the change itself."""
+
+    subject: str
+    needs: set[str]
+    allows: set[str]
+    change: Callable[[Document, _Given], Document]
+
+
+def _replace_section(doc: Document, given: _Given) -> Document:
+    doc, removed = edits.replace_section(doc, given.section or "", given.content, given.keep_subsections)
+    given.removed_sections.extend(removed)
+    return doc
+
+
+_EDITS = {
+    "append": _Kind("Append to", {"content"}, {"section"}, lambda doc, g: edits.append(doc, g.content, g.section)),
+    "prepend": _Kind("Prepend to", {"content"}, {"section"}, lambda doc, g: edits.prepend(doc, g.content, g.section)),
+    "find_replace": _Kind(
+        "Replace text in",
+        {"content", "find"},
+        {"section", "count"},
+        lambda doc, g: edits.find_replace(doc, g.find, g.content, g.count, g.section),
+    ),
+    "replace_section": _Kind("Replace a section of", {"content", "section"}, {"keep-subsections"}, _replace_section),
+    "insert_before_section": _Kind(
+        "Insert into",
+        {"content", "section"},
+        set(),
+        lambda doc, g: edits.insert_before_section(doc, g.section or "", g.content),
+    ),
+    "insert_after_section": _Kind(
+        "Insert into",
+        {"content", "section"},
+        set(),
+        lambda doc, g: edits.insert_after_section(doc, g.section or "", g.content),
+    ),
+    "set_metadata": _Kind("Set metadata of", set(), set(), lambda doc, _: doc),
 }
 
 
@@ -48,7 +91,7 @@ class Edited(Written):
 def edit(
     draft: Draft,
     note: NoteName,
-    operation: Annotated[Edit, Argument("What to do.")],
+    operation: Annotated[EditName, Argument("What to do.")],
     content: Content = None,
     *,
     file: ContentFile = None,
@@ -80,35 +123,29 @@ def edit(
     _check_flags(operation, {name for name in given if given[name] is not None} | set(filter(extras.get, extras)))
     if operation == "set_metadata" and not any(value not in ({}, []) for value in labels.values()):
         raise GitmemError("usage", "set_metadata needs a key to set or remove.", "Add --meta KEY=VALUE or --unset KEY.")
-    text, removed = content or "", []
+    kind, text = _EDITS[operation], content or ""
+    arguments = _Given(text, section, find or "", None if count == "all" else count, keep_subsections, [])
 
     def change(doc: Document) -> Document:
-        if operation == "find_replace":
-            doc = edits.find_replace(doc, find or "", text, None if count == "all" else count, section)
-        elif operation == "replace_section":
-            doc, headings = edits.replace_section(doc, section or "", text, keep_subsections)
-            removed.extend(headings)
-        elif operation != "set_metadata":
-            doc = getattr(edits, operation)(doc, content=text, section=section)
-        return labelled(doc, labels)
+        return labelled(kind.change(doc, arguments), labels)
 
     old = draft.target(note)
     require_editable(draft, old.path)
     appended = operation in ("append", "prepend")
     doc = guarded(draft, old, change, expect, merge=merge, section=section, appended=appended)
-    draft.subject = f"{_EDITS[operation][0]} {old.path}"
+    draft.subject = f"{kind.subject} {old.path}"
     draft.trailers.append((trailers.EDIT, operation))
     draft.save(old.path, doc)
     honour_copies(draft, old.path, old.data)
     draft.review()  # First, since losing the last concept is the more exact refusal.
     if text.strip() and operation != "find_replace":
         draft.enforce(missing_concept(old.path, text, draft.config))
-    return Edited(path=old.path, removed_sections=removed, warnings=doc.warnings)
+    return Edited(path=old.path, removed_sections=arguments.removed_sections, warnings=doc.warnings)
 
 
 def _check_flags(operation: str, given: set[str]) -> None:
     """A flag that would be ignored is refused: its author meant some other edit."""
-    _, needed, allowed = _EDITS[operation]
+    _, needed, allowed, _ = _EDITS[operation]
     for name in sorted(needed - given - {"content"}):
         raise GitmemError("usage", f"{operation} needs --{name}.", "gitmem edit --help")
     for name in sorted(given - needed - allowed):

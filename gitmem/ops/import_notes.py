@@ -59,19 +59,19 @@ def import_notes(
         gitmem import ~/old-notes --to archive
     """
     source, folder = _source(draft, dir), _folder(draft, to)
-    intake = _Intake(draft, existing, unportable)
-    files = sorted(_walk(source, draft.repo.root, intake.result.skipped))
+    importing = _Import(draft, existing, unportable)
+    files = sorted(_walk(source, draft.repo.root, importing.result.skipped))
     for number, name in enumerate(files, 1):
         draft.workspace.progress("Importing", number, len(files))
-        intake.take(source / name, name, unicodedata.normalize("NFC", posixpath.join(folder, name)))
-    result = intake.finish()
+        importing.take(source / name, name, unicodedata.normalize("NFC", posixpath.join(folder, name)))
+    result = importing.finish()
     _honour_claims(draft, folder, result.imported)
     number = len(result.imported)
     draft.subject = f"Import {number:,} file{'' if number == 1 else 's'}" + (f" into {folder}" if folder else "")
     return result
 
 
-class _Intake:
+class _Import:
     """Goes through every file before it refuses, so that one error lists all that is in the way."""
 
     def __init__(self, draft: Draft, existing: Existing, unportable: Unportable) -> None:

@@ -13,7 +13,7 @@ from gitmem.dispatch.write import CommitOptions, Write, request_for
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
 from gitmem.index.commits import CommitFilter
-from gitmem.ops.result_parts import FileDiff, described
+from gitmem.ops.result_parts import FileDiff, describe_changes
 from gitmem.policy.rules import secret_in_text
 from gitmem.proposals import Pending, draft_acceptance, find_pending, pending
 from gitmem.store import trailers
@@ -98,7 +98,7 @@ def review(workspace: Workspace, name: Name) -> Review:
         gitmem review tidy-rules
     """
     found = _find(workspace, name)
-    files, diff = described(found.changes())
+    files, diff = describe_changes(found.changes())
     place = () if workspace.scope in ("vault", "project") else ("-C", workspace.scope)
     accepting = command(*place, "accept", found.name, "--expect", found.tip[:12])
     return Review(**vars(_summary(found)), files=files, diff=diff, accepting=accepting)

@@ -9,7 +9,7 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError, command
 from gitmem.ops.options import Subject
-from gitmem.query.recall import Gathering
+from gitmem.query.recall import VaultRecall
 from gitmem.query.source import sources
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import (
@@ -68,17 +68,17 @@ def recall(
         raise GitmemError("usage", "--budget must be at least 1.", command("recall", "--budget", "4000"))
     query = query if query and query.strip() else None
     with sources(workspace) as vaults:
-        gatherings = [Gathering(source, subject, include_superseded) for source in vaults]
-        rules = [note for each in gatherings for note in each.mandatory()]
+        recalls = [VaultRecall(source, subject, include_superseded) for source in vaults]
+        rules = [note for each in recalls for note in each.mandatory()]
         text = heading(query) + "".join(map(note_text, rules))
         required = tokens(text)
         room = budget - required
-        recent, areas = ([], []) if query else _overview(gatherings, room // 3)
+        recent, areas = ([], []) if query else _overview(recalls, room // 3)
         overview = recent_text(recent) + map_text(areas)
-        candidates = _relevant(gatherings, query) if query else [c for each in gatherings for c in each.identity()]
-        candidates += [older for each in gatherings for older in each.behind(rules)]
+        candidates = _relevant(recalls, query) if query else [c for each in recalls for c in each.identity()]
+        candidates += [older for each in recalls for older in each.behind(rules)]
         notes, left_out = pack(candidates, room - tokens(overview) - min(_FOOTER, max(room, 0) // 10))
-    omitted = [*left_out, *(note for each in gatherings for note in each.omitted.values())]
+    omitted = [*left_out, *(note for each in recalls for note in each.omitted.values())]
     text += "".join(map(note_text, notes)) + overview
     room = budget - tokens(text)
     footers = (omitted_text(omitted, named) for named in range(_MOST_NAMED, -1, -1))
@@ -100,17 +100,17 @@ def recall(
     )
 
 
-def _relevant(gatherings: list[Gathering], query: str) -> list[Candidate]:
-    found = [each.search(query) for each in gatherings]
+def _relevant(recalls: list[VaultRecall], query: str) -> list[Candidate]:
+    found = [each.search(query) for each in recalls]
     floor = _WEAKEST * max((hits[0].score for hits in found if hits), default=0)
-    candidates = [c for each, hits in zip(gatherings, found, strict=True) for c in each.matches(hits, floor)]
+    candidates = [c for each, hits in zip(recalls, found, strict=True) for c in each.matches(hits, floor)]
     return sorted(candidates, key=lambda candidate: -(candidate.note.score or 0))
 
 
-def _overview(gatherings: list[Gathering], room: int) -> tuple[list[Recent], list[Area]]:
-    changes = [pair for each in gatherings for pair in each.recent(_MOST_RECENT)]
+def _overview(recalls: list[VaultRecall], room: int) -> tuple[list[Recent], list[Area]]:
+    changes = [pair for each in recalls for pair in each.recent(_MOST_RECENT)]
     recent = [change for _, change in sorted(changes, key=lambda pair: -pair[0])][:_MOST_RECENT]
-    areas = _fitting([area for each in gatherings for area in each.areas()], map_text, room // 3)
+    areas = _fitting([area for each in recalls for area in each.areas()], map_text, room // 3)
     return _fitting(recent, recent_text, room - tokens(map_text(areas))), areas
 
 

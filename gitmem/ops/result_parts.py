@@ -85,7 +85,7 @@ class FileDiff:
     """The selectors of the sections in which its hunks start."""
 
 
-def described(changes: Iterable[Change]) -> tuple[list[FileDiff], str]:
+def describe_changes(changes: Iterable[Change]) -> tuple[list[FileDiff], str]:
     """The list of files, and the unified diff."""
     patches = [
         (change, patch([change], headings=True)) for change in changes if change.moved_from or change.old != change.new

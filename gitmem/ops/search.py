@@ -21,7 +21,7 @@ _NOWHERE = Passage(None, "", [])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Found(Described):
+class SearchHit(Described):
     score: float
     section: str | None
     """A selector that `read --section` takes."""
@@ -32,9 +32,9 @@ class Found(Described):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings(Result):
+class SearchResults(Result):
     query: str
-    results: list[Found]
+    results: list[SearchHit]
     more: bool
     next_offset: int | None
 
@@ -50,7 +50,7 @@ def search(
     semantic: Annotated[bool, Option("Search by meaning too, where that is switched on.")] = True,
     at: At = None,
     **filters: Unpack[Filters],
-) -> Findings:
+) -> SearchResults:
     """Find notes by words or a question, best first.
 
     Example:
@@ -66,7 +66,7 @@ def search(
         page = hits[offset:end]
         shown = {each: each.describe([hit for owner, hit in page if owner is each]) for each in searches}
     warnings = [warning for source in vaults for warning in source.warnings]
-    return Findings(
+    return SearchResults(
         query=query,
         results=[shown[each][hit.path] for each, hit in page if hit.path in shown[each]],
         more=len(hits) > end,
@@ -94,14 +94,14 @@ class _Search:
                 return live[:count]
             reach *= 4
 
-    def describe(self, hits: list[Hit]) -> dict[str, Found]:
+    def describe(self, hits: list[Hit]) -> dict[str, SearchHit]:
         index, paths = self._source.index, [hit.path for hit in hits]
         notes, outlines, passages = index.summaries(paths), index.outlines(paths), self._ranking.passages(hits)
         found = {}
         for hit in (hit for hit in hits if hit.path in notes):
             line, snippet, highlights = passages.get(hit.path, _NOWHERE)
             above = (heading for heading in reversed(outlines.get(hit.path, [])) if heading.line <= (line or 0))
-            found[hit.path] = Found(
+            found[hit.path] = SearchHit(
                 **self._source.describe(notes[hit.path]),
                 score=float(f"{hit.score:.4g}"),
                 section=next((heading.selector for heading in above), None),

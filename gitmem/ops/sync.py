@@ -16,9 +16,9 @@ from gitmem.index.cache import despite_cache_resets
 from gitmem.ops.options import Timeout
 from gitmem.ops.result_parts import OpenConflict, open_conflicts
 from gitmem.policy.findings import Finding
-from gitmem.store.network import Patience
+from gitmem.store.network import Deadline
 from gitmem.store.trees import compare_commits
-from gitmem.sync.run import Exchange, Terms, commit_hand_edits, locked, only_sync
+from gitmem.sync.run import Sync, SyncOptions, commit_hand_edits, locked, only_sync
 from gitmem.sync.upstream import choose, configured
 from gitmem.treemerge.conflicts import is_record
 from gitmem.workspace.view import View
@@ -75,22 +75,22 @@ def sync(
         gitmem sync --remote git@example.com:team/memory.git
         gitmem sync
     """
-    request, patience = request_for(workspace, "sync", options, {}), Patience.of(timeout)
+    request, deadline = request_for(workspace, "sync", options, {}), Deadline.of(timeout)
     if restart and request.actor.agent:
         raise GitmemError("protected", "Agents cannot restart a vault.", "Ask a person to run: gitmem sync --restart")
     # The team's remote must not become that of a private vault which was never asked for.
     if (remote or not configured(workspace.repo)) and (missing := uncloned_project(workspace)):
         workspace.take_notices()
         raise GitmemError(missing.code, f"{missing.message} To sync the global one, add -C global.", missing.hint)
-    terms = Terms(patience, join, restart, request.message)
-    with only_sync(workspace, patience):
+    sync_options = SyncOptions(deadline, join, restart, request.message)
+    with only_sync(workspace, deadline):
         require_idle(workspace)
-        upstream = choose(workspace, remote, patience)
-        with locked(workspace, patience):
+        upstream = choose(workspace, remote, deadline)
+        with locked(workspace, deadline):
             captured, local = commit_hand_edits(workspace, request)
-        exchange = Exchange(workspace, upstream, terms)
-        tip = exchange.preview(local) if request.dry_run else exchange.run()
-    repo, outcome = workspace.repo, exchange.outcome
+        syncing = Sync(workspace, upstream, sync_options)
+        tip = syncing.preview(local) if request.dry_run else syncing.run()
+    repo, outcome = workspace.repo, syncing.outcome
     incoming = changes_between(repo, local, tip, lambda path: not is_record(path))
     return Synced(
         upstream=str(upstream),
@@ -102,8 +102,8 @@ def sync(
         refused=list(captured.refused),
         conflicts=despite_cache_resets(lambda: open_conflicts(View.of(workspace, tip))),
         recorded=list(dict.fromkeys(outcome.conflicted)),
-        proposals_pulled=sorted({*exchange.courier.received}),
-        proposals_pushed=sorted({*exchange.courier.sent}),
+        proposals_pulled=sorted({*syncing.proposals.received}),
+        proposals_pushed=sorted({*syncing.proposals.sent}),
         dry_run=request.dry_run,
         diff=patch(incoming) if request.dry_run else None,
     )

@@ -11,7 +11,7 @@ from gitmem.dispatch.write import Write, WriteOptions
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError, command
-from gitmem.history.effects import Effect, merged_in
+from gitmem.history.effects import Effect
 from gitmem.history.times import parse_time
 from gitmem.history.undone import undone_since
 from gitmem.index.commits import CommitFilter
@@ -19,6 +19,7 @@ from gitmem.index.trails import Trails
 from gitmem.refactor.follow import Tracer
 from gitmem.refactor.revert import Reversal
 from gitmem.store import trailers
+from gitmem.store.ancestry import brought_in
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE
@@ -194,7 +195,7 @@ def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
     ids = {commit.id for commit in run}
     for number, commit in enumerate(run, 1):
         draft.workspace.progress("Undoing", number, len(run))
-        if len(commit.parents) > 1 and ids.issuperset(merged_in(draft.repo, commit)):
+        if len(commit.parents) > 1 and ids.issuperset(brought_in(draft.repo, commit.parents)):
             continue  # An accepted proposal, whose commits each have their turn.
         is_undone = commit.id in undoers and undoers[commit.id] not in taken
         reason = "already undone" if is_undone else cancelled.get(commit.id) or _why_not(draft, commit)

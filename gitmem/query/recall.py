@@ -28,7 +28,7 @@ _COMMITS_BACK = 100
 _MOST_FOLDERS, _MOST_TAGS = 15, 12
 
 
-class Gathering:
+class VaultRecall:
     def __init__(self, source: Source, subject: Mapping[str, Any], include_superseded: bool) -> None:
         self._source = source
         self._index = source.index

@@ -3,21 +3,21 @@
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.treemerge.trees import Crossings
+from gitmem.treemerge.trees import FollowUps
 from gitmem.values import Change
 
 
-def follow_moves(draft: Draft, crossings: Crossings) -> None:
+def follow_moves(draft: Draft, follow_ups: FollowUps) -> None:
     """In a draft of the merged vault, point the links and claims that now lead nowhere at where their notes went."""
     exists = draft.files.exists
-    waiting = {old: new for old, new in crossings.moves.items() if exists(new) and not exists(old)}
+    waiting = {old: new for old, new in follow_ups.moves.items() if exists(new) and not exists(old)}
     for old, new in [(claim.old, claim.new) for claim in draft.claims.recorded]:
         if (old in waiting or new in waiting) and all(map(exists, now := [waiting.get(at, at) for at in (old, new)])):
             supersede.end(draft, old, new)
             supersede.record(draft, *now)
     while waiting:  # A file that both sides moved has two old names, and one round follows one.
         olds = {new: old for old, new in waiting.items()}.values()
-        _relink(draft, {old: waiting.pop(old) for old in olds}, crossings.unaware)
+        _relink(draft, {old: waiting.pop(old) for old in olds}, follow_ups.unaware)
 
 
 def _relink(draft: Draft, moves: dict[str, str], notes: dict[str, str]) -> None:

@@ -18,7 +18,7 @@ from gitmem.search.links import Resolver
 from gitmem.values import fold, named_path, without_suffix
 
 
-class Reference(NamedTuple):
+class Target(NamedTuple):
     kind: str
     target: str
 
@@ -80,7 +80,7 @@ class Relinker:
         except GitmemError:
             return Relinked(relinked.encode(), len(edits), stuck + len(values))
 
-    def retarget(self, link: Link | Reference, old: str, new: str) -> str | None:
+    def retarget(self, link: Link | Target, old: str, new: str) -> str | None:
         """What a link's target must become; None if nothing would lead there."""
         path = self.before.resolve(link, old)
         if self.only_broken and (path is None or self.after.resolve(link, new)):
@@ -103,7 +103,7 @@ class Relinker:
         return next((target for target in spellings if self._leads(link.kind, target, new, goal)), None)
 
     def _leads(self, kind: str, target: str, source: str, goal: str) -> bool:
-        return self.after.resolve(Reference(kind, target), source) == goal
+        return self.after.resolve(Target(kind, target), source) == goal
 
     def _is_crowded(self, path: str) -> bool:
         """Whether the move gives this file's name to two files, which other tools may not tell apart."""
@@ -112,7 +112,7 @@ class Relinker:
         staying = (name.path for name in self.draft.names.named(path) if name.path not in self._involved)
         return any(_file_name(other) == _file_name(path) for other in staying)
 
-    def _to_place(self, link: Link | Reference, place: str, old: str, new: str) -> str:
+    def _to_place(self, link: Link | Target, place: str, old: str, new: str) -> str:
         """For a Markdown link to a folder, to a hidden or ignored file, or out of the vault."""
         goal = self.moves.get(place) or self.folders.get(place, place)
         files = self.draft.files
@@ -159,7 +159,7 @@ class Relinker:
             name, mark, anchor = value.partition("#")
             if not name or "[[" in name:
                 return value
-            return (self.retarget(Reference("wiki", name), old, new) or name) + mark + anchor
+            return (self.retarget(Target("wiki", name), old, new) or name) + mark + anchor
 
         renamers = {"corrects": correction, **dict.fromkeys(Copies._fields, copy)}
         present = {name: doc.metadata[name] for name in renamers if name in doc.metadata}

@@ -23,7 +23,7 @@ from gitmem.workspace.view import commit_at
 _MOST_TITLES_READ = 2_000
 
 
-class Version(NamedTuple):
+class OldVersion(NamedTuple):
     tree: Tree
     path: str
     """The file's name in that tree."""
@@ -32,7 +32,7 @@ class Version(NamedTuple):
     deleted_in: str | None = None
 
 
-def find_version(draft: Draft, name: str, at: str | None) -> Version:
+def find_version(draft: Draft, name: str, at: str | None) -> OldVersion:
     target = _deleted_path(draft, name) or _present_or_deleted(draft, name, at)
     rows = draft.history.lineage(target)
     last = rows[0].commit if rows and not draft.committed.exists(target) else None
@@ -41,21 +41,21 @@ def find_version(draft: Draft, name: str, at: str | None) -> Version:
         rank = Trails(draft.history).rank(tree.commit or "")
         names = [row.path for row in rows if rank is None or row.rank <= rank]
         if path := next(filter(tree.exists, [*names, target]), None):
-            return Version(tree, path, target, last)
+            return OldVersion(tree, path, target, last)
         raise GitmemError("not_found", f"{target} did not exist at {at}.", command("log", target))
     if draft.files.exists(target):
         hint = f"For an earlier version, add --at with a commit from: {command('log', target)}"
         raise GitmemError("exists", f"{target} is not deleted.", hint, path=target)
     if last is None:
-        return Version(draft.committed, target, target)
+        return OldVersion(draft.committed, target, target)
     # The last change is an edit where a merge set it against a deletion, and the deletion won.
     for commit in (last, *read_commit(draft.repo, last).parents):
         if (tree := Tree(draft.repo, commit)).exists(target):
-            return Version(tree, target, target, last)
+            return OldVersion(tree, target, target, last)
     raise GitmemError("not_found", f"History has no version of {target} that is a file.", command("log", target))
 
 
-def bring_back(draft: Draft, version: Version) -> None:
+def bring_back(draft: Draft, version: OldVersion) -> None:
     tree, path, target, _ = version
     rank = Trails(draft.history).rank(tree.commit or "") or 0
     tracer, data, current = Tracer(draft, rank), tree.read(path) or b"", draft.files.read(target)
@@ -77,7 +77,7 @@ def bring_back(draft: Draft, version: Version) -> None:
         _revive(draft, version, tracer, rank, (old, new))
 
 
-def _revive(draft: Draft, version: Version, tracer: Tracer, rank: int, claim: Pair) -> None:
+def _revive(draft: Draft, version: OldVersion, tracer: Tracer, rank: int, claim: Pair) -> None:
     old, new = claim
     partner = new if old == version.target else old
     if not draft.files.exists(partner) and not draft.history.last_change(partner):
@@ -96,7 +96,7 @@ def _revive(draft: Draft, version: Version, tracer: Tracer, rank: int, claim: Pa
         supersede.write_copy(draft, partner, key, add=version.target)
 
 
-def _ended_by_deletion(draft: Draft, version: Version, tracer: Tracer) -> set[Pair]:
+def _ended_by_deletion(draft: Draft, version: OldVersion, tracer: Tracer) -> set[Pair]:
     """Under today's names. These include claims that only trailers recorded."""
     target, commit = version.target, version.deleted_in
     if commit is None:

@@ -3,7 +3,7 @@
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError, command
-from gitmem.history.effects import Effect, Step
+from gitmem.history.effects import Effect, PathChange
 from gitmem.history.patch import patch
 from gitmem.index.trails import Fate, Trails
 from gitmem.markdown.supersession import Copies
@@ -55,7 +55,7 @@ class Reversal:
             self._draft.warnings.append(f"Symlinks and submodules are left to git: {listed(self._effect.others)}.")
         return True
 
-    def _fate(self, step: Step) -> Fate:
+    def _fate(self, step: PathChange) -> Fate:
         if step.new:
             return self._tracer.fate(step.new, self._rank)
         path = step.old or ""
@@ -69,10 +69,10 @@ class Reversal:
         last = self._draft.history.last_change(path)
         return Fate(path, last.commit if last and not last.new else self._effect.commit.id)
 
-    def _where(self, step: Step) -> str | None:
+    def _where(self, step: PathChange) -> str | None:
         return self._tracer.where(self._fates[step])
 
-    def _is_skipped(self, step: Step) -> bool:
+    def _is_skipped(self, step: PathChange) -> bool:
         path = self._where(step) if self._skip_immutable and step.new else None
         if path is None or not is_note(path) or not is_immutable(self._draft.files.read(path)):
             return False
@@ -81,7 +81,7 @@ class Reversal:
         self.skipped.append(Skipped(path, "immutable"))
         return True
 
-    def _is_untouched(self, step: Step) -> bool:
+    def _is_untouched(self, step: PathChange) -> bool:
         """Whether nothing has changed the file since, except moves and the links that they rewrote."""
         if (path := self._where(step)) is None:
             return False
@@ -95,7 +95,7 @@ class Reversal:
         known = self._before if tree is self._effect.before else self._after
         return self._tracer.carried(tree.read(name) or b"", name, path, tree, self._rank, known)
 
-    def _doomed(self, step: Step, is_untouched: bool) -> str | None:
+    def _doomed(self, step: PathChange, is_untouched: bool) -> str | None:
         path = self._where(step)
         if path and not is_untouched:
             made, now = self._effect.after.read(step.new or ""), self._draft.files.read(path)
@@ -103,7 +103,7 @@ class Reversal:
             raise self._conflict(path, "it created the file, which has been edited since", hint, made, now)
         return path
 
-    def _move_back(self, steps: list[Step]) -> None:
+    def _move_back(self, steps: list[PathChange]) -> None:
         moves = {step.new or "": step.old or "" for step in steps if self._where(step) == step.new}
         for step in steps:
             if (path := self._where(step)) is None:
@@ -121,7 +121,7 @@ class Reversal:
         for step in steps:
             self._tracer.place(self._fates[step], step.old)
 
-    def _bring_back(self, step: Step) -> bool:
+    def _bring_back(self, step: PathChange) -> bool:
         if self._where(step):
             return False
         path = self._home(step.old or "")
@@ -139,7 +139,7 @@ class Reversal:
         fate = self._before.get(note) or self._tracer.fate(note, self._rank)
         return f"{conflict_folder(self._tracer.where(fate) or fate.path)}/{name}"
 
-    def _revert_text(self, step: Step, *, is_untouched: bool) -> None:
+    def _revert_text(self, step: PathChange, *, is_untouched: bool) -> None:
         if (path := self._where(step)) is None:
             raise self._deleted_since(step)
         data = earlier = self._version(self._effect.before, step.old or "", path)
@@ -169,7 +169,7 @@ class Reversal:
 
     def _note(self, name: str) -> str | None:
         """Where a note is now that had this name after the commit, or lost it there."""
-        deleted = self._before[name] if Step(name, None) in self._fates else None
+        deleted = self._before[name] if PathChange(name, None) in self._fates else None
         return self._tracer.where(deleted or self._after.get(name) or self._tracer.fate(name, self._rank))
 
     def _ending_claims(self) -> list[tuple[str, str]]:
@@ -206,7 +206,7 @@ class Reversal:
         if any((old, new) in Copies.of(self._draft.files.read(path)).pairs(path) for path in (old, new)):
             supersede.drop_copies(self._draft, old, new)
 
-    def _deleted_since(self, step: Step) -> GitmemError:
+    def _deleted_since(self, step: PathChange) -> GitmemError:
         path = self._fates[step].path
         return self._conflict(path, "it has been deleted since", f"Bring it back first: {command('restore', path)}")
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitmem.index.notes import Heading
+from gitmem.index.notes import IndexedHeading
 
 CUT = "[…]"
 
@@ -35,10 +35,10 @@ def fits(text: str, room: int) -> bool:
 class Sections:
     """A note's body as a row of sections, each without its subsections; the text before the first is one too."""
 
-    def __init__(self, lines: list[str], first_line: int, headings: Sequence[Heading], weights: Weights) -> None:
+    def __init__(self, lines: list[str], first_line: int, headings: Sequence[IndexedHeading], weights: Weights) -> None:
         self._lines = lines
         within = (found._replace(line=found.line - first_line) for found in headings)
-        self._headings = [Heading(0, 7, ""), *(found for found in within if 0 <= found.line < len(lines))]
+        self._headings = [IndexedHeading(0, 7, ""), *(found for found in within if 0 <= found.line < len(lines))]
         self._starts = [found.line for found in self._headings] + [len(lines)]
         self._parents = _parents(self._headings)
         self._weights = {line - first_line: terms for line, terms in weights.items()}
@@ -133,7 +133,7 @@ class Sections:
         return any(self._lines[line].strip() for line in lines)
 
 
-def _parents(headings: list[Heading]) -> list[int | None]:
+def _parents(headings: list[IndexedHeading]) -> list[int | None]:
     parents: list[int | None] = []
     above: list[int] = []
     for place, heading in enumerate(headings):

@@ -21,7 +21,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Step:
+class Reached:
     """How a note was first reached: from a note or a concept, `through`."""
 
     depth: int
@@ -38,17 +38,17 @@ class Neighbourhood:
         self._limit = limit
         self._start: str | None = None
         self._mentions: dict[str, list[Mention]] = {}
-        self.notes: dict[str, Step] = {}
+        self.notes: dict[str, Reached] = {}
         self.truncated = False
 
     def around_note(self, path: str, depth: int) -> None:
-        self.notes[path] = Step(0, "start", None)
+        self.notes[path] = Reached(0, "start", None)
         self._spread(1, depth)
 
     def around_concept(self, name: str, depth: int) -> None:
         self._start = name
         for mention in self.mentions(name):
-            self._reach(mention.source, Step(1, "concept", name))
+            self._reach(mention.source, Reached(1, "concept", name))
         self._spread(2, depth)
 
     def mentions(self, concept: str) -> list[Mention]:
@@ -90,7 +90,7 @@ class Neighbourhood:
         for depth in range(first, last + 1):
             frontier = [path for path, step in self.notes.items() if step.depth == depth - 1]
             for path, via, through in self._neighbours(frontier):
-                self._reach(path, Step(depth, via, through))
+                self._reach(path, Reached(depth, via, through))
                 if self.truncated:
                     return
             if not frontier:
@@ -109,7 +109,7 @@ class Neighbourhood:
         for concept in sorted(dict.fromkeys(concepts), key=lambda name: len(self.mentions(name))):
             yield from ((link.source, "concept", concept) for link in self.mentions(concept))
 
-    def _reach(self, path: str, step: Step) -> None:
+    def _reach(self, path: str, step: Reached) -> None:
         if path not in self.notes:
             if len(self.notes) < self._limit:
                 self.notes[path] = step

@@ -14,7 +14,7 @@ from gitmem.values import URI_SCHEME, fold, slug, without_suffix
 _DECLARED: tuple[Kind, ...] = ("title", "alias", "id")
 
 
-class Written(Protocol):
+class WrittenLink(Protocol):
     """A link from a parsed note or from the index."""
 
     @property
@@ -75,7 +75,7 @@ class Resolver:
 
         return Resolver(named, lambda path: self._is_superseded(origins.get(path, path)))
 
-    def resolve(self, link: Written, from_path: str) -> str | None:
+    def resolve(self, link: WrittenLink, from_path: str) -> str | None:
         """The note or attachment that a link leads to."""
         question = (link.kind, link.target, posixpath.dirname(from_path))
         if question not in self._answers:

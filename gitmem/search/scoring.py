@@ -24,7 +24,7 @@ _ADJACENT = 6  # characters between two terms: room for " the "
 _MARKED = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
 
 
-class Found(NamedTuple):
+class Scored(NamedTuple):
     """One term of the query at one place in a marked text."""
 
     start: int
@@ -64,9 +64,9 @@ class Scorer:
                 ]
         return marked
 
-    def found(self, marked: str) -> list[Found]:
+    def found(self, marked: str) -> list[Scored]:
         matches = _MARKED.finditer(marked)
-        return [Found(*match.span(), term) for match in matches for term in self._terms_in[match[1]]]
+        return [Scored(*match.span(), term) for match in matches for term in self._terms_in[match[1]]]
 
     def score(self, part: Part, usual_length: float) -> float:
         body = self.found(part.body)
@@ -80,7 +80,7 @@ class Scorer:
         total += _TITLE_WEIGHT * (1 + _share_marked(part.names)) * sum(self.weights[term] for term in named)
         return total / (_CEILING * sum(self.weights)) if self.weights else 0.0
 
-    def densest(self, body: list[Found]) -> tuple[float, int]:
+    def densest(self, body: list[Scored]) -> tuple[float, int]:
         """The weight of the terms in the best passage, and where its first one is. Of equals the shortest wins."""
         best, shortest, start = 0.0, 0, 0
         inside, first = [0] * len(self.weights), 0
@@ -94,7 +94,7 @@ class Scorer:
                 best, shortest, start = weight, length, body[first].start
         return best, start
 
-    def _in_order(self, body: list[Found]) -> float:
+    def _in_order(self, body: list[Scored]) -> float:
         """The weight of the terms that follow one another as they do in the query."""
         pairs = {
             one.term

@@ -47,3 +47,22 @@ def former_tips(repo: Repository, ref: str, since: str | None) -> list[str]:
             break
         tips += (str(entry.oid_new), str(entry.oid_old))
     return [tip for tip in dict.fromkeys(tips) if tip.strip("0") and repo.has(tip)]
+
+
+def brought_in(repo: Repository, parents: Sequence[str]) -> list[str]:
+    """The commits that a merge of these parents brings to the first, oldest first."""
+    return _rev_list(repo, "--topo-order", "--reverse", *parents[1:], f"^{parents[0]}") if len(parents) > 1 else []
+
+
+def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:
+    """Newest first."""
+    return _rev_list(repo, f"--max-count={limit}", tip, path=path)
+
+
+def commits_with_trailer(repo: Repository, revisions: Sequence[str], *keys: str) -> list[str]:
+    """The commits whose message has a line that starts with one of the keys. `revisions` are as for `git rev-list`."""
+    return _rev_list(repo, "--regexp-ignore-case", "--basic-regexp", *(f"--grep=^{key}" for key in keys), *revisions)
+
+
+def _rev_list(repo: Repository, *arguments: str, path: str | None = None) -> list[str]:
+    return repo.git("rev-list", *arguments, "--", *filter(None, [path])).decode().split()

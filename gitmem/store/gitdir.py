@@ -71,3 +71,13 @@ def may_have_remote_branch(root: Path, branch: str) -> bool:
             return True
         return f"/{branch}\n".encode() in (folder / "packed-refs").read_bytes()
     return False
+
+
+def state_dir(root: Path) -> Path:
+    """Where gitmem keeps a work tree's journal, locks and caches."""
+    return (_pointer(root / ".git") or root / ".git") / "gitmem"
+
+
+def is_git_folder(folder: Path) -> bool:
+    """Whether it is a `.git` folder or a bare repository."""
+    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))

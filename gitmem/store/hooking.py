@@ -1,4 +1,4 @@
-"""What git's hooks ask of a repository: the objects of a push, the tree of a commit to be, and earlier commits."""
+"""What git's hooks ask of a repository: the objects of a push, and the tree of the commit that git is about to make."""
 
 from pathlib import Path
 
@@ -6,16 +6,6 @@ import pygit2
 from pygit2.enums import Option
 
 from gitmem.store.repository import Repository
-
-
-def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:
-    """Newest first."""
-    return _listed(repo, f"--max-count={limit}", tip, path=path)
-
-
-def commits_with_trailer(repo: Repository, tip: str, *keys: str) -> list[str]:
-    """Those whose message has a line that starts with one of the keys."""
-    return _listed(repo, "--regexp-ignore-case", "--basic-regexp", *(f"--grep=^{key}" for key in keys), tip)
 
 
 def open_receiving(git_dir: Path, quarantine: Path | None) -> Repository:
@@ -54,5 +44,5 @@ def merging(repo: Repository) -> list[str]:
         return []
 
 
-def _listed(repo: Repository, *arguments: str, path: str | None = None) -> list[str]:
-    return repo.git("rev-list", *arguments, "--", *filter(None, [path])).decode().split()
+def without_comments(repo: Repository, message: bytes) -> bytes:
+    return repo.git("stripspace", "--strip-comments", stdin=message)

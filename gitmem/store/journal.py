@@ -16,7 +16,7 @@ from typing import NamedTuple
 from gitmem.errors import GitmemError
 from gitmem.store import filters
 from gitmem.store.disk import move_into_place, sync, write_synced
-from gitmem.store.locks import has_claims, release_dead_locks
+from gitmem.store.locks import has_markers, release_dead_locks
 from gitmem.store.packing import pack_when_due
 from gitmem.store.refs import Raced, move_ref
 from gitmem.store.repository import GIT_FAULTS, Repository, blob_id
@@ -26,7 +26,7 @@ from gitmem.store.trees import EXECUTABLE, SUBMODULE, SYMLINK, Difference, Entry
 from gitmem.store.worktree import WorkTree
 
 
-class Step(NamedTuple):
+class RefUpdate(NamedTuple):
     """The move of HEAD's branch from one commit to another."""
 
     ref: str
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 def publish(
     repo: Repository,
     staging: Staging,
-    step: Step,
+    move: RefUpdate,
     updates: Sequence[Difference],
     contents: Mapping[str, bytes] | None = None,
 ) -> list[str]:
@@ -50,12 +50,12 @@ def publish(
     checkout = _Checkout(repo, updates)
     try:
         checkout.prepare(contents or {})
-        _write_journal(repo, step, updates)
-        if repo.head_ref() != step.ref:
+        _write_journal(repo, move, updates)
+        if repo.head_ref() != move.ref:
             raise Raced
-        move_ref(repo, step.ref, step.old, step.new, step.reason)
+        move_ref(repo, move.ref, move.old, move.new, move.reason)
     except Exception:
-        if repo.tip(step.ref) != step.new:
+        if repo.tip(move.ref) != move.new:
             _forget(repo)
             raise
     try:
@@ -69,7 +69,7 @@ def publish(
 
 def is_interrupted(repo: Repository) -> bool:
     """Whether a write is under way, or died."""
-    return _journal(repo).exists() or has_claims(repo)
+    return _journal(repo).exists() or has_markers(repo)
 
 
 def recover(repo: Repository, staging: Staging) -> list[str]:
@@ -194,8 +194,8 @@ def _journal(repo: Repository) -> Path:
     return repo.state_dir / "journal"
 
 
-def _write_journal(repo: Repository, step: Step, updates: Sequence[Difference]) -> None:
-    write_synced(_journal(repo), json.dumps([step.new, updates]).encode())
+def _write_journal(repo: Repository, move: RefUpdate, updates: Sequence[Difference]) -> None:
+    write_synced(_journal(repo), json.dumps([move.new, updates]).encode())
     sync(repo.state_dir)
 
 

@@ -1,14 +1,14 @@
-"""The vault lock, and git's own lock files taken in a way that lets a dead writer's be recognised.
+"""The vault lock, and git's own lock files.
 
-The vault lock is the operating system's, so it dies with its process. A git lock file is made as a hard link to a
-claim in gitmem's folder: a lock that equals a leftover claim can only be a dead writer's.
+The vault lock is the operating system's, so it dies with its process. gitmem hard-links each git lock to a marker file
+of its own, in `claims/`. If both remain after a crash, it removes the lock.
 """
 
 import os
 import random
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -33,19 +33,19 @@ def vault_lock(repo: Repository, wait: float = VAULT_WAIT_SECONDS) -> Iterator[N
 def git_lock(repo: Repository, file: Path, content: bytes | None = None) -> Iterator[Path]:
     """Hold git's lock on a file. With `content`, the lock is on disk and ready to be renamed over the file."""
     lock = file.with_name(file.name + ".lock")
-    claim = repo.state_dir / "claims" / quote(os.path.relpath(lock, repo.common_dir), safe="")
+    marker = repo.state_dir / "claims" / quote(os.path.relpath(lock, repo.common_dir), safe="")
     try:
         if content:
-            write_synced(claim, content)
+            write_synced(marker, content)
         else:
-            claim.write_bytes(f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
-        _wait_for(claim, lock)
+            marker.write_bytes(f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
+        _wait_for(marker, lock)
         yield lock
     finally:
-        _release(claim, lock)
+        _release(marker, lock)
 
 
-def has_claims(repo: Repository) -> bool:
+def has_markers(repo: Repository) -> bool:
     try:
         return bool(os.listdir(repo.state_dir / "claims"))
     except OSError:
@@ -53,17 +53,17 @@ def has_claims(repo: Repository) -> bool:
 
 
 def release_dead_locks(repo: Repository) -> None:
-    """Call with the vault lock held: then no claim's writer is alive."""
-    for claim in (repo.state_dir / "claims").iterdir():
-        _release(claim, repo.common_dir / unquote(claim.name))
+    """Call with the vault lock held: then no marker's writer is alive."""
+    for marker in (repo.state_dir / "claims").iterdir():
+        _release(marker, repo.common_dir / unquote(marker.name))
 
 
-def _wait_for(claim: Path, lock: Path) -> None:
+def _wait_for(marker: Path, lock: Path) -> None:
     deadline = time.monotonic() + _GIT_WAIT_SECONDS
     while True:
         try:
             lock.parent.mkdir(parents=True, exist_ok=True)
-            return link_new(claim, lock)
+            return link_new(marker, lock)
         except (FileExistsError, FileNotFoundError):  # Git removes a refs folder once it is empty.
             if time.monotonic() > deadline:
                 raise GitmemError(
@@ -74,12 +74,25 @@ def _wait_for(claim: Path, lock: Path) -> None:
             time.sleep(random.uniform(0.005, 0.03))
 
 
-def _release(claim: Path, lock: Path) -> None:
+def _release(marker: Path, lock: Path) -> None:
     try:
-        token = claim.read_bytes()
+        token = marker.read_bytes()
         # Copying a vault parts the two links, and a power cut may empty them.
-        if lock.samefile(claim) or (token and lock.stat().st_size == len(token) and lock.read_bytes() == token):
+        if lock.samefile(marker) or (token and lock.stat().st_size == len(token) and lock.read_bytes() == token):
             lock.unlink()
     except (FileNotFoundError, NotADirectoryError):
         pass
-    claim.unlink(missing_ok=True)
+    marker.unlink(missing_ok=True)
+
+
+def lock_ages(repo: Repository) -> dict[str, float]:
+    """Each of git's lock files that exists now, with its age in seconds."""
+    ages = {}
+    for file in {
+        *repo.git_dir.glob("*.lock"),
+        *repo.common_dir.glob("*.lock"),
+        *repo.common_dir.glob("refs/**/*.lock"),
+    }:
+        with suppress(FileNotFoundError):
+            ages[str(file)] = time.time() - file.stat().st_mtime
+    return dict(sorted(ages.items()))

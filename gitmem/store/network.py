@@ -34,27 +34,27 @@ class Reply(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Patience:
-    """With a `deadline`, everything must be over by then. Without, git may take long but not fall silent."""
+class Deadline:
+    """When a network command must be over. With no time set, git may take long, but it must not fall silent."""
 
-    deadline: float | None = None
+    at: float | None = None
 
     @classmethod
-    def of(cls, seconds: float | None) -> "Patience":
+    def of(cls, seconds: float | None) -> "Deadline":
         if seconds is not None and not seconds > 0:
             raise GitmemError("usage", "--timeout must be more than 0.", "Give it in seconds, such as --timeout 10.")
         return cls(None if seconds is None else time.monotonic() + seconds)
 
     def left(self, otherwise: float) -> float:
-        return otherwise if self.deadline is None else max(self.deadline - time.monotonic(), 0)
+        return otherwise if self.at is None else max(self.at - time.monotonic(), 0)
 
 
-def ask_remote(folder: Path, patience: Patience, *arguments: str) -> Reply:
+def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
     """At a terminal, a server that wants a password gets a second run, in which git may ask for it."""
     command = ["git", "-C", str(folder), *arguments]
     try:
-        reply = _unattended(command, patience)
-        if not reply.ok and patience.deadline is None and _SIGN_IN.search(reply.said) and os.isatty(0) and os.isatty(2):
+        reply = _unattended(command, deadline)
+        if not reply.ok and deadline.at is None and _SIGN_IN.search(reply.said) and os.isatty(0) and os.isatty(2):
             done = subprocess.run(command, capture_output=True, env=git_environment(_PLAIN_REFS))
             return _reply(done.returncode, done.stdout, done.stderr)
     except FileNotFoundError:
@@ -74,7 +74,7 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://[^\s?]*)\?[^\s']*", r"\1", re.sub(r"://\S*@", "://", text))
 
 
-def _unattended(command: list[str], patience: Patience) -> Reply:
+def _unattended(command: list[str], deadline: Deadline) -> Reply:
     # In a session of its own, ssh finds no terminal to prompt on, and one signal reaches every child.
     process = subprocess.Popen(
         command,
@@ -86,16 +86,16 @@ def _unattended(command: list[str], patience: Patience) -> Reply:
     )
     with process:
         try:
-            printed, said = _listen(process, patience)
+            printed, said = _listen(process, deadline)
         except BaseException:
             _end(process)
             raise
     return _reply(process.returncode, printed, said)
 
 
-def _listen(process: "subprocess.Popen[bytes]", patience: Patience) -> tuple[bytes, bytes]:
+def _listen(process: "subprocess.Popen[bytes]", deadline: Deadline) -> tuple[bytes, bytes]:
     heard, since = (b"", b""), time.monotonic()
-    while (left := patience.left(since + SILENCE_SECONDS - time.monotonic())) > 0:
+    while (left := deadline.left(since + SILENCE_SECONDS - time.monotonic())) > 0:
         ended = process.poll() is not None
         try:
             return process.communicate(timeout=min(left, _POLL_SECONDS))
@@ -104,7 +104,7 @@ def _listen(process: "subprocess.Popen[bytes]", patience: Patience) -> tuple[byt
                 heard, since = so_far, time.monotonic()
         if ended:  # A shared ssh connection or a credential cache outlives git, and holds its pipes.
             return heard
-    why = f"said nothing for {SILENCE_SECONDS:g} seconds" if patience.deadline is None else "did not finish in time"
+    why = f"said nothing for {SILENCE_SECONDS:g} seconds" if deadline.at is None else "did not finish in time"
     hint = "Check the network, then try again; to wait longer, pass --timeout SECONDS."
     raise GitmemError("remote", f"The remote {why}. All local work is kept.", hint, timed_out=True)
 

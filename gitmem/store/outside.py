@@ -1,6 +1,6 @@
-"""What gitmem reads and writes outside an open vault: a folder yet to be adopted, the code's repository, configs.
+"""What gitmem reads and writes without opening a vault: a folder yet to be adopted, the code's repository, configs.
 
-The git program answers, since the code's repository may be of a kind that libgit2 cannot open.
+The git program answers, since libgit2 is slow to load and cannot open every repository.
 """
 
 import os
@@ -62,3 +62,18 @@ def exclude(code: Path, name: str) -> None:
     if not {rule, rule + b"/"} & set(rules.splitlines()):
         gap = b"\n" if rules and not rules.endswith(b"\n") else b""
         rewrite(file, rules + gap + rule + b"\n")
+
+
+def remote_names(root: Path) -> list[str]:
+    return run_git(root, "remote").decode().split()
+
+
+def status(root: Path) -> dict[str, str]:
+    """Each path that differs from HEAD, staged or on disk, with git's two status letters."""
+    options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    records = os.fsdecode(run_git(root, "status", *options)).split("\0")
+    return {record[3:]: record[:2] for record in records if record and not record.endswith("/")}
+
+
+def git_version() -> str:
+    return run_git(Path(os.sep), "version").decode().strip()

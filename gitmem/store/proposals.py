@@ -19,14 +19,23 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, build_tree
 from gitmem.values import fold
 
-PROPOSALS = "refs/heads/proposals/"
+PREFIX = "proposals/"
+"""What the name of a proposal's branch starts with."""
+PROJECT_PREFIX = "gitmem-proposals/"
+"""The same on a remote that is the code's."""
+PROPOSALS = f"refs/heads/{PREFIX}"
 LEDGER = "refs/gitmem/closed"
 """A history of its own, with one file for each commit that was closed without being merged."""
 TRAILER = "Gitmem-Proposal"
 REPEATS = "Gitmem-Repeats"
 """Names the closed commit that a commit makes again, and so gives it another id."""
 
-_PROPOSAL_BRANCHES = ("refs/heads/proposals/", "refs/heads/gitmem-proposals/")
+LEDGER_BRANCH = "gitmem-closed"
+
+
+def is_proposal(name: str) -> bool:
+    """Whether a ref or a branch is a proposal's."""
+    return name.removeprefix("refs/heads/").startswith((PREFIX, PROJECT_PREFIX))
 
 
 def proposal_base(repo: Repository, name: str) -> str | None:
@@ -81,7 +90,3 @@ def closing_message(name: str, why: str) -> Message:
 
 def _ledger_path(commit: str) -> str:
     return f"{commit[:2]}/{commit[2:]}"
-
-
-def is_proposal(ref: str) -> bool:
-    return ref.startswith(_PROPOSAL_BRANCHES)

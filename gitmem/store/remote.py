@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.store.network import Patience, Reply, ask_remote, unreachable, without_credentials
+from gitmem.store.network import Deadline, Reply, ask_remote, unreachable, without_credentials
+from gitmem.store.outside import remote_names
+from gitmem.store.program import run_git
 from gitmem.store.repository import Repository
 
 _HEADS = "refs/heads/"
@@ -19,7 +21,7 @@ _LOST_RACE = re.compile(
 )
 
 
-class Listing(NamedTuple):
+class Branches(NamedTuple):
     branches: list[str]
     default: str | None
     """None also if the remote's HEAD names a branch that does not exist."""
@@ -41,7 +43,7 @@ class Remote:
     name: str
     address: str
     """Its name again, or a URL that is not in the config yet."""
-    patience: Patience
+    deadline: Deadline
 
     def tracking(self, branch: str) -> str:
         return f"refs/remotes/{self.name}/{branch}"
@@ -89,23 +91,23 @@ class Remote:
         return Pushed(refused, "\n".join(re.findall(r"(?m)^remote: ?(.+)", reply.said)))
 
     def _ask(self, *arguments: str) -> Reply:
-        return ask_remote(self.repo.root, self.patience, *arguments)
+        return ask_remote(self.repo.root, self.deadline, *arguments)
 
 
-def list_branches(folder: Path, address: str, patience: Patience) -> Listing:
-    reply = ask_remote(folder, patience, "ls-remote", "--symref", "--", address, "HEAD", _HEADS + "*")
+def list_branches(folder: Path, address: str, deadline: Deadline) -> Branches:
+    reply = ask_remote(folder, deadline, "ls-remote", "--symref", "--", address, "HEAD", _HEADS + "*")
     if not reply.ok:
         raise unreachable(reply)
     branches = re.findall(rf"(?m)^\w+\t{_HEADS}(.+)", reply.printed)
     named = re.findall(rf"(?m)^ref: {_HEADS}(.+)\tHEAD$", reply.printed)
-    return Listing(branches, next((name for name in named if name in branches), None))
+    return Branches(branches, next((name for name in named if name in branches), None))
 
 
-def clone_branch(url: str, branch: str, root: Path, patience: Patience, *, alone: bool) -> None:
+def clone_branch(url: str, branch: str, root: Path, deadline: Deadline, *, alone: bool) -> None:
     """`alone` takes nothing but that branch's history, even from a folder, where git would link every object."""
     options = ("--single-branch", "--no-tags", "--no-local") if alone else ()
     arguments = ("clone", "--progress", "--origin=origin", f"--branch={branch}", *options, "--", url, str(root))
-    reply = ask_remote(root.parent, patience, *arguments)
+    reply = ask_remote(root.parent, deadline, *arguments)
     if not reply.ok:
         raise unreachable(reply)
 
@@ -117,3 +119,17 @@ def as_address(given: str, start: Path) -> str:
         raise GitmemError("usage", message, "Give a URL or a folder, as you would to `git clone`.")
     is_url = re.match(r"[^/\\]{2,}:", given) and not os.path.exists(start / given)
     return given if is_url else str((start / Path(given).expanduser()).resolve())
+
+
+def code_url(code_root: Path) -> str | None:
+    """The address of a code repository's remote. Git is asked, since libgit2 may not open that repository."""
+    names = remote_names(code_root)
+    tracked = run_git(code_root, "branch", "--format=%(HEAD)%(upstream:remotename)").decode().split("\n")
+    name = usual_remote(names) or next((line[1:] for line in tracked if line[:1] == "*" and line[1:] in names), None)
+    url = name and run_git(code_root, "config", "--get", f"remote.{name}.url").decode().removesuffix("\n")
+    return as_address(url, code_root) if url else None
+
+
+def usual_remote(names: list[str]) -> str | None:
+    """`origin`, or the only remote."""
+    return "origin" if "origin" in names else names[0] if len(names) == 1 else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gitmem.store import trailers
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Difference, Edit
+from gitmem.store.trees import Difference, FileEdit
 from gitmem.values import is_note
 
 # Likeness costs a comparison for each pair of a removed and an added note; git gives up near here too.
@@ -30,7 +30,7 @@ def find_moves(repo: Repository, differences: Sequence[Difference], message: Mes
     return moves | _alike(repo, sources, targets)
 
 
-def edits_of(repo: Repository, differences: Sequence[Difference], message: Message | None) -> list[Edit]:
+def edits_of(repo: Repository, differences: Sequence[Difference], message: Message | None) -> list[FileEdit]:
     """A path that passes from one file to another has the edits of both, a deletion first."""
     moves = find_moves(repo, differences, message)
     before, left = {path: old for path, old, _ in differences}, set(moves.values())
@@ -38,10 +38,10 @@ def edits_of(repo: Repository, differences: Sequence[Difference], message: Messa
     for path, old, new in differences:
         own = None if path in left else old
         if path in moves:
-            edits += [Edit(path, own, None)] if own else []
-            edits.append(Edit(path, before[moves[path]], new, moves[path]))
+            edits += [FileEdit(path, own, None)] if own else []
+            edits.append(FileEdit(path, before[moves[path]], new, moves[path]))
         elif own or new:
-            edits.append(Edit(path, own, new))
+            edits.append(FileEdit(path, own, new))
     return edits
 
 

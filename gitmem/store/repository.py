@@ -56,6 +56,8 @@ class Repository:
         shared = os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "."
         self.common_dir = (self.git_dir / shared).resolve()
         self.state_dir = self.git_dir / "gitmem"
+        self.shared_state_dir = self.common_dir / "gitmem"
+        """For what all linked worktrees share."""
         self.settings = Settings(self.git, root, self.common_dir / "config")
         self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
         if quarantine:

@@ -3,9 +3,11 @@
 import getpass
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from gitmem.errors import GitmemError
 from gitmem.store.disk import stamp
 
 
@@ -57,6 +59,18 @@ class Settings:
         self._git("config", "--local", "--replace-all", "--", key, value)
         self._values = None
 
+    def unset(self, key: str) -> None:
+        self._remove("--unset-all", key)
+
+    def remove_section(self, name: str) -> None:
+        self._remove("--remove-section", name)
+
+    def has_identity(self) -> bool:
+        """Whether git has a name and an address that it did not guess."""
+        with suppress(GitmemError):
+            return bool(self._git("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"))
+        return False
+
     def person(self, role: str) -> Identity:
         """The git user as `author` or `committer`, or the login name where git has none."""
         name, email = (
@@ -66,6 +80,11 @@ class Settings:
             for part in ("name", "email")
         )
         return Identity.of(name or _login(), email or os.environ.get("EMAIL") or f"{_login()}@localhost")
+
+    def _remove(self, option: str, name: str) -> None:
+        with suppress(GitmemError):  # It was not set.
+            self._git("config", "--local", option, name)
+        self._values = None
 
     def _load(self) -> dict[str, str]:
         fields = os.fsdecode(self._git("config", "--list", "--show-origin", "-z")).split("\0")

@@ -41,7 +41,7 @@ class Difference(NamedTuple):
     new: Entry | None
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """One file before and after; a move is one edit."""
 
     path: str

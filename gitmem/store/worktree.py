@@ -9,6 +9,7 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.store import filters
 from gitmem.store.disk import stamp
+from gitmem.store.outside import status
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import MAX_NOTE_BYTES, is_note
@@ -106,9 +107,7 @@ class WorkTree:
 
     def uncommitted(self) -> dict[str, str]:
         """Each path that differs from HEAD, staged or on disk, with git's two status letters."""
-        options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-        records = os.fsdecode(self.repo.git("status", *options)).split("\0")
-        return {record[3:]: record[:2] for record in records if record and not record.endswith("/")}
+        return status(self.root)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:

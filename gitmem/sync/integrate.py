@@ -11,7 +11,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import Entry, build_tree
-from gitmem.treemerge.trees import Crossings, Point, common_ancestor, merge_commits, merge_trees, with_records
+from gitmem.treemerge.trees import FollowUps, Point, common_ancestor, merge_commits, merge_trees, with_records
 from gitmem.values import CONFIG_FILE
 from gitmem.workspace.view import View
 
@@ -19,44 +19,44 @@ _SYNC = (trailers.OP, "sync")
 
 
 @dataclass(frozen=True)
-class Joined:
+class Integrated:
     commit: str
     conflicted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    crossings: Crossings = field(default_factory=Crossings)
+    follow_ups: FollowUps = field(default_factory=FollowUps)
 
 
-def join(repo: Repository, local: str | None, remote: str, subject: str, reason: str = "") -> Joined:
+def merge_tips(repo: Repository, local: str | None, remote: str, subject: str, reason: str = "") -> Integrated:
     """A merge is no agent's doing, whoever ran it, so it is credited to the git user."""
     if local is None or repo.contains(remote, local):
-        return Joined(remote)
+        return Integrated(remote)
     if repo.contains(local, remote):
-        return Joined(local)
+        return Integrated(local)
     merged = merge_commits(repo, remote, local)
     tree = with_records(repo, merged, remote, local)
     commit = write_commit(repo, tree, [local, remote], Message(subject, reason, (_SYNC,)))
-    return Joined(commit, [clash.path for clash in merged.clashes], merged.warnings, merged.crossings)
+    return Integrated(commit, [conflict.path for conflict in merged.conflicts], merged.warnings, merged.follow_ups)
 
 
-def restart(repo: Repository, local: str, remote: str, former: list[str], backup: str) -> Joined:
+def restart(repo: Repository, local: str, remote: str, former: list[str], backup: str) -> Integrated:
     """What was never pushed, as one commit on the remote's new history.
 
     A conflict is not recorded, since the versions in its record might hold just what was purged.
     """
     base = common_ancestor(repo, local, [remote, *former])
     merged = merge_trees(repo, base, Point.at(repo, remote), Point.at(repo, local))
-    removed = {clash.path: None for clash in merged.clashes if clash.versions.current is None}
+    removed = {conflict.path: None for conflict in merged.conflicts if conflict.versions.current is None}
     tree = build_tree(repo, merged.tree, removed)
     warnings = [
         f"Your change to {path} touches what the remote's new history changed. It is only on the branch {backup}."
-        for path, *_ in merged.clashes
+        for path, *_ in merged.conflicts
     ]
     if tree == Tree(repo, remote).id:
-        return Joined(remote, [], warnings)
+        return Integrated(remote, [], warnings)
     unpushed = (read_commit(repo, commit) for commit in commits_between(repo, [local], [remote, *former]))
     overrides = {(trailers.OVERRIDE, rule) for each in unpushed for rule in each.message.values(trailers.OVERRIDE)}
     message = Message("Carry unpushed work over to the new history", "", (_SYNC, *sorted(overrides)))
-    return Joined(write_commit(repo, tree, [remote], message), [], merged.warnings + warnings)
+    return Integrated(write_commit(repo, tree, [remote], message), [], merged.warnings + warnings)
 
 
 def with_records_moved(view: View) -> str | None:

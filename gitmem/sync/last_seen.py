@@ -12,7 +12,7 @@ from gitmem.store.repository import Repository
 from gitmem.sync.upstream import Upstream, url_of
 
 
-class Memory:
+class LastSeen:
     def __init__(self, repo: Repository, upstream: Upstream) -> None:
         self._repo, self._upstream = repo, upstream
         self._seen = f"refs/gitmem/seen/{upstream}"

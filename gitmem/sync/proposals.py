@@ -3,33 +3,33 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
 from gitmem.proposals import Pending
 from gitmem.store import proposals
 from gitmem.store.commits import read_commit, write_commit
-from gitmem.store.proposals import LEDGER, PROPOSALS, close, closing_message, open_commits, own_commits
+from gitmem.store.proposals import LEDGER, LEDGER_BRANCH, PROPOSALS, close, closing_message, open_commits, own_commits
 from gitmem.store.refs import move_ref, set_ref
 from gitmem.store.remote import Pushed, Remote
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
-from gitmem.sync.integrate import join
-from gitmem.sync.last_seen import Memory
-from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, is_only_branch
+from gitmem.sync.integrate import merge_tips
+from gitmem.sync.last_seen import LastSeen
+from gitmem.sync.upstream import Upstream, is_only_branch
 from gitmem.treemerge.trees import Point, merge_trees
+from gitmem.values import PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
 
 
-class Courier:
-    def __init__(self, workspace: Workspace, upstream: Upstream, remote: Remote, memory: Memory) -> None:
+class ProposalSync:
+    def __init__(self, workspace: Workspace, upstream: Upstream, remote: Remote, last_seen: LastSeen) -> None:
         self._workspace, self._repo, self._upstream = workspace, workspace.repo, upstream
-        self._remote, self._memory, self._prefix = remote, memory, upstream.proposals
+        self._remote, self._last_seen, self._prefix = remote, last_seen, upstream.proposals
         self.received: list[str] = []
         self.sent: list[str] = []
 
     def travels(self) -> bool:
         """Proposals are judged against HEAD, so they stay put while a side branch is checked out."""
         repo, branch = self._repo, self._upstream.branch
-        if (repo.branch() or "").startswith("proposals/"):
+        if proposals.is_proposal(repo.head_ref()):
             return False
         default = self._remote.default_branch()
         return branch in (default, "main", "master", PROJECT_BRANCH) or is_only_branch(repo)
@@ -38,24 +38,24 @@ class Courier:
         """Take in what was fetched, and return the tips that the remote should have. Call with the vault locked."""
         fetched = self._repo.refs(self._remote.tracking(self._prefix))
         theirs = {name: tip for name, tip in fetched.items() if "/" not in name}
-        sharing = Sharing(self._repo, dropped)
-        sharing.take_ledger(self._repo.tip(self._remote.tracking(LEDGER_BRANCH)))
-        wanted = sharing.take(theirs, {name: tip for name, tip in self._memory.proposals.items() if "/" not in name})
-        self._memory.note_proposals(theirs)
-        self.received += sharing.received
-        self._workspace.notices += sharing.warnings
+        merge = ProposalMerge(self._repo, dropped)
+        merge.take_ledger(self._repo.tip(self._remote.tracking(LEDGER_BRANCH)))
+        wanted = merge.take(theirs, {name: tip for name, tip in self._last_seen.proposals.items() if "/" not in name})
+        self._last_seen.note_proposals(theirs)
+        self.received += merge.received
+        self._workspace.notices += merge.warnings
         return wanted
 
     def send(self, wanted: dict[str, str]) -> Pushed:
         """The ledger goes first, so that no branch is deleted before the others can learn why."""
         if (pushed := self._send_ledger()).refused or (pushed := self._delete_closed(wanted)).lost_race:
             return pushed
-        new = {name: tip for name, tip in wanted.items() if self._memory.proposals.get(name) != tip}
+        new = {name: tip for name, tip in wanted.items() if self._last_seen.proposals.get(name) != tip}
         for name in [name for name in new if self._prefix + name in pushed.refused]:
             del new[name]
             self._workspace.notices.append(
                 f"The proposal {name} was not pushed: the remote will not delete a closed one of that name."
-                f" Give it another: git branch -m proposals/{name} proposals/NEW"
+                f" Give it another: git branch -m {proposals.PREFIX}{name} {proposals.PREFIX}NEW"
             )
         pushed = self._remote.push({self._prefix + name: tip for name, tip in new.items()})
         self.sent += self._note(new, pushed)
@@ -71,7 +71,7 @@ class Courier:
     def _delete_closed(self, wanted: dict[str, str]) -> Pushed:
         closed = {
             name: tip
-            for name, tip in self._memory.proposals.items()
+            for name, tip in self._last_seen.proposals.items()
             if not (name in wanted and self._repo.contains(wanted[name], tip))
         }
         deleted = self._remote.delete({self._prefix + name: tip for name, tip in closed.items()})
@@ -84,12 +84,14 @@ class Courier:
         for name, tip in taken.items():
             set_ref(self._repo, self._remote.tracking(self._prefix + name), tip)
         if taken:
-            self._memory.note_proposals({name: tip for name, tip in (self._memory.proposals | taken).items() if tip})
+            self._last_seen.note_proposals(
+                {name: tip for name, tip in (self._last_seen.proposals | taken).items() if tip}
+            )
         return list(taken)
 
 
 @dataclass
-class Sharing:
+class ProposalMerge:
     repo: Repository
     dropped: set[str] = field(default_factory=set)
     """Commits that were purged from the remote. No proposal may bring them back."""
@@ -98,7 +100,7 @@ class Sharing:
 
     def take_ledger(self, theirs: str | None) -> None:
         ours = self.repo.tip(LEDGER)
-        if theirs and (tip := join(self.repo, ours, theirs, "Merge closed proposals").commit) != ours:
+        if theirs and (tip := merge_tips(self.repo, ours, theirs, "Merge closed proposals").commit) != ours:
             move_ref(self.repo, LEDGER, ours, tip, "sync")
 
     def take(self, remote: dict[str, str], before: dict[str, str]) -> dict[str, str]:
@@ -137,12 +139,12 @@ class Sharing:
         return tip
 
     def _merged(self, name: str, tips: list[str]) -> str:
-        joined = join(self.repo, tips[0], tips[-1], f"Merge two proposals named {name}")
+        merged = merge_tips(self.repo, tips[0], tips[-1], f"Merge two proposals named {name}")
         self.warnings += [
             f"Two proposals named {name} disagree about {path}. It holds both versions, as a conflict to resolve."
-            for path in joined.conflicted
+            for path in merged.conflicted
         ]
-        return joined.commit
+        return merged.commit
 
     def _without_closed(self, name: str, tip: str) -> str:
         """Writes that were added to a proposal after someone else closed it start a new one, as copies."""
@@ -165,7 +167,7 @@ class Sharing:
                 merged = merge_trees(repo, base, onto, write, "other")
                 block = (*commit.message.trailers, (proposals.REPEATS, commit.id))
                 tip = write_commit(repo, merged.tree, [tip], replace(commit.message, trailers=block), commit.author)
-                clean &= not merged.clashes
+                clean &= not merged.conflicts
         return tip, clean
 
     def _is_purged(self, tip: str | None) -> bool:

@@ -8,11 +8,10 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from gitmem.commit.checkout import land
+from gitmem.commit.checkout import check_out
 from gitmem.commit.hand_edits import Capture, hand_edits, left_out
 from gitmem.commit.publish import Published, index_locked
 from gitmem.commit.transaction import despite_races, write
-from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
@@ -21,17 +20,18 @@ from gitmem.refactor.after_merge import follow_moves
 from gitmem.store.ancestry import commits_between
 from gitmem.store.file_lock import exclusive
 from gitmem.store.locks import VAULT_WAIT_SECONDS
-from gitmem.store.network import Patience
+from gitmem.store.network import Deadline
+from gitmem.store.proposals import LEDGER_BRANCH
 from gitmem.store.refs import set_ref
 from gitmem.store.remote import Pushed, Remote
 from gitmem.store.snapshot import Tree
 from gitmem.sync import integrate
-from gitmem.sync.integrate import Joined
-from gitmem.sync.last_seen import Memory
-from gitmem.sync.proposals import Courier
-from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, save, url_of
-from gitmem.treemerge.trees import Crossings
-from gitmem.values import CONFIG_FILE, Actor
+from gitmem.sync.integrate import Integrated
+from gitmem.sync.last_seen import LastSeen
+from gitmem.sync.proposals import ProposalSync
+from gitmem.sync.upstream import Upstream, save, url_of
+from gitmem.treemerge.trees import FollowUps
+from gitmem.values import CONFIG_FILE, PROJECT_BRANCH, Actor
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -44,29 +44,29 @@ _LONGEST_PAUSE_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Terms:
-    patience: Patience = field(default_factory=Patience)
+class SyncOptions:
+    deadline: Deadline = field(default_factory=Deadline)
     join: bool = False
     restart: bool = False
     reason: str = ""
 
 
 @dataclass
-class Outcome:
+class SyncOutcome:
     pulled: int = 0
     pushed: int = 0
     conflicted: list[str] = field(default_factory=list)
 
 
-class Exchange:
+class Sync:
     """Warnings go to the workspace's notices, so that they outlive a push that fails."""
 
-    def __init__(self, workspace: Workspace, upstream: Upstream, terms: Terms) -> None:
-        self.workspace, self.repo, self.upstream, self.terms = workspace, workspace.repo, upstream, terms
-        self.remote = Remote(self.repo, upstream.remote, upstream.url or upstream.remote, terms.patience)
-        self.memory = Memory(self.repo, upstream)
-        self.courier = Courier(workspace, upstream, self.remote, self.memory)
-        self.outcome = Outcome()
+    def __init__(self, workspace: Workspace, upstream: Upstream, options: SyncOptions) -> None:
+        self.workspace, self.repo, self.upstream, self.options = workspace, workspace.repo, upstream, options
+        self.remote = Remote(self.repo, upstream.remote, upstream.url or upstream.remote, options.deadline)
+        self.last_seen = LastSeen(self.repo, upstream)
+        self.proposals = ProposalSync(workspace, upstream, self.remote, self.last_seen)
+        self.outcome = SyncOutcome()
 
     def run(self) -> str | None:
         """Returns the commit that both sides have."""
@@ -82,23 +82,23 @@ class Exchange:
                 raise _refusal(pushed, self.upstream)
             # The losers of a race would otherwise all run the next one in step.
             pause = random.uniform(0, min(tips.total(), 3) * (time.monotonic() - started))
-            time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, self.terms.patience.left(pause)))
+            time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, self.options.deadline.left(pause)))
 
     def begin(self) -> None:
         """In a new clone: note where the remote is, and take its proposals."""
         repo = self.repo
         if self.upstream.branch == PROJECT_BRANCH:  # Only that branch was cloned.
             self._fetch()
-        self.memory.note_branch(repo.tip(self.upstream.tracking), set())
-        with locked(self.workspace, Patience()):
-            self.courier.receive(set())
+        self.last_seen.note_branch(repo.tip(self.upstream.tracking), set())
+        with locked(self.workspace, Deadline()):
+            self.proposals.receive(set())
 
     def preview(self, local: str | None) -> str | None:
         """Fetch, fill in the outcome as if `local` were HEAD, and return the commit that the vault would come to."""
         theirs = self._fetch()
-        joined = self._joined(local, theirs, self.memory.dropped(theirs))
-        self._count(local, theirs, joined)
-        tip = joined.commit if joined else local
+        integrated = self._integrated(local, theirs, self.last_seen.dropped(theirs))
+        self._count(local, theirs, integrated)
+        tip = integrated.commit if integrated else local
         self.outcome.pushed = len(commits_between(self.repo, [tip], [theirs]))
         return tip
 
@@ -106,51 +106,51 @@ class Exchange:
         return self.remote.fetch(self.upstream.branch, self.upstream.proposals + "*", LEDGER_BRANCH + "*")
 
     def _round(self, theirs: str | None) -> Pushed:
-        dropped = self.memory.dropped(theirs)
-        with locked(self.workspace, self.terms.patience):
+        dropped = self.last_seen.dropped(theirs)
+        with locked(self.workspace, self.options.deadline):
             tip = despite_races(lambda: self._merge(theirs, dropped))
             save(self.repo, self.upstream)
-            self.memory.note_branch(theirs, dropped)
-            wanted = despite_races(lambda: self.courier.receive(dropped)) if self.courier.travels() else None
+            self.last_seen.note_branch(theirs, dropped)
+            wanted = despite_races(lambda: self.proposals.receive(dropped)) if self.proposals.travels() else None
         if tip and tip != theirs:
             if (pushed := self.remote.push({self.upstream.branch: tip})).refused:
                 return pushed
             self.outcome.pushed += len(commits_between(self.repo, [tip], [theirs]))
-            self.memory.note_branch(tip, set())
-        return Pushed({}, "") if wanted is None else self.courier.send(wanted)
+            self.last_seen.note_branch(tip, set())
+        return Pushed({}, "") if wanted is None else self.proposals.send(wanted)
 
     def _merge(self, theirs: str | None, dropped: set[str]) -> str | None:
         local = self.repo.tip()
-        joined = self._joined(local, theirs, dropped)
-        if joined and joined.commit != local:
-            if local and not self.repo.contains(joined.commit, local):
+        integrated = self._integrated(local, theirs, dropped)
+        if integrated and integrated.commit != local:
+            if local and not self.repo.contains(integrated.commit, local):
                 set_ref(self.repo, f"refs/heads/{_backup(local)}", local)
                 self.workspace.notices.append(
                     f"The old history is on a branch here. Never push it; to drop it: git branch -D {_backup(local)}"
                 )
-            self.workspace.notices += land(self.workspace, local, joined.commit, f"sync with {self.upstream}")
-        self._count(local, theirs, joined)
-        if joined and (crossings := joined.crossings).unaware:
-            relinked = write(self.workspace, Request("sync", Actor(), automatic=True), partial(_relink, crossings))
+            self.workspace.notices += check_out(self.workspace, local, integrated.commit, f"sync with {self.upstream}")
+        self._count(local, theirs, integrated)
+        if integrated and (follow_ups := integrated.follow_ups).unaware:
+            relinked = write(self.workspace, Request("sync", Actor(), automatic=True), partial(_relink, follow_ups))
             self.workspace.notices += relinked.draft.warnings
             return self.repo.tip()
-        return joined.commit if joined else local
+        return integrated.commit if integrated else local
 
-    def _joined(self, local: str | None, theirs: str | None, dropped: set[str]) -> Joined | None:
+    def _integrated(self, local: str | None, theirs: str | None, dropped: set[str]) -> Integrated | None:
         repo = self.repo
         if local and dropped and dropped.intersection(commits_between(repo, [local], [theirs])):
-            if not (self.terms.restart and theirs):
+            if not (self.options.restart and theirs):
                 raise _replaced(self.upstream, self.repo.branch() or "HEAD", gone=theirs is None)
-            joined = integrate.restart(repo, local, theirs, self.memory.tips(), _backup(local))
+            integrated = integrate.restart(repo, local, theirs, self.last_seen.tips(), _backup(local))
         elif theirs is None:
             return None
         else:
             if local and not repo.merge_base(local, theirs):
                 self._require_joining(theirs)
-            joined = integrate.join(repo, local, theirs, f"Merge {self.upstream}", self.terms.reason)
-        if Tree(repo, joined.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
-            integrate.require_usable(repo, joined.commit)
-        return joined
+            integrated = integrate.merge_tips(repo, local, theirs, f"Merge {self.upstream}", self.options.reason)
+        if Tree(repo, integrated.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
+            integrate.require_usable(repo, integrated.commit)
+        return integrated
 
     def _require_joining(self, theirs: str) -> None:
         if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):
@@ -159,18 +159,18 @@ class Exchange:
         if self.repo.shallow_commits():
             message = f"This shallow clone has no commit in common with {self.upstream}."
             raise GitmemError("remote", message, "git fetch --unshallow && gitmem sync")
-        if not (self.terms.join or (self.repo.settings.is_on(CLONED_EMPTY) and not self.memory.moved)):
+        if not (self.options.join or (self.repo.settings.is_on(CLONED_EMPTY) and not self.last_seen.moved)):
             message = f"This vault and {self.upstream} were created apart, and have no history in common."
             again = " --remote URL" if self.upstream.url not in (None, url_of(self.repo, self.upstream.remote)) else ""
             raise GitmemError(
                 "remote", message, f"To make them one vault, with the notes of both: gitmem sync --join{again}"
             )
 
-    def _count(self, local: str | None, theirs: str | None, joined: Joined | None) -> None:
+    def _count(self, local: str | None, theirs: str | None, integrated: Integrated | None) -> None:
         self.outcome.pulled += len(commits_between(self.repo, [theirs], [local]))
-        if joined:
-            self.outcome.conflicted += joined.conflicted
-            self.workspace.notices += joined.warnings
+        if integrated:
+            self.outcome.conflicted += integrated.conflicted
+            self.workspace.notices += integrated.warnings
 
 
 def commit_hand_edits(workspace: Workspace, request: Request) -> tuple[Published, str | None]:
@@ -189,22 +189,22 @@ def commit_hand_edits(workspace: Workspace, request: Request) -> tuple[Published
 def _move_records(workspace: Workspace) -> None:
     view = View.now(workspace)
     if commit := integrate.with_records_moved(view):
-        workspace.notices += land(workspace, view.committed.commit, commit, "move conflict records")
+        workspace.notices += check_out(workspace, view.committed.commit, commit, "move conflict records")
 
 
-def _relink(crossings: Crossings, draft: Draft) -> None:
+def _relink(follow_ups: FollowUps, draft: Draft) -> None:
     draft.subject = "Point links at the notes that were moved meanwhile"
-    follow_moves(draft, crossings)
+    follow_moves(draft, follow_ups)
 
 
-def locked(workspace: Workspace, patience: Patience) -> AbstractContextManager[None]:
-    return workspace.locked(patience.left(VAULT_WAIT_SECONDS))
+def locked(workspace: Workspace, deadline: Deadline) -> AbstractContextManager[None]:
+    return workspace.locked(deadline.left(VAULT_WAIT_SECONDS))
 
 
 @contextmanager
-def only_sync(workspace: Workspace, patience: Patience) -> Iterator[None]:
+def only_sync(workspace: Workspace, deadline: Deadline) -> Iterator[None]:
     """Syncs of one repository take turns, since they share its tracking refs. Writers do not take this lock."""
-    file, wait = workspace.repo.common_dir / "gitmem" / "sync", patience.left(2 * VAULT_WAIT_SECONDS)
+    file, wait = workspace.repo.shared_state_dir / "sync", deadline.left(2 * VAULT_WAIT_SECONDS)
     with exclusive(file, wait, "Another sync of this vault is still running."):
         workspace.repo.settings.refresh()
         yield

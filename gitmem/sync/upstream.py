@@ -1,18 +1,16 @@
 """Which branch of which remote a vault syncs with. A project's vault uses only branches that start with `gitmem`."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from gitmem.discovery.project import BRANCH as PROJECT_BRANCH
 from gitmem.discovery.roots import current_folder
 from gitmem.errors import GitmemError
-from gitmem.store.network import Patience, without_credentials
-from gitmem.store.program import run_git
-from gitmem.store.remote import as_address, list_branches
+from gitmem.store import proposals
+from gitmem.store.network import Deadline, without_credentials
+from gitmem.store.outside import remote_names
+from gitmem.store.remote import as_address, code_url, list_branches, usual_remote
 from gitmem.store.repository import Repository
+from gitmem.values import PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
-
-LEDGER_BRANCH = "gitmem-closed"
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Upstream:
     @property
     def proposals(self) -> str:
         """What the names of proposals' branches start with, on the remote."""
-        return "gitmem-proposals/" if self.branch == PROJECT_BRANCH else "proposals/"
+        return proposals.PROJECT_PREFIX if self.branch == PROJECT_BRANCH else proposals.PREFIX
 
 
 def configured(repo: Repository) -> Upstream | None:
@@ -45,7 +43,7 @@ def url_of(repo: Repository, remote: str) -> str:
     return repo.settings.get(f"remote.{remote}.url")
 
 
-def choose(workspace: Workspace, given: str | None, patience: Patience) -> Upstream:
+def choose(workspace: Workspace, given: str | None, deadline: Deadline) -> Upstream:
     """`given` is a remote's name or an address."""
     repo, known = workspace.repo, configured(workspace.repo)
     if (branch := repo.branch()) is None:
@@ -58,7 +56,7 @@ def choose(workspace: Workspace, given: str | None, patience: Patience) -> Upstr
     if workspace.scope == "project":
         return Upstream(remote, PROJECT_BRANCH, url)
     if is_only_branch(repo):  # A vault on `main` joins a remote whose one line is `master`.
-        listing = list_branches(repo.root, url or remote, patience)
+        listing = list_branches(repo.root, url or remote, deadline)
         branch = branch if branch in listing.branches else listing.default or branch
     return Upstream(remote, branch, url)
 
@@ -78,33 +76,20 @@ def save(repo: Repository, upstream: Upstream) -> None:
 
 
 def is_only_branch(repo: Repository) -> bool:
-    return all(name == repo.branch() or name.startswith("proposals/") for name in repo.refs("refs/heads/"))
-
-
-def code_url(code_root: Path) -> str | None:
-    """The address of a code repository's remote. Git is asked, since libgit2 may not open that repository."""
-    names = run_git(code_root, "remote").decode().split()
-    tracked = run_git(code_root, "branch", "--format=%(HEAD)%(upstream:remotename)").decode().split("\n")
-    name = _usual(names) or next((line[1:] for line in tracked if line[:1] == "*" and line[1:] in names), None)
-    url = name and run_git(code_root, "config", "--get", f"remote.{name}.url").decode().removesuffix("\n")
-    return as_address(url, code_root) if url else None
-
-
-def _usual(names: list[str]) -> str | None:
-    return "origin" if "origin" in names else names[0] if len(names) == 1 else None
+    return all(name == repo.branch() or proposals.is_proposal(name) for name in repo.refs("refs/heads/"))
 
 
 def _remote(workspace: Workspace, given: str | None, known: Upstream | None) -> tuple[str, str | None]:
     """The remote's name, and its address if that is new."""
     repo = workspace.repo
-    names = repo.git("remote").decode().split()
+    names = remote_names(repo.root)
     if given in names:
         return str(given), None
     if given is not None:
         url = as_address(given, current_folder())
         same = next((name for name in names if url_of(repo, name) == url), None)
         return (same, None) if same else (known.remote if known else "origin", url)
-    if name := _usual(names):
+    if name := usual_remote(names):
         return name, None
     if names:
         message = f"This vault has several remotes: {without_credentials(', '.join(names))}."

@@ -7,6 +7,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.lines import split_lines
 from gitmem.merge import Merged
 from gitmem.store import trailers
+from gitmem.store.ancestry import commits_with_trailer
 from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry, compare_commits
@@ -21,10 +22,8 @@ def rivals_were_appended(repo: Repository, merged: Merged, revisions: Sequence[s
     new = (each for each in merged.conflicts if not each.base and each.key is None)
     if not (wanted := {line for each in new for line in _lines(each.ours + each.theirs)}):
         return False
-    for name in repo.git(
-        "rev-list", "--no-merges", "--fixed-strings", f"--grep={trailers.EDIT}", *revisions, "--"
-    ).split():
-        if not (wanted := wanted - _appended_by(repo, name.decode())):
+    for name in commits_with_trailer(repo, ["--no-merges", *revisions], trailers.EDIT):
+        if not (wanted := wanted - _appended_by(repo, name)):
             return True
     return False
 

@@ -6,10 +6,10 @@ from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Difference, Edit, Entry, compare, compare_commits
+from gitmem.store.trees import Difference, Entry, FileEdit, compare, compare_commits
 
 
-def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[Edit]:
+def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[FileEdit]:
     """`result` is the commit's tree, or the tree that a commit would have."""
     repo = result.repo
     differences = compare(repo, Tree(repo, next(iter(parents), None)).id, result.id)

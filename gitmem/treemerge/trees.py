@@ -35,7 +35,7 @@ class Point(NamedTuple):
         return cls(tree_of(repo, commit), (commit,) if commit else ())
 
 
-class Clash(NamedTuple):
+class PathConflict(NamedTuple):
     path: str
     kind: Kind
     versions: Versions
@@ -43,7 +43,7 @@ class Clash(NamedTuple):
 
 
 @dataclass
-class Crossings:
+class FollowUps:
     moves: dict[str, str] = field(default_factory=dict)
     """Where each moved file is in the result, by each name that a side knew."""
     unaware: dict[str, str] = field(default_factory=dict)
@@ -55,9 +55,9 @@ class Crossings:
 @dataclass
 class MergedTree:
     tree: str = EMPTY_TREE
-    clashes: list[Clash] = field(default_factory=list)
+    conflicts: list[PathConflict] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    crossings: Crossings = field(default_factory=Crossings)
+    follow_ups: FollowUps = field(default_factory=FollowUps)
 
 
 def merge_commits(repo: Repository, current: str, other: str, favour: Favour = "current") -> MergedTree:
@@ -84,7 +84,7 @@ def common_ancestor(repo: Repository, one: str, others: Sequence[str]) -> Point:
 def with_records(repo: Repository, merged: MergedTree, current: str, other: str) -> str:
     """The merged tree, with a record of each conflict between these two commits."""
     entries: dict[str, Entry] = {}
-    for path, kind, versions, appended in merged.clashes:
+    for path, kind, versions, appended in merged.conflicts:
         tips = [current, other]
         if versions.current is None:  # The edited file stays, so that is the current one.
             versions, tips = Versions(versions.base, versions.other, None), [other, current]
@@ -189,7 +189,7 @@ class _Merge:
         path, versions = self._resumed(path, versions)
         entry = self._merged(path, versions)
         if successor := late_successor(self.repo, path, versions):
-            self.result.crossings.outdated.append(path)
+            self.result.follow_ups.outdated.append(path)
             self.result.warnings.append(f"{path} was edited while {successor} superseded it; the edit is not in that.")
         if entry and (rival := self.entries.get(path)):
             if rival != entry and any(path in side.arrived for side in self.sides):
@@ -214,7 +214,7 @@ class _Merge:
         if appended := kind == "passage" and is_note(path) and self._rivals_were_appended(versions):
             entry, kind = merge_file(self.repo, path, versions, self.favour, appended)
         if kind:
-            self.result.clashes.append(Clash(path, kind, versions, appended))
+            self.result.conflicts.append(PathConflict(path, kind, versions, appended))
         return entry
 
     def _rivals_were_appended(self, versions: Versions) -> bool:
@@ -245,15 +245,15 @@ class _Merge:
             free = free_name(path, lambda name: name in folders or name in self.entries or self._is_named(name))
             self.entries[path], self.entries[free] = None, files[path]
             self.result.warnings.append(f"{path} is a file on one side and a folder on the other; the file is {free}.")
-            self.result.clashes = [
-                each._replace(path=free) if each.path == path else each for each in self.result.clashes
+            self.result.conflicts = [
+                each._replace(path=free) if each.path == path else each for each in self.result.conflicts
             ]
 
     def _is_named(self, path: str) -> bool:
         return bool(self.current.tree.entry(path) or self.current.tree.children(path))
 
     def _note_moves(self) -> None:
-        found = self.result.crossings
+        found = self.result.follow_ups
         for mover, writer in (self.sides, self.sides[::-1]):
             for old, new in mover.moves.items():
                 found.moves |= dict.fromkeys((old, new), mover.ends_at.get(new, new))

@@ -3,19 +3,39 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from gitmem.discovery.project import BRANCH
+from gitmem.discovery.roots import PROJECT_FOLDER, current_folder
 from gitmem.errors import GitmemError
-from gitmem.store.remote import Listing
-from gitmem.sync.run import CLONED_EMPTY
-from gitmem.sync.upstream import LEDGER_BRANCH, Upstream, save
-from gitmem.values import CONFIG_FILE
+from gitmem.store.network import Deadline
+from gitmem.store.outside import exclude
+from gitmem.store.proposals import LEDGER_BRANCH, is_proposal
+from gitmem.store.remote import Branches, clone_branch, list_branches
+from gitmem.sync.run import CLONED_EMPTY, Sync, SyncOptions
+from gitmem.sync.upstream import Upstream, save
+from gitmem.values import CONFIG_FILE, PROJECT_BRANCH
 from gitmem.vaults.create import create_vault
 from gitmem.vaults.git_hooks import install
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
+
+
+@contextmanager
+def clone_vault(address: str, root: Path, deadline: Deadline, *, code: Path | None) -> Iterator[Workspace]:
+    """Yields the open clone. `code` is the work tree whose project vault this is, if it is one."""
+    _require_vacant(root, project=bool(code))
+    listing = list_branches(current_folder(), address, deadline)
+    branch = _project_branch(listing) if code else _vault_branch(listing)
+    if code:
+        exclude(code, PROJECT_FOLDER)
+    with _undone_on_failure(root):
+        if branch:
+            clone_branch(address, branch, root, deadline, alone=branch == PROJECT_BRANCH)
+        with closing(_opened(root, branch, listing) if branch else _started(root, address)) as workspace:
+            if branch:
+                Sync(workspace, Upstream("origin", branch), SyncOptions(deadline)).begin()
+            yield workspace
 
 
 def _require_vacant(root: Path, *, project: bool) -> None:
@@ -26,28 +46,28 @@ def _require_vacant(root: Path, *, project: bool) -> None:
         raise GitmemError("exists", f"{root} exists, and is not an empty folder.", hint)
 
 
-def _project_branch(listing: Listing) -> str:
-    if BRANCH not in listing.branches:
-        message = f"The remote has no branch {BRANCH}, so nobody has shared a vault for this project."
+def _project_branch(listing: Branches) -> str:
+    if PROJECT_BRANCH not in listing.branches:
+        message = f"The remote has no branch {PROJECT_BRANCH}, so nobody has shared a vault for this project."
         raise GitmemError("not_found", message, "Start one: gitmem init --project && gitmem sync")
-    return BRANCH
+    return PROJECT_BRANCH
 
 
-def _vault_branch(listing: Listing) -> str | None:
+def _vault_branch(listing: Branches) -> str | None:
     """None for an empty remote. A new bare repository's HEAD often names a branch that nobody pushed."""
-    lines = [name for name in listing.branches if name != LEDGER_BRANCH and "proposals/" not in name]
-    usual = (name for name in (listing.default, "main", "master", BRANCH) if name in lines)
+    lines = [name for name in listing.branches if name != LEDGER_BRANCH and not is_proposal(name)]
+    usual = (name for name in (listing.default, "main", "master", PROJECT_BRANCH) if name in lines)
     return next(usual, next(iter(lines), None))
 
 
-def _opened(root: Path, branch: str, listing: Listing) -> Workspace:
+def _opened(root: Path, branch: str, listing: Branches) -> Workspace:
     workspace = Workspace(root)
     if View.now(workspace).committed.exists(CONFIG_FILE):
         workspace.notices += install(workspace)
         return workspace
     workspace.close()
-    if BRANCH in listing.branches:
-        hint = "Rename that branch." if branch == BRANCH else "In a clone of the code: gitmem clone --project"
+    if PROJECT_BRANCH in listing.branches:
+        hint = "Rename that branch." if branch == PROJECT_BRANCH else "In a clone of the code: gitmem clone --project"
         raise GitmemError("usage", f"The remote's branch {branch} is not a vault.", hint)
     workspace = create_vault(root).workspace
     workspace.notices.append(

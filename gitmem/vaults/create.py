@@ -13,6 +13,7 @@ from gitmem.config import FORMAT, Config
 from gitmem.errors import Code, GitmemError
 from gitmem.markdown.document import Document
 from gitmem.store.disk import write_atomic
+from gitmem.store.gitdir import is_git_folder
 from gitmem.store.outside import listed_files
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
@@ -92,7 +93,7 @@ def create_vault(
 
 
 def _require_folder(root: Path) -> None:
-    if ".git" in root.parts or all(os.path.exists(root / name) for name in ("HEAD", "objects", "refs")):
+    if ".git" in root.parts or is_git_folder(root):
         message = f"{root} is git's own folder or a bare repository, and a vault needs a work tree."
         raise GitmemError("invalid_path", message, "Make the vault in another folder, and sync it to this one.")
     if not os.path.isdir(next(folder for folder in (root, *root.parents) if os.path.lexists(folder))):

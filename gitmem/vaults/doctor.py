@@ -6,17 +6,16 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from gitmem.commit.publish import require_idle
-from gitmem.errors import GitmemError
+from gitmem.store import filters
 from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder
-from gitmem.store.network import Patience, without_credentials
-from gitmem.store.program import run_git
+from gitmem.store.locks import lock_ages
+from gitmem.store.network import Deadline, without_credentials
+from gitmem.store.outside import git_version, remote_names
 from gitmem.store.remote import list_branches
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message
@@ -32,113 +31,105 @@ _INSTALL = "gitmem hooks install"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Health:
+    """How one part of a vault's set-up is doing."""
+
     status: Literal["ok", "warning", "error"]
     message: str
     hint: str = ""
+    name: str = ""
 
 
-def git_program() -> Verdict:
-    version = run_git(Path(os.sep), "version").decode().strip()
+def git_program() -> Health:
+    version = git_version()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        return Verdict("warning", f"{version} is older than gitmem is tested with.", "Install git 2.39 or later.")
-    return Verdict("ok", version)
+        return Health("warning", f"{version} is older than gitmem is tested with.", "Install git 2.39 or later.")
+    return Health("ok", version)
 
 
-def vault(workspace: Workspace) -> Verdict:
+def vault(workspace: Workspace) -> Health:
     workspace.refresh()
     View.now(workspace)
     require_idle(workspace)
     if (branch := workspace.repo.branch()) is None:
-        return Verdict("warning", "HEAD is detached, so new commits are on no branch.", "git switch main")
+        return Health("warning", "HEAD is detached, so new commits are on no branch.", "git switch main")
     if workspace.repo.shallow_commits():
-        return Verdict("warning", "This clone is shallow, so its history is cut short.", "git fetch --unshallow")
-    return Verdict("ok", f"{workspace.root}, on {branch}")
+        return Health("warning", "This clone is shallow, so its history is cut short.", "git fetch --unshallow")
+    return Health("ok", f"{workspace.root}, on {branch}")
 
 
-def identity(repo: Repository) -> Verdict:
+def identity(repo: Repository) -> Health:
     person = repo.settings.person("committer")
-    try:
-        repo.git("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
-    except GitmemError:
+    if not repo.settings.has_identity():
         hint = 'git config --global user.name "Your Name" && git config --global user.email you@example.com'
-        return Verdict("warning", f"Git has no name and address, so commits say {person.name} <{person.email}>.", hint)
-    return Verdict("ok", f"{person.name} <{person.email}>")
+        return Health("warning", f"Git has no name and address, so commits say {person.name} <{person.email}>.", hint)
+    return Health("ok", f"{person.name} <{person.email}>")
 
 
-def signing(repo: Repository) -> Verdict:
+def signing(repo: Repository) -> Health:
     if not repo.settings.is_on("commit.gpgsign"):
-        return Verdict("ok", "Commits are not signed.")
+        return Health("ok", "Commits are not signed.")
     write_commit(repo, build_tree(repo, EMPTY_TREE, {}), [], Message("A trial signature, on no branch"))
-    return Verdict("ok", "Commits are signed.")
+    return Health("ok", "Commits are signed.")
 
 
-def hooks(repo: Repository) -> Verdict:
+def hooks(repo: Repository) -> Health:
     folder = HookFolder(repo)
     if faults := [f"{name} is {folder.state(name)}" for name in folder.names if folder.state(name) != "installed"]:
         hint = _INSTALL if folder.is_private else f"To use that folder (core.hooksPath): {_INSTALL} --shared"
-        return Verdict("warning", f"In {folder.path}, gitmem's {' and '.join(faults)}.", hint)
+        return Health("warning", f"In {folder.path}, gitmem's {' and '.join(faults)}.", hint)
     if not _can_start(repo):
-        return Verdict("error", "The hooks cannot find gitmem; it has been moved or removed.", _INSTALL)
-    return Verdict("ok", ", ".join(folder.names))
+        return Health("error", "The hooks cannot find gitmem; it has been moved or removed.", _INSTALL)
+    return Health("ok", ", ".join(folder.names))
 
 
-def driver(repo: Repository) -> Verdict:
+def driver(repo: Repository) -> Health:
     command = repo.settings.get(DRIVER_KEY)
     if not command and repo.settings.get("merge.gitmem.name"):
-        return Verdict("error", "The merge driver has a name but no command, which stops every git merge.", _INSTALL)
+        return Health("error", "The merge driver has a name but no command, which stops every git merge.", _INSTALL)
     if command and command != DRIVER:
-        return Verdict("warning", "The merge driver is not the one that this gitmem installs.", _INSTALL)
+        return Health("warning", "The merge driver is not the one that this gitmem installs.", _INSTALL)
     if not command or not _can_start(repo):
-        return Verdict("warning", "The merge driver is missing, so `git pull` merges notes by lines.", _INSTALL)
-    return Verdict("ok", "Git merges with gitmem's driver.")
+        return Health("warning", "The merge driver is missing, so `git pull` merges notes by lines.", _INSTALL)
+    return Health("ok", "Git merges with gitmem's driver.")
 
 
-def attributes(repo: Repository) -> Verdict:
-    if not repo.git("check-attr", "merge", "note.md").rstrip().endswith(b": gitmem"):
+def attributes(repo: Repository) -> Health:
+    if filters.attribute(repo, "note.md", "merge") != "gitmem":
         hint = "Add `*.md diff=markdown merge=gitmem` as the last line of .gitattributes, and run: gitmem commit"
-        return Verdict("warning", "Git's attributes do not send notes to gitmem's merge driver.", hint)
-    return Verdict("ok", "*.md merge=gitmem")
+        return Health("warning", "Git's attributes do not send notes to gitmem's merge driver.", hint)
+    return Health("ok", "*.md merge=gitmem")
 
 
-def remote(repo: Repository, patience: Patience) -> Verdict:
+def remote(repo: Repository, deadline: Deadline) -> Health:
     upstream = configured(repo)
-    name = upstream.remote if upstream else next(iter(repo.git("remote").decode().split()), None)
+    name = upstream.remote if upstream else next(iter(remote_names(repo.root)), None)
     if name is None:
-        return Verdict("ok", "None; to share this vault: gitmem sync --remote URL")
-    branches = list_branches(repo.root, name, patience).branches
+        return Health("ok", "None; to share this vault: gitmem sync --remote URL")
+    branches = list_branches(repo.root, name, deadline).branches
     address = without_credentials(url_of(repo, name))
     if upstream is None or upstream.branch not in branches:
-        return Verdict("warning", f"{address} answers, but this branch is not synced with it yet.", "gitmem sync")
-    return Verdict("ok", f"{upstream} at {address}")
+        return Health("warning", f"{address} answers, but this branch is not synced with it yet.", "gitmem sync")
+    return Health("ok", f"{upstream} at {address}")
 
 
-def cache(workspace: Workspace) -> Verdict:
+def cache(workspace: Workspace) -> Health:
     """Asking brings it up to date, and rebuilds it if it is damaged."""
     view, folder = View.now(workspace), workspace.repo.state_dir
     view.history.events()
     count = len(view.paths())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         message = f"{folder} cannot be written: reading works, more slowly, and writing does not."
-        return Verdict("warning", message, "Make it a folder that you may write in.")
-    return Verdict("ok", f"Up to date; notes: {count:,}")
+        return Health("warning", message, "Make it a folder that you may write in.")
+    return Health("ok", f"Up to date; notes: {count:,}")
 
 
-def locks(repo: Repository) -> Verdict:
-    files = {*repo.git_dir.glob("*.lock"), *repo.common_dir.glob("*.lock"), *repo.common_dir.glob("refs/**/*.lock")}
-    ages = {str(file): age for file in sorted(files) if (age := _age(file)) is not None}
-    if not ages:
-        return Verdict("ok", "None is held.")
+def locks(repo: Repository) -> Health:
+    if not (ages := lock_ages(repo)):
+        return Health("ok", "None is held.")
     hint = f"If no git command is running: {shlex.join(['rm', *ages])}"
     status: Literal["warning", "error"] = "error" if max(ages.values()) > _STALE_SECONDS else "warning"
-    return Verdict(status, f"Git's lock files block writes: {', '.join(map(os.path.basename, ages))}.", hint)
-
-
-def _age(file: Path) -> float | None:
-    try:
-        return time.time() - file.stat().st_mtime
-    except FileNotFoundError:
-        return None
+    return Health(status, f"Git's lock files block writes: {', '.join(map(os.path.basename, ages))}.", hint)
 
 
 def _can_start(repo: Repository) -> bool:

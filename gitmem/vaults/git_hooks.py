@@ -3,22 +3,20 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gitmem.discovery.locate import is_pinned, vault_root
 from gitmem.discovery.project import require_cloned
 from gitmem.discovery.roots import current_folder, is_vault
 from gitmem.errors import GitmemError
 from gitmem.store.file_lock import exclusive
+from gitmem.store.gitdir import is_git_folder
 from gitmem.store.hook_files import OBJECTION
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.repository import Repository
-
-if TYPE_CHECKING:
-    from gitmem.workspace.workspace import Workspace
+from gitmem.workspace.workspace import Workspace
 
 PYTHON_KEY = "gitmem.python"
 DRIVER_KEY = "merge.gitmem.driver"
@@ -35,7 +33,7 @@ DRIVER = (
 _WAIT_SECONDS = 10
 
 
-def install(workspace: "Workspace") -> list[str]:
+def install(workspace: Workspace) -> list[str]:
     """For `init` and `clone`, which it never fails: whatever could not be done comes back as a warning."""
     try:
         return install_in(workspace.repo)
@@ -49,7 +47,7 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
     if scope is None and "\0" not in (given := vault or os.environ.get("GITMEM_VAULT") or "."):
         named = Path(os.path.realpath(start / os.path.expanduser(given)))
         around = takewhile(lambda folder: not os.path.lexists(folder / ".git"), (named, *named.parents))
-        git_dir = next(filter(_is_git_folder, around), None) if os.path.isdir(named) else None
+        git_dir = next(filter(is_git_folder, around), None) if os.path.isdir(named) else None
         if git_dir and HookFolder(repo := Repository(git_dir)).is_server:
             return repo
     if not is_vault(root := vault_root(vault, scope, start)):
@@ -77,19 +75,13 @@ def uninstall_from(repo: Repository, *, shared: bool = False) -> list[str]:
     with _alone(repo):
         folder = HookFolder(repo)
         # A driver's name with no command stops every merge, so the whole section goes.
-        for edit in (("--remove-section", "merge.gitmem"), ("--unset-all", PYTHON_KEY)):
-            with suppress(GitmemError):  # It was not set.
-                repo.git("config", "--local", *edit)
-        repo.settings.refresh()
+        repo.settings.remove_section("merge.gitmem")
+        repo.settings.unset(PYTHON_KEY)
         if shared or folder.is_private:
             return folder.remove()
         if all(folder.state(name) == "missing" for name in folder.names):
             return []
         return [f"{_not_ours(folder)}, so gitmem's were left. To remove them: gitmem hooks uninstall --shared"]
-
-
-def _is_git_folder(folder: Path) -> bool:
-    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))
 
 
 def _not_ours(folder: HookFolder) -> str:
@@ -99,6 +91,6 @@ def _not_ours(folder: HookFolder) -> str:
 @contextmanager
 def _alone(repo: Repository) -> Iterator[None]:
     """Not the vault lock: linked worktrees each have their own of that, and share the hooks and the config."""
-    with exclusive(repo.common_dir / "gitmem" / "install", _WAIT_SECONDS, "Another command is installing hooks."):
+    with exclusive(repo.shared_state_dir / "install", _WAIT_SECONDS, "Another command is installing hooks."):
         repo.settings.refresh()
         yield

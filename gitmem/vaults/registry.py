@@ -27,7 +27,7 @@ def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Wor
     return workspace
 
 
-class Neighbours:
+class Registry:
     def __init__(self, workspace: Workspace, start: Path) -> None:
         self._workspace = workspace
         self._start = start
@@ -108,6 +108,6 @@ def open_vault(
         require_cloned(start)
     workspace = open_root(root, scope_of(root, start), agent, create=create)
     if not is_pinned(vault, scope):
-        workspace.others = neighbours = Neighbours(workspace, start)
-        neighbours.refresh()
+        workspace.others = registry = Registry(workspace, start)
+        registry.refresh()
     return workspace

@@ -27,7 +27,7 @@ _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _PARSER = note_parser()
 
 
-class Heading(NamedTuple):
+class Anchor(NamedTuple):
     level: int
     text: str
     id: str
@@ -36,7 +36,7 @@ class Heading(NamedTuple):
 @dataclass(frozen=True)
 class Rendered:
     html: Markup
-    headings: list[Heading]
+    headings: list[Anchor]
     title_id: str
     """The id of the opening heading, if that was left out because it only repeats the title."""
     is_cut: bool
@@ -66,7 +66,7 @@ def _only_says(inline: Token, title: str) -> bool:
     return is_plain and fold(title) in (fold(_plain(children)), fold(inline.content))
 
 
-def _name_headings(tokens: list[Token]) -> Iterator[Heading]:
+def _name_headings(tokens: list[Token]) -> Iterator[Anchor]:
     seen = Counter[str]()
     for opening, inline in pairwise(tokens):
         if opening.type == "heading_open":
@@ -75,7 +75,7 @@ def _name_headings(tokens: list[Token]) -> Iterator[Heading]:
             unique = f"{name}-{seen[name]}" if seen[name] else name
             seen[name] += 1
             opening.attrSet("id", unique)
-            yield Heading(int(opening.tag[1]), text, unique)
+            yield Anchor(int(opening.tag[1]), text, unique)
 
 
 def _with_block_id(children: list[Token]) -> list[Token]:

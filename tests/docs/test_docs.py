@@ -8,6 +8,7 @@ import pytest
 
 from gitmem import Vault
 from gitmem.cli.commands import COMMON, definition_of, names
+from gitmem.cli.show import PRINTERS
 from gitmem.ops import catalog
 from tests.docs import reference
 from tests.running import git, gitmem
@@ -25,9 +26,12 @@ def test_the_reference_is_up_to_date():
 
 
 @pytest.mark.parametrize("name", names())
-def test_every_command_has_an_example_and_a_python_method(name):
+def test_every_command_has_an_example_a_printer_and_a_python_method(name):
+    assert name in PRINTERS
     assert any(f"gitmem {name}" in line for line in definition_of(name).examples)
-    assert name not in catalog.MODULES or hasattr(Vault, "list" if name == "list" else catalog.function_name(name))
+    assert name not in catalog.VERBS or hasattr(
+        Vault, "list" if name == "list" else catalog.VERBS[name].partition(":")[2]
+    )
 
 
 def test_the_help_lists_every_command_and_shows_examples(home):

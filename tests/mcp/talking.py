@@ -9,7 +9,7 @@ from mcp.types import Implementation
 
 from gitmem.dispatch.operation import Place
 from gitmem.mcp.dispatch import Dispatcher
-from gitmem.mcp.vaults import Vaults
+from gitmem.mcp.vaults import ServedVaults
 from tests.running import gitmem
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bare", "version": "1"}}
@@ -45,7 +45,7 @@ def tool_call(tool, **arguments):
 
 class Served:
     def __init__(self, vault=None, *, client="tester", **terms):
-        self.dispatcher = Dispatcher(Vaults(Place(vault and str(vault.root))), **terms)
+        self.dispatcher = Dispatcher(ServedVaults(Place(vault and str(vault.root))), **terms)
         self.client = client
 
     def __call__(self, tool, /, **arguments):

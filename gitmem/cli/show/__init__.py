@@ -1,39 +1,61 @@
-"""How results look to a person. An operation's printer has the operation's module and function names.
+"""How results look to a person. A printer yields lines, and prints nothing itself.
 
-A printer yields lines and prints nothing itself. A write that has none is shown by `written`.
+Printers import result types only for type checking, so that a command loads no verb but its own.
 """
 
-from collections.abc import Iterable, Iterator
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from gitmem.cli.text import Line, diff_lines, dim, short
-from gitmem.commit.session import log_command
-from gitmem.dispatch.results import Result, Written
-from gitmem.ops import catalog
+from gitmem.cli.show import agents, find, health, history, notes, proposals, refactor, team
+from gitmem.cli.show.parts import written
+from gitmem.cli.text import Line
 
-
-def lines_for(name: str, result: Result) -> Iterable[Line]:
-    function = catalog.function_name(name)
-    module = f"{__name__}.{catalog.MODULES.get(name, function)}"
-    if printer := find_spec(module) and getattr(import_module(module), function, None):
-        lines: Iterable[Line] = printer(result)
-        return lines
-    return written(result) if isinstance(result, Written) else []
-
-
-def written(result: Written) -> Iterator[Line]:
-    if result.dry_run and not result.replayed:
-        yield from diff_lines(result.diff or "")
-        yield dim(f"Dry run: {result.subject}." if result.diff else "Dry run: no file would change.")
-    elif result.commit is None:
-        yield "Nothing changed."
-    else:
-        remarks = [
-            *([f"proposed in {result.proposal}"] if result.proposal else []),
-            *(["replayed: this call was made before"] if result.replayed else []),
-            *([f"checksum {result.checksum[:10]}"] if result.checksum else []),
-        ]
-        yield short(result.commit), f" {result.subject}", dim(f" ({'; '.join(remarks)})" if remarks else "")
-    if result.next:
-        yield dim(f"Next: {log_command(result.next['session'], result.next['exchange'])}")
+PRINTERS: dict[str, Callable[[Any], Iterable[Line]]] = {
+    "init": notes.init,
+    "write": written,
+    "read": notes.read,
+    "list": notes.list_notes,
+    "edit": notes.edit,
+    "revise": written,
+    "supersede": written,
+    "reinstate": written,
+    "commit": written,
+    "status": notes.status,
+    "search": find.search,
+    "recall": find.recall,
+    "links": find.links,
+    "concepts": find.concepts,
+    "context": find.context,
+    "semantic": find.semantic,
+    "move": refactor.move,
+    "copy": written,
+    "delete": written,
+    "restore": written,
+    "import": refactor.import_notes,
+    "apply": refactor.apply,
+    "log": history.log,
+    "diff": history.diff,
+    "blame": history.blame,
+    "chain": history.chain,
+    "undo": history.undo,
+    "proposals": proposals.proposals,
+    "review": proposals.review,
+    "accept": written,
+    "reject": proposals.reject,
+    "clone": team.clone,
+    "sync": team.sync,
+    "conflicts": team.conflicts,
+    "resolve": written,
+    "merge-file": team.merge_file,
+    "check": health.check,
+    "hooks install": health.hooks_install,
+    "hooks uninstall": health.hooks_uninstall,
+    "doctor": health.doctor,
+    "session open": agents.session_open,
+    "session log": written,
+    "session close": written,
+    "vaults": agents.vaults,
+    "setup": agents.setup,
+    "web": agents.web,
+    "mcp": lambda result: [],
+}

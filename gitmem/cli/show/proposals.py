@@ -1,9 +1,14 @@
 """Shows proposals, and what accepting one would change."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
-from gitmem.ops.proposals import Closed, Proposals, Review
+
+if TYPE_CHECKING:
+    from gitmem.ops.proposals import Closed, Proposals, Review
 
 
 def proposals(result: Proposals) -> Iterator[Line]:

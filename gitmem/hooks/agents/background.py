@@ -8,14 +8,15 @@ from pathlib import Path
 
 from gitmem.errors import GitmemError, command
 from gitmem.store.file_lock import exclusive
-from gitmem.store.program import run_git
+from gitmem.store.gitdir import state_dir
+from gitmem.store.outside import remote_names
 
 _WAIT_SECONDS = 120.0
 
 
 def start_sync(root: Path, agent: str | None) -> None:
     """Only a vault that has a remote: where it goes is for a person to choose."""
-    if not run_git(root, "remote"):
+    if not remote_names(root):
         return
     subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(root)],
@@ -31,7 +32,7 @@ def start_sync(root: Path, agent: str | None) -> None:
 
 def take_report(root: Path) -> list[str]:
     """What went wrong in the last sync, once."""
-    file = _state_dir(root) / "sync-report"
+    file = state_dir(root) / "sync-report"
     with suppress(OSError):
         report = file.read_text("utf-8", "replace")
         file.unlink()
@@ -40,7 +41,7 @@ def take_report(root: Path) -> list[str]:
 
 
 def _sync(root: Path) -> None:
-    state = _state_dir(root)
+    state = state_dir(root)
     # One runs and one waits, to push what came later. More would only pile up behind a dead network.
     with suppress(GitmemError), ExitStack() as waiting:
         waiting.enter_context(exclusive(state / "sync-waiting", 0, "Another sync is waiting."))
@@ -61,10 +62,6 @@ def _trouble_syncing(root: Path) -> str | None:
         return f"The last sync of {root} failed. {error.message} {error.hint}"
     hint = command("-C", str(root), "conflicts")
     return f"The last sync of {root} met a conflict. To see it: {hint}" if result.exit_code else None
-
-
-def _state_dir(root: Path) -> Path:
-    return Path(os.fsdecode(run_git(root, "rev-parse", "--absolute-git-dir")).removesuffix("\n"), "gitmem")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from gitmem.discovery.locate import is_pinned, scope_of, vault_root
 from gitmem.discovery.roots import global_root, is_vault
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents import background
-from gitmem.store.program import run_git
+from gitmem.store.outside import status
 from gitmem.values import is_note
 
 _LOCK_SECONDS = 2.0
@@ -55,9 +55,7 @@ def _named_in(transcript: object, root: Path, paths: list[str]) -> list[str]:
 
 def _uncommitted(root: Path) -> list[str]:
     """The changed files that could be notes or settings."""
-    options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    paths = (record[3:] for record in os.fsdecode(run_git(root, "status", *options)).split("\0"))
-    return [path for path in paths if is_note(path) or path.startswith(".git")]
+    return [path for path in status(root) if is_note(path) or path.startswith(".git")]
 
 
 def _commit_edits(root: Path, agent: str, paths: list[str]) -> list[str]:

@@ -22,7 +22,7 @@ _RECENT = 300  # commits in which to look for the writers to offer
 
 
 @dataclass(frozen=True)
-class Entry:
+class Activity:
     commit: LogEntry
     changes: diffs.Changes
     can_undo: bool
@@ -54,7 +54,7 @@ def commit(visit: Visit) -> Page:
     found = read_commit(view.repo, visit.commit(visit.rest))
     changes = diffs.paged(visit, diffs.of_commit(view, found))
     is_here = view.repo.contains(view.committed.commit or found.id, found.id)
-    entry = Entry(entry_of(view, found.id), changes, is_here and _can_undo(view, found, changes))
+    entry = Activity(entry_of(view, found.id), changes, is_here and _can_undo(view, found, changes))
     return Page("commit", {"entry": entry, "parents": found.parents})
 
 
@@ -68,7 +68,7 @@ def uncommitted(visit: Visit) -> Page:
     return Page("uncommitted", {"changes": diffs.paged(visit, loaders)})
 
 
-def entries(view: View, found: Log, wanted: Callable[[str], bool]) -> list[Entry]:
+def entries(view: View, found: Log, wanted: Callable[[str], bool]) -> list[Activity]:
     """Each commit with a glance at its changes to the wanted paths."""
     undone = {sha: entry.commit for entry in found.entries for sha in entry.undoes}
     shown = []
@@ -77,7 +77,7 @@ def entries(view: View, found: Log, wanted: Callable[[str], bool]) -> list[Entry
         # What a sync's merge brought in is on the timeline already, under its writers' names.
         is_repeat = len(each.parents) > 1 and each.op != "accept"
         changes = diffs.glance({} if is_repeat else diffs.of_commit(view, each), wanted)
-        shown.append(Entry(entry, changes, _can_undo(view, each, changes), undone.get(each.id)))
+        shown.append(Activity(entry, changes, _can_undo(view, each, changes), undone.get(each.id)))
     return shown
 
 

@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from gitmem.errors import GitmemError
 from gitmem.index.selection import Selection
 from gitmem.ops.list_notes import Listed, list_notes
-from gitmem.ops.search import Findings
+from gitmem.ops.search import SearchResults
 from gitmem.ops.search import search as search_notes
 from gitmem.paths import portable
 from gitmem.query.source import Source
@@ -65,7 +65,7 @@ def search(visit: Visit) -> Page:
         "query": query,
         "filters": given,
         "results": found.results,
-        "warnings": found.warnings if isinstance(found, Findings) else [],
+        "warnings": found.warnings if isinstance(found, SearchResults) else [],
         "pager": visit.pager(found.more),
         "folders": sorted(filter(None, index.folders())),
         "tags": index.tags(200),

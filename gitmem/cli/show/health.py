@@ -1,13 +1,22 @@
-"""Shows findings as `path:line:`, the form that editors and CI systems link."""
+"""Printers for check, doctor and the git hooks."""
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from gitmem.cli.text import Line, counted, diff_lines, dim, short, styled
-from gitmem.ops.check import Checked
-from gitmem.policy.findings import Finding
+from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, short, styled, table
+
+if TYPE_CHECKING:
+    from gitmem.ops.check import Checked
+    from gitmem.ops.doctor import Diagnosis
+    from gitmem.ops.hooks import Hooks
+    from gitmem.policy.findings import Finding
 
 _MOST_WARNINGS = 20  # Of one kind: a vault that uses concepts has thousands of links that lead nowhere.
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 def check(result: Checked) -> Iterator[Line]:
@@ -34,3 +43,23 @@ def check(result: Checked) -> Iterator[Line]:
 def _line(finding: Finding, verdict: str, colour: str) -> Line:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     return styled(place, "bold"), ": ", styled(verdict, colour), f" ({finding.code}): {finding.message}"
+
+
+def hooks_install(result: Hooks) -> Iterator[Line]:
+    if result.hooks:
+        yield f"Installed {' and '.join(result.hooks)} in {result.folder}."
+    yield from (f"The {name} hook that was there still runs, first." for name in result.earlier)
+    if result.driver:
+        yield "Git merges notes with gitmem's driver."
+
+
+def hooks_uninstall(result: Hooks) -> Iterator[Line]:
+    yield f"Removed gitmem's {'merge driver' if result.hooks else 'hooks and merge driver'} from {result.root}."
+
+
+def doctor(result: Diagnosis) -> Iterator[Line]:
+    rows: list[tuple[Piece, Piece, Piece]] = []
+    for check in result.checks:
+        rows.append((styled(check.status, _COLOURS[check.status]), check.name, " ".join(check.message.split("\n"))))
+        rows += [("", "", styled(check.hint, "cyan"))] if check.hint else []
+    return table(rows)

@@ -1,11 +1,46 @@
-"""Shows a note's links, the counts of concepts, and a neighbourhood."""
+"""Printers for search, recall and links."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from gitmem.cli.show.parts import address, marks
 from gitmem.cli.text import Line, Piece, counted, dim, styled, table
-from gitmem.ops.graph import Concepts, Context, Links, Neighbour, Reference
+
+if TYPE_CHECKING:
+    from gitmem.ops.graph import Concepts, Context, Links, Neighbour, Reference
+    from gitmem.ops.recall import Bundle
+    from gitmem.ops.search import SearchHit, SearchResults
+    from gitmem.ops.semantic import Semantic
 
 _VIA = {"link": "linked from", "backlink": "links to", "concept": "mentions"}
+
+
+def search(result: SearchResults) -> Iterator[Line]:
+    for found in result.results:
+        line = dim(f":{found.line}" if found.line else "")
+        section = dim(f" › {found.section}" if found.section not in (None, found.title) else "")
+        yield address(found), line, "  ", styled(found.title, "bold"), section, *marks(found)
+        if found.snippet:
+            yield "    ", *_snippet(found)
+    if not result.results:
+        yield "No note matches."
+    if result.more:
+        yield dim(f"There is more: give --offset {result.next_offset}.")
+
+
+def _snippet(found: SearchHit) -> Iterator[Piece]:
+    position = 0
+    for start, end in found.highlights:
+        yield found.snippet[position:start]
+        yield styled(found.snippet[start:end], "bold", "red")
+        position = end
+    yield found.snippet[position:]
+
+
+def recall(result: Bundle) -> Iterator[Line]:
+    yield result.markdown.removesuffix("\n") or "Nothing to recall."
 
 
 def links(result: Links) -> Iterator[Line]:
@@ -58,3 +93,12 @@ def _neighbour(note: Neighbour) -> tuple[Piece, ...]:
     through = f"[[{note.through}]]" if note.via == "concept" else note.through
     title = note.title + (f" [superseded by {note.superseded_by}]" if note.superseded_by else "")
     return dim(str(note.depth)), styled(note.path, "blue"), title, dim(f"{_VIA[note.via]} {through}")
+
+
+def semantic(result: Semantic) -> Iterator[Line]:
+    if not result.enabled:
+        yield "Search by meaning is off. ", dim("To switch it on: gitmem semantic on")
+        return
+    yield f"Search by meaning is on, with {result.model}."
+    waiting = f"; the next search embeds {result.pending:,} more" if result.pending else ""
+    yield dim(f"{counted(result.embedded, 'note')} embedded{waiting}.")
