@@ -1,6 +1,5 @@
 """The one exception that gitmem raises on purpose, and the exit code of each kind."""
 
-import shlex
 from typing import Any, Literal
 
 Code = Literal[
@@ -64,8 +63,3 @@ class GitmemError(Exception):
 
     def to_json(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": self.message, "hint": self.hint, **self.details}}
-
-
-def command(*words: str) -> str:
-    """A gitmem command for a hint, quoted so that it can be pasted into a shell."""
-    return shlex.join(["gitmem", *words])

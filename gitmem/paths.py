@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.values import URI_SCHEME, is_note, with_suffix, without_suffix
 
 _ADDRESS = re.compile(rf"{URI_SCHEME}/?|docmancer://(?:(?:memory|path|title|project/[^/]+)/)?")
@@ -84,5 +85,5 @@ def twin_of(path: str, spellings: Callable[[str, str], list[str]]) -> str | None
 
 
 def refusal(path: str, reason: str, better: str) -> GitmemError:
-    hint = f"Use a portable name: {command('write', better)}"
+    hint = "Use a portable name: " + command("write", better)
     return GitmemError("invalid_path", f"{path!r} cannot be created: {reason}.", hint, suggestion=better)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import require_editable
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
@@ -80,7 +81,7 @@ def find_pending(repo: Repository, name: str) -> Pending:
         return found
     names = [each.name for each in pending(repo)]
     message = f"There is no open proposal {name!r}." + (f" Open: {', '.join(names)}." if names else "")
-    raise GitmemError("not_found", message, "gitmem proposals" if names else "gitmem sync", candidates=names)
+    raise GitmemError("not_found", message, command("proposals") if names else command("sync"), candidates=names)
 
 
 def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
@@ -97,7 +98,9 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
         raise GitmemError(
             "conflict",
             f"The proposal {proposal.name} conflicts with later changes to {', '.join(conflicts)}; nothing changed.",
-            f"See it with `{command('review', proposal.name)}`. Make the note or the proposal agree, or reject it.",
+            "See it with `"
+            + command("review", proposal.name)
+            + "`. Make the note or the proposal agree, or reject it.",
             path=conflicts[0],
             paths=conflicts,
         )

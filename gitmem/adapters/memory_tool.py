@@ -10,6 +10,7 @@ from gitmem.adapters.memory_paths import Memories
 from gitmem.dispatch.operation import Operation
 from gitmem.dispatch.parameters import Option, checked
 from gitmem.errors import GitmemError
+from gitmem.hints import Hint
 from gitmem.vault import Vault
 from gitmem.workspace.view import View
 
@@ -83,7 +84,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             result = operation(self.vault.workspace, self.folder, *arguments, **options)
         except GitmemError as error:
             # The model has no shell, so a hint that names a command or a flag would only mislead it.
-            is_usable = "gitmem " not in error.hint and "--" not in error.hint
+            is_usable = not Hint(error.hint).commands and "--" not in error.hint
             raise ToolError(f"{error.message} {error.hint * is_usable}".strip()) from error
         return "\n\n".join([result.text, *(f"Warning: {warning}" for warning in result.warnings)])
 

@@ -5,7 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.markdown.blocks import blocks
 from gitmem.markdown.document import Document, split_lines
 from gitmem.paths import portable, unportable
@@ -35,7 +35,7 @@ def name_problems(paths: Iterable[str]) -> Iterator[Finding]:
 
 def text_problems(path: str, doc: Document) -> Iterator[Finding]:
     for line in _marker_lines(doc):
-        hint = "Keep the text that you want, delete the markers, and run: gitmem commit"
+        hint = "Keep the text that you want, delete the markers, and run: " + command("commit")
         yield Finding("conflict_markers", path, "A merge left its conflict markers here.", hint, line=line)
     if fault := doc.problem:
         yield Finding("invalid_frontmatter", path, fault.message, fault.hint, line=fault.details.get("line"))

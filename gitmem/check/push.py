@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitmem.check.commit import CommitCheck, Overrides, change_of, comes_before, config_at, override_command
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.markdown.supersession import Copies
 from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy
@@ -173,7 +173,7 @@ class _Push:
                 broken = {found.code for found in against}
                 own = [found for found in commit.claim_breaches(old, self._policy) if found.code in broken]
                 undo = command("reinstate", old)
-                yield from (replace(found, hint=f"End the claim: {undo}") for found in self._reported(commit, own))
+                yield from (replace(found, hint="End the claim: " + undo) for found in self._reported(commit, own))
 
     def _reported(self, commit: CommitCheck, findings: list[Finding], net: FileEdit | None = None) -> Iterator[Finding]:
         where = f"{self.ref.removeprefix(_BRANCHES)}, {f'commit {commit.id[:10]}' if commit.id else 'forced push'}"
@@ -185,9 +185,9 @@ class _Push:
         if finding.code == "secret":
             mend = self._way_out_of_secret()
         elif not commit.id:
-            mend = "Merge with the server's history instead of replacing it: gitmem sync"
+            mend = "Merge with the server's history instead of replacing it: " + command("sync")
         elif net is None or finding.code in (*CONCEPT_RULES, "usage"):
-            mend = f"{finding.hint} Commit that, and push again."
+            mend = finding.hint + " Commit that, and push again."
         else:
             paths = dict.fromkeys((net.source, net.path))
             options = (f"--source={str(self.before.commit)[:12]}", "--staged", "--worktree", "--", *paths)
@@ -199,7 +199,7 @@ class _Push:
 
     def _way_out_of_secret(self) -> str:
         if is_proposal(self.ref):
-            return f"Drop the proposal, and make it again without: {command('reject', self.ref.rpartition('/')[2])}"
+            return "Drop the proposal, and make it again without: " + command("reject", self.ref.rpartition("/")[2])
         start = f"git reset --soft {self.shared[:12]}" if self.shared else "git branch before && git update-ref -d HEAD"
         return (
             "A later commit cannot take it out of history. Remove it from the files, then, on that branch, replace"

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import SUPERSEDED_BY, SUPERSEDES, record, unlink, write_copy
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.lines import split_lines
 from gitmem.markdown.supersession import Copies, Pair
 from gitmem.policy.findings import Finding, Severity
 from gitmem.policy.rules import is_immutable
 from gitmem.workspace.view import View
 
-_FIX = "gitmem check --fix"
+_FIX = command("check", "--fix")
 
 
 class Mend(NamedTuple):
@@ -78,12 +79,12 @@ def _shape_problems(view: View, held: list[Pair]) -> Iterator[Finding]:
     for old, news in onward.items():
         if len(news) > 1:
             message = f"Several notes supersede this one: {', '.join(news)}."
-            hint = f"Let one supersede the other: {command('supersede', news[0], news[1])}"
+            hint = "Let one supersede the other: " + command("supersede", news[0], news[1])
             if len({view.claims.current(new) for new in news}) > 1:
                 yield Finding("forked_supersession", old, message, hint)
     for cycle in _cycles(onward):
         message = f"Supersession runs in a circle: {' → '.join([*cycle, cycle[0]])}."
-        hint = f"Say which note is current: {command('reinstate', cycle[0])}"
+        hint = "Say which note is current: " + command("reinstate", cycle[0])
         yield Finding("cyclic_supersession", cycle[0], message, hint)
 
 
@@ -132,7 +133,7 @@ def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Fault:
 
 def _if_mendable(view: View, paths: list[str], severity: Severity) -> tuple[Severity, str]:
     if any(is_immutable(view.files.read(path)) for path in paths):
-        return "warning", f"An episodic note is involved, so only a person can: {_FIX} --force"
+        return "warning", "An episodic note is involved, so only a person can: " + command("check", "--fix", "--force")
     return severity, _FIX
 
 

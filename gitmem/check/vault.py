@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gitmem.check.files import name_problems, text_problems
 from gitmem.check.violations import Violations
 from gitmem.config import SETTINGS, unknown_settings
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
 from gitmem.markdown.supersession import NO_COPIES, Copies
@@ -36,7 +37,12 @@ class VaultCheck:
             view.workspace.progress("Checking", number, len(paths))
             yield from self._file_problems(path)
         for path in dict.fromkeys(path for path, _ in view.conflicts()):
-            hint = f"See it with `{command('conflicts', path)}`, then: {command('resolve', path, '--keep', 'current')}"
+            hint = (
+                "See it with `"
+                + command("conflicts", path)
+                + "`, then: "
+                + command("resolve", path, "--keep", "current")
+            )
             yield Finding("conflict", path, "A sync recorded a conflict that is still open.", hint)
         for name in unknown_settings(view.files.read(CONFIG_FILE)):
             hint = f"Correct or remove it. The settings are: {', '.join(SETTINGS)}."

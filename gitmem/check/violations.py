@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from gitmem.check.commit import CommitCheck, Overrides, config_at, override_command
 from gitmem.commit.hand_edits import hand_edits
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.index.commits import CommitFilter, Revision
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import label
@@ -66,7 +66,7 @@ class Violations:
             found = Policy(view.config).against_hand_edit([change], Actor(), view.committed.read)
             for finding in (each for each in found if each.code not in ("secret", "too_large")):  # Reported by file.
                 message = f"A hand edit cannot be committed. {finding.message}"
-                hint = f"See it with `{command('diff', change.path)}`. {finding.hint}"
+                hint = "See it with `" + command("diff", change.path) + "`. " + finding.hint
                 yield Finding(finding.code, change.path, message, hint)
 
     def agents_commits(self) -> Iterator[Finding]:
@@ -80,7 +80,9 @@ class Violations:
                     commit = wrong[0].commit[:12]
                     message = f"The agent {wrong[0].agent} changed this protected path, in commit {commit}."
                     hint = (
-                        f"Take it back: {command('undo', commit)}. Or allow it: {override_command('protected', path)}"
+                        "Take it back: "
+                        + command("undo", commit)
+                        + f". Or allow it: {override_command('protected', path)}"
                     )
                     yield Finding("protected", path, message, hint)
 

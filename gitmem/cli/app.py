@@ -9,7 +9,8 @@ import typer
 from gitmem import __version__
 from gitmem.cli import output
 from gitmem.cli.commands import TOPICS, add_command, names
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 
 _HELP = "One memory that people and AI agents share: Markdown notes in a git repository, one commit for each change."
 _EPILOG = "Every command takes --json, --vault/-C DIR and --scope, before or after its name; its --help has an example."

@@ -3,13 +3,13 @@
 import os
 import sys
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from threading import Thread
 from typing import Annotated
 
 import typer
 
 from gitmem.cli import output
+from gitmem.cli.show.agents import Serving
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
@@ -51,13 +51,6 @@ def _serve(place: Place, read_only: bool, proposal: str | None) -> None:
     from gitmem.mcp.stdio import serve  # Last, so that a mistake is told without waiting for the SDK to load.
 
     serve(dispatcher)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Serving(Result):
-    url: str
-    port: int
-    root: str
 
 
 @standalone

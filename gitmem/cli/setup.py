@@ -11,7 +11,8 @@ from gitmem.discovery.roots import current_folder, nearest_root
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.patch import patch
 from gitmem.hooks.agents.configs import FileChange, Wiring, edits_for
 from gitmem.hooks.agents.hosts import HOSTS

@@ -161,4 +161,4 @@ def hand_edits(workspace: Workspace, status: Iterable[str] | None = None) -> lis
 
 def left_out(refused: Iterable[Finding]) -> list[str]:
     """A warning for each hand edit that was not committed."""
-    return [f"{found.path} stays uncommitted. {found.message} {found.hint}" for found in refused]
+    return [f"{found.path} stays uncommitted. {found.message} " + found.hint for found in refused]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.policy.findings import Finding
 from gitmem.store import filters, proposals, trailers
 from gitmem.store.commits import write_commit
@@ -137,7 +138,7 @@ def _capture_first(draft: Draft, paths: list[str]) -> Captured:
     captured = Capture(draft.workspace, person).run(paths)
     for finding in captured.refused:
         message = f"{finding.path} has a hand edit that cannot be committed. {finding.message}"
-        hint = f"See it with `{command('diff', finding.path)}`. {finding.hint}"
+        hint = "See it with `" + command("diff", finding.path) + "`. " + finding.hint
         raise replace(finding, message=message, hint=hint).error()
     return captured
 

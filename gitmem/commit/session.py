@@ -7,7 +7,8 @@ from typing import Any
 from gitmem.discovery.roots import current_folder, global_root, is_vault, nearest_root
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.policy.findings import Finding
 from gitmem.values import stem
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
@@ -17,7 +18,7 @@ from gitmem.workspace.workspace import Workspace
 RECORDING = ("session_open", "session_log", "session_close")
 """The operations that write the transcript, and so keep their own order."""
 
-_OPEN_ONE = f"Open one with `{command('session', 'open', 'NAME')}`, and pass what it returns as --session."
+_OPEN_ONE = "Open one with `" + command("session", "open", "NAME") + "`, and pass what it returns as --session."
 _MOST_CANDIDATES = 5
 
 

@@ -12,7 +12,8 @@ from gitmem.commit.publish import Published, publish_draft, require_idle
 from gitmem.commit.session import check_session, next_call, transcript_for
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.changes import changes_between
 from gitmem.policy.rules import secret_in_text
 from gitmem.store import trailers
@@ -81,7 +82,7 @@ def _commit_with_key(draft: Draft) -> str | None:
         raise GitmemError(
             "usage",
             f"The key {request.key!r} was used for another call, in commit {commit[:12]}.",
-            f"Give each call its own key. To see that one: {command('diff', '--commit', commit[:12])}",
+            "Give each call its own key. To see that one: " + command("diff", "--commit", commit[:12]),
             commit=commit,
         )
     return commit

@@ -6,7 +6,8 @@ from pathlib import Path
 from gitmem.discovery.names import SCOPES, expanded, named_roots
 from gitmem.discovery.project import require_cloned
 from gitmem.discovery.roots import global_root, is_vault, nearest_root, project_root
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.gitdir import real_path
 
 
@@ -44,7 +45,7 @@ def _scope_root(scope: str, start: Path) -> Path:
     if root := global_root() if scope == "global" else project_root(start):
         return root
     require_cloned(start)
-    raise GitmemError("not_found", "This folder is in no project that has a vault.", "gitmem init --project")
+    raise GitmemError("not_found", "This folder is in no project that has a vault.", command("init", "--project"))
 
 
 def _given_root(given: str, start: Path) -> Path:
@@ -52,7 +53,7 @@ def _given_root(given: str, start: Path) -> Path:
     if given in SCOPES:
         return _scope_root(given, start)
     if not given or "\0" in given:
-        raise GitmemError("not_found", f"There is no vault at {given!r}.", "gitmem vaults")
+        raise GitmemError("not_found", f"There is no vault at {given!r}.", command("vaults"))
     if named := (names := named_roots()).get(given):
         return require_named(given, named)
     folder = real_path(start / expanded(given))
@@ -70,11 +71,11 @@ def _near_name(given: str, names: dict[str, Path]) -> str | None:
     known = {name.casefold(): name for name in (*SCOPES, *names)}
     if "/" in given or not (near := get_close_matches(given.casefold()[:100], known, n=1, cutoff=0.7)):
         return None
-    return f"Did you mean `{command('-C', known[near[0]])}`? For a new vault: {command('init', given)}"
+    return "Did you mean `" + command("-C", known[near[0]]) + "`? For a new vault: " + command("init", given)
 
 
 def require_named(name: str, folder: Path) -> Path:
     if is_vault(folder):
         return folder
-    hint = f"Make it one with `{command('init', str(folder))}`, or forget it: {command('vaults', 'remove', name)}"
+    hint = "Make it one with `" + command("init", str(folder)) + "`, or forget it: " + command("vaults", "remove", name)
     raise GitmemError("not_found", f"{name} is the name of {folder}, which is no vault.", hint)

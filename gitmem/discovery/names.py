@@ -5,7 +5,8 @@ import re
 import tomllib
 from pathlib import Path
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
 from gitmem.store.outside import rewrite
 
@@ -48,7 +49,7 @@ def add_name(name: str, root: Path) -> None:
 
 def remove_name(name: str) -> None:
     if name not in (names := named_roots()):
-        raise GitmemError("not_found", f"No vault has the name {name!r}.", "gitmem vaults", candidates=list(names))
+        raise GitmemError("not_found", f"No vault has the name {name!r}.", command("vaults"), candidates=list(names))
     _set(name, None)
 
 

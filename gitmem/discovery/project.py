@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gitmem.discovery.roots import PROJECT_FOLDER, global_root, is_vault, nearest_root
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.gitdir import code_roots, main_work_tree, may_have_remote_branch
 from gitmem.store.outside import branch_has, remote_branches, tracks
 from gitmem.values import CONFIG_FILE, PROJECT_BRANCH
@@ -19,10 +20,10 @@ def work_tree_at(start: Path) -> Path | None:
 def project_home(start: Path) -> Path:
     """The work tree that has the project's vault, or else the one that should get it."""
     if (nearest := work_tree_at(start)) is None or not start.is_dir():
-        hint = "Run it in your code's repository; or, for a vault that stands alone: gitmem init"
+        hint = "Run it in your code's repository; or, for a vault that stands alone: " + command("init")
         raise GitmemError("usage", f"{start} is in no git repository, so there is no project.", hint)
     if is_vault(nearest):
-        raise GitmemError("usage", f"{nearest} is a vault itself, and needs no other.", "gitmem status")
+        raise GitmemError("usage", f"{nearest} is a vault itself, and needs no other.", command("status"))
     for root in code_roots(nearest):
         if is_vault(root / PROJECT_FOLDER) and root / PROJECT_FOLDER != global_root():
             return root
@@ -31,7 +32,7 @@ def project_home(start: Path) -> Path:
     home = main_work_tree(nearest)
     if home / PROJECT_FOLDER == global_root():
         message = f"The project's vault would be {global_root()}, which is the global one."
-        raise GitmemError("usage", message, "gitmem init --scope global")
+        raise GitmemError("usage", message, command("init", "--scope", "global"))
     return home
 
 
@@ -44,7 +45,7 @@ def require_unclaimed(home: Path) -> None:
         raise GitmemError("exists", message, f"Stop tracking it first: git rm -r --cached {PROJECT_FOLDER}")
     for branch in remote_branches(home, PROJECT_BRANCH):
         message = f"This project has a vault already, on {branch}; a new one would share no history with it."
-        raise GitmemError("exists", message, "gitmem clone --project")
+        raise GitmemError("exists", message, command("clone", "--project"))
 
 
 def uncloned(start: Path) -> GitmemError | None:
@@ -52,13 +53,13 @@ def uncloned(start: Path) -> GitmemError | None:
     roots = [] if nearest_root(start) else code_roots(start)
     for root in roots:
         if root / PROJECT_FOLDER != global_root() and (branch := _vault_branch(root)):
-            hint = "gitmem clone --project" if root == roots[0] else f"In {root}: gitmem clone --project"
+            hint = command("clone", "--project") if root == roots[0] else f"In {root}: " + command("clone", "--project")
             return GitmemError("not_found", f"This project's vault is on {branch}, and is not cloned here.", hint)
     return None
 
 
 def as_warning(missing: GitmemError) -> str:
-    return f"{missing.message} Until it is, the team's notes are missing and the global vault is used: {missing.hint}"
+    return f"{missing.message} Until it is, the team's notes are missing and the global vault is used: " + missing.hint
 
 
 def _vault_branch(root: Path) -> str | None:

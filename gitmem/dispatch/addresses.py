@@ -1,13 +1,13 @@
 """`NAME/path`: which vault a call is for, and how what comes back from another vault is addressed from here."""
 
 import re
-import shlex
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmem.discovery.names import SCOPES
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import Hint, command
 from gitmem.paths import without_scheme
 from gitmem.values import URI_SCHEME, with_suffix
 from gitmem.vaults.registry import Registry
@@ -19,8 +19,6 @@ _Names = dict[str, str | None]
 
 _NOTE_PARAMETERS = ("note", "old", "new", "to", "pattern")
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
-# A command in a hint: at its start, after a colon, or in backticks.
-_COMMAND = re.compile(r"(?:^|(?<=: )|(?<=`))gitmem (?=[a-z])")
 
 
 def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> tuple[Workspace, dict[str, Any]]:
@@ -63,14 +61,14 @@ def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[s
     names = _vault_names(workspace, registry, arguments)
     for key, name in _strangers(workspace.root, registry, names).items():
         message = f"{arguments[key]} is in another vault than the batch, and one commit cannot change two."
-        raise GitmemError("usage", message, f"Give that vault a batch of its own: {command('-C', name, 'apply')}")
+        raise GitmemError("usage", message, "Give that vault a batch of its own: " + command("-C", name, "apply"))
     return _stripped(arguments, names)
 
 
 def _inside(root: Path | None, registry: Registry, names: _Names, arguments: dict[str, Any]) -> dict[str, Any]:
     for key in _strangers(root, registry, names):
         message = f"{arguments[key]} is in another vault, and one commit cannot change two."
-        raise GitmemError("usage", message, f"Write it there by itself: {command('write', arguments[key])}")
+        raise GitmemError("usage", message, "Write it there by itself: " + command("write", arguments[key]))
     return _stripped(arguments, names)
 
 
@@ -123,7 +121,9 @@ def _vault_name(workspace: Workspace, registry: Registry, note: str) -> str | No
         return name
     here, there = command("read", f"./{name}/{path}"), command("-C", name, "read", path)
     message = f"{note!r} fits a note in this vault's folder {name}, and one in the vault of that name."
-    raise GitmemError("ambiguous", message, f"Choose: `{here}` or `{there}`", candidates=[f"./{name}/{path}"])
+    raise GitmemError(
+        "ambiguous", message, "Choose: `" + here + "` or `" + there + "`", candidates=[f"./{name}/{path}"]
+    )
 
 
 def readdressed(value: T, name: str) -> T:
@@ -138,7 +138,7 @@ def readdressed(value: T, name: str) -> T:
         if field.name == "uri" and item:
             changes["uri"] = f"{URI_SCHEME}{name}/{item.removeprefix(URI_SCHEME)}"
         elif field.name == "warnings":
-            changes["warnings"] = [_aimed(warning, name) for warning in item]
+            changes["warnings"] = [Hint(warning).in_vault(name) for warning in item]
         elif field.init:
             changes[field.name] = readdressed(item, name)
     return replace(value, **changes)
@@ -148,8 +148,4 @@ def readdressed_error(error: GitmemError, name: str) -> GitmemError:
     details = {**error.details, "scope": name}
     if error.code in ("not_found", "ambiguous") and "candidates" in details:
         details["candidates"] = [f"{name}/{path}" for path in details["candidates"]]
-    return GitmemError(error.code, error.message, _aimed(error.hint, name), **details)
-
-
-def _aimed(text: str, name: str) -> str:
-    return _COMMAND.sub(lambda _: f"gitmem -C {shlex.quote(name)} ", text)
+    return GitmemError(error.code, error.message, Hint(error.hint).in_vault(name), **details)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
@@ -17,7 +18,7 @@ class Pointer(NamedTuple):
     hint: str
 
     def __str__(self) -> str:
-        return f"{self.finding}: {self.hint}"
+        return f"{self.finding}: " + self.hint
 
 
 def pointers(vaults: Iterable[Workspace], count: Count, noun: str, *words: str) -> list[Pointer]:

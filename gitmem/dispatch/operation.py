@@ -9,7 +9,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from gitmem.dispatch.addresses import readdressed, readdressed_error, require_no_global_folder, routed
 from gitmem.dispatch.parameters import Parameter, checked, parameters_of
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import Progress, no_progress
@@ -103,7 +104,7 @@ class Operation(Definition[P, R]):
             raise error
         if not self.is_write:
             return self._run_in_other(other, arguments)
-        hint = f"The {other.scope} vault has one: {command('read', f'{other.scope}/{path}')}"
+        hint = f"The {other.scope} vault has one: " + command("read", f"{other.scope}/{path}")
         raise GitmemError(error.code, error.message, hint, candidates=[f"{other.scope}/{path}"])
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from gitmem import paths
 from gitmem.draft.names import DraftNames
 from gitmem.draft.request import Request
-from gitmem.errors import Code, GitmemError, command
+from gitmem.errors import Code, GitmemError
+from gitmem.hints import command
 from gitmem.history.claims import replay
 from gitmem.history.supersession import DraftClaims
 from gitmem.markdown.document import Document
@@ -75,7 +76,7 @@ class Draft(View):
         path, old_address = lookup.find(self, identifier)
         if old_address:
             message = f"{old_address} has moved to {path}."
-            raise GitmemError("not_found", message, f"Use the new address: {command('read', path)}", moved_to=path)
+            raise GitmemError("not_found", message, "Use the new address: " + command("read", path), moved_to=path)
         return path
 
     def new_note_path(self, given: str) -> str:
@@ -88,7 +89,7 @@ class Draft(View):
             self.workspace.disk.real_path(path)
         if self.files.exists(path) and not paths.twin_of(path, self.files.spellings):
             checksum = self.files.checksum(path, self.files.read(path) or b"")
-            hint = f"Choose another name, or replace it: {command('write', path, '--expect', checksum[:12])}"
+            hint = "Choose another name, or replace it: " + command("write", path, "--expect", checksum[:12])
             raise GitmemError("exists", f"{path} already exists.", hint, path=path, checksum=checksum)
         if portable and (reason := paths.unportable(path)):
             raise paths.refusal(path, reason, paths.portable(path))

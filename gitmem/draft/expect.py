@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.patch import patch
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import Section, find_section, outline, same_heading
@@ -79,7 +80,7 @@ def parse_expect(expect: str) -> str:
     value = expect.strip().lower()
     if value != ABSENT and not _CHECKSUM.fullmatch(value):
         message = f"--expect takes `absent` or a checksum of 7 or more hex digits, not {expect!r}."
-        raise GitmemError("usage", message, "Take the checksum from: gitmem read NOTE --json")
+        raise GitmemError("usage", message, "Take the checksum from: " + command("read", "NOTE", "--json"))
     return value
 
 
@@ -142,7 +143,7 @@ def _beyond(view: View, note: Note, section: Section) -> GitmemError:
     return GitmemError(
         "stale",
         f"That checksum covers only the section {section.heading!r} of {note.path}, and this write drops other text.",
-        f"Use `edit` with --section, or the checksum of the whole note: {command('read', note.path)}",
+        "Use `edit` with --section, or the checksum of the whole note: " + command("read", note.path),
         path=note.path,
         checksum=view.checksum(note),
         diff="",
@@ -159,7 +160,7 @@ def _stale(view: View, note: Note, expect: str, base: bytes | None) -> GitmemErr
     return GitmemError(
         "stale",
         message,
-        f"Read it again{'' if base is None else ', or add --merge'}: {command('read', note.path)}",
+        f"Read it again{('' if base is None else ', or add --merge')}: " + command("read", note.path),
         path=note.path,
         checksum=view.checksum(note),
         diff=patch([Change(note.path, base, note.data)]) if base is not None else "",

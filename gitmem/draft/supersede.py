@@ -1,7 +1,8 @@
 """Makes and ends supersession in a draft: the trailers that are the record, and their copies in frontmatter."""
 
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import text_list
 from gitmem.markdown.supersession import Copies

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
 from gitmem.values import Change, is_note
@@ -23,8 +24,8 @@ def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
     for change in draft.changes():
         if change.new is not None and is_note(change.path):
             if loss := _loss(change.old or b"", change.new):
-                undo = f" To undo it: {command('undo', commit[:12])}" if commit and draft.on_disk else ""
-                yield f"{change.path} {loss}.{undo}"
+                undo = " To undo it: " + command("undo", commit[:12]) if commit and draft.on_disk else ""
+                yield f"{change.path} {loss}." + undo
             if problem := _new_expiry_problem(change):
                 yield f"{change.path}: {problem}"
 

@@ -2,6 +2,7 @@
 
 from gitmem.index.trails import Trails
 from gitmem.store import trailers
+from gitmem.store.ancestry import brought_in
 from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository
 
@@ -14,6 +15,6 @@ def undone_since(repo: Repository, trails: Trails, rank: int) -> dict[str, str]:
             continue
         for target in read_commit(repo, undoer).message.values(trailers.UNDOES):
             if trails.rank(target) is not None:  # A rebase leaves ids that name nothing.
-                for commit in (target, *merged_in(repo, read_commit(repo, target))):
+                for commit in (target, *brought_in(repo, read_commit(repo, target).parents)):
                     undone.setdefault(commit, undoer)
     return undone

@@ -9,6 +9,7 @@ from pathlib import Path
 from gitmem.check.commit import CommitCheck, config_at
 from gitmem.config import Config
 from gitmem.errors import GitmemError
+from gitmem.hints import Hint
 from gitmem.hooks.invocation import MessageFile, is_amending
 from gitmem.hooks.supersession import check_claims
 from gitmem.policy.findings import Finding
@@ -102,7 +103,7 @@ def _with_way_out(finding: Finding, commit: CommitCheck) -> Finding:
     hint = finding.hint
     if finding.code == "secret":
         hint = "Take it out, and stage the file again."
-    elif "--propose" in hint:
+    elif Hint(hint).names_flag("--propose"):
         hint = f"Commit it on a branch, for a person to accept: git switch -c {PREFIX}NAME"
     if not commit.actor.agent and finding.code in ("immutable", "no_concept", "orphaned", "secret", "protected"):
         trailer = shlex.quote(f"{trailers.OVERRIDE}: {finding.code}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.check.commit import CommitCheck
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.markdown.supersession import Copies, Pair
 from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy

@@ -11,6 +11,7 @@ from gitmem.dispatch.json_calls import PLACE_ARGUMENTS, call_arguments, offered
 from gitmem.dispatch.operation import Operation
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hints import Hint
 from gitmem.mcp.empty import empty_result
 from gitmem.mcp.fitting import bundle_of, fitted, page_of
 from gitmem.mcp.tools import TOOLS, Tool
@@ -127,7 +128,7 @@ def agent_name(client: str | None) -> str:
 
 def _with_usable_hint(error: GitmemError, operation: Operation[..., Any]) -> GitmemError:
     """A client has no `--help` to run, and no file or pipe to give."""
-    if not error.hint.endswith("--help") and "--file" not in error.hint:
+    if not Hint(error.hint).names_flag("--help", "--file"):
         return error
     hint = f"Its arguments are: {', '.join(offered(operation))}."
     return GitmemError(error.code, error.message, hint, **error.details)

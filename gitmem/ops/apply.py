@@ -14,6 +14,7 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import Write, WriteOptions, with_address
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.ops import catalog
 from gitmem.policy.rules import secret_in_text
 from gitmem.values import MAX_BATCH
@@ -129,7 +130,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
     message = options.pop("message", "")
     _require_agreement(draft, options)
     if op == "undo" and arguments.keys() != {"commit"}:
-        raise GitmemError("usage", "In a batch, `undo` takes a `commit` and nothing else.", "gitmem log")
+        raise GitmemError("usage", "In a batch, `undo` takes a `commit` and nothing else.", command("log"))
     return _Step(definition, arguments, message)
 
 

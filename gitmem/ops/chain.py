@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.supersession import Supersession
 from gitmem.markdown.labels import Labels
 from gitmem.ops.options import At, NoteName
@@ -48,13 +49,15 @@ def chain(workspace: Workspace, note: NoteName, *, at: At = None) -> Chain:
     members = [_member(view, found) for found in _in_order(view.claims, path)]
     forks = [member for member in members if len(member.superseded_by) > 1]
     warnings = [
-        f"The chain forks: {' and '.join(fork.superseded_by)} each supersede {fork.path}."
-        " To join them: gitmem supersede OLD NEW"
+        f"The chain forks: {' and '.join(fork.superseded_by)} each supersede {fork.path}. To join them: "
+        + command("supersede", "OLD", "NEW")
         for fork in forks
         if len({view.claims.current(branch) for branch in fork.superseded_by}) > 1
     ]
     if all(member.is_superseded for member in members):
-        warnings.append("The chain is a circle, so none of its notes is live. To open it: gitmem reinstate NOTE")
+        warnings.append(
+            "The chain is a circle, so none of its notes is live. To open it: " + command("reinstate", "NOTE")
+        )
     current = view.claims.current(path)
     return Chain(path=path, current=current, chain=members, forks=[fork.path for fork in forks], warnings=warnings)
 

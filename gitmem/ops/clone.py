@@ -13,6 +13,7 @@ from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.ops.options import Timeout
 from gitmem.store.network import Deadline, without_credentials
 from gitmem.store.remote import as_address, code_url
@@ -51,7 +52,7 @@ def clone(
     address = as_address(url, start) if url is not None else home and code_url(home)
     if not isinstance(address, str):
         message = "The code's repository has no remote." if home else "No URL was given."
-        raise GitmemError("usage", message, "gitmem clone --project URL" if home else "gitmem clone URL")
+        raise GitmemError("usage", message, command("clone", "--project", "URL") if home else command("clone", "URL"))
     root = home / PROJECT_FOLDER if home else _root(place, folder, address)
     with clone_vault(address, root, deadline, code=home) as workspace:
         files = View.now(workspace).committed

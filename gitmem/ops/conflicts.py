@@ -10,7 +10,8 @@ from gitmem.dispatch.results import Result, Written
 from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import drop_copies
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.supersession import Copies
 from gitmem.ops.options import Content, ContentFile
 from gitmem.ops.result_parts import OpenConflict, open_conflicts
@@ -79,7 +80,7 @@ def resolve(
     path, records = _chosen(draft, note, id)
     if content is not None and not content.lstrip("\ufeff").strip():
         message = f"The text is empty, and would delete {'all of ' + path if whole else 'what is in conflict'}."
-        hint = f"Give the text, or keep a side and edit it afterwards: {command('resolve', path, '--keep', 'current')}"
+        hint = "Give the text, or keep a side and edit it afterwards: " + command("resolve", path, "--keep", "current")
         raise GitmemError("usage", message, hint)
     data = draft.files.read(path)
     if keep:
@@ -106,7 +107,7 @@ def _chosen(draft: Draft, note: str, name: str | None) -> tuple[str, list[Record
     if records := [record for where, record in found if where == path and name in (None, record.id)]:
         return path, records
     message = f"{path} has no open conflict" + (f" with the id {name!r}." if name else ".")
-    raise GitmemError("not_found", message, "gitmem conflicts", candidates=paths)
+    raise GitmemError("not_found", message, command("conflicts"), candidates=paths)
 
 
 def _path_of(view: View, note: str, conflicted: list[str]) -> str:

@@ -8,7 +8,8 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import require_editable
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.ops.options import Expect
 from gitmem.refactor.move import check_expected, conflict_records, files_under, listed, remove, subject_of
 from gitmem.refactor.relink import resolver_of
@@ -52,7 +53,7 @@ def delete(
     if backlinks := _backlinks(draft, files):
         draft.warnings.append(f"Links to {path} remain in: {listed(backlinks)}.")
     if conflicted := [file for file in files if conflict_records(draft, file)]:
-        draft.warnings.append(f"Conflicts stay open in {listed(conflicted)}. To see them: gitmem conflicts")
+        draft.warnings.append(f"Conflicts stay open in {listed(conflicted)}. To see them: " + command("conflicts"))
     draft.subject = f"Delete {path}{'/' * is_folder}"
     if reinstated := remove(draft, files):
         draft.warnings.append(f"No longer superseded, and so live again: {listed(reinstated)}.")
@@ -95,7 +96,7 @@ def restore(
 def _of_folder(draft: Draft, folder: str, recursive: bool) -> list[str]:
     files, foreign = files_under(draft, folder)
     if not recursive:
-        hint = f"To delete all of it: {command('delete', folder + '/', '--recursive')}"
+        hint = "To delete all of it: " + command("delete", folder + "/", "--recursive")
         raise GitmemError("usage", f"{folder} is a folder, with {len(files):,} of the vault's files in it.", hint)
     if foreign:
         draft.warnings.append(f"Ignored files, symlinks and other repositories stay: {listed(foreign)}.")

@@ -8,6 +8,7 @@ from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.patch import section_text
 from gitmem.markdown.document import Document
@@ -50,7 +51,7 @@ def diff(
         note, commit = None, note
     if (commit and (from_ or to)) or (section is not None and note is None):
         message = "--commit goes without --from and --to, and --section needs a note."
-        raise GitmemError("usage", message, "gitmem diff --help")
+        raise GitmemError("usage", message, command("diff", "--help"))
     path = None if note is None else find_in_history(view, note)
     end = commit_at(workspace, given) if (given := commit or to) else None
     start = commit_by(workspace, from_) if from_ else parent_of(view.repo, end) if end else view.committed.commit

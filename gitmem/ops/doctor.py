@@ -12,6 +12,7 @@ from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.network import Deadline
@@ -84,6 +85,6 @@ def _examined(name: str, examine: Callable[[], Health]) -> Health:
         with faults_as_errors():
             health = despite_cache_resets(examine)
     except GitmemError as error:
-        hint = "See what `git status` says there." if "gitmem doctor" in error.hint else error.hint
+        hint = "See what `git status` says there." if command("doctor") in error.hint else error.hint
         health = Health("error", error.message, hint)
     return replace(health, name=name)

@@ -11,6 +11,7 @@ from gitmem.draft.draft import Draft
 from gitmem.draft.expect import guarded
 from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown import edits
 from gitmem.markdown.document import Document
 from gitmem.ops.labels import LabelOptions, labelled
@@ -35,7 +36,7 @@ class _Given(NamedTuple):
     content: str
     section: str | None
     find: str
-    count: int | None
+    matches: int | None
     keep_subsections: bool
     removed_sections: list[str]
     """Filled in by `replace_section`."""
@@ -63,7 +64,7 @@ _EDITS = {
         "Replace text in",
         {"content", "find"},
         {"section", "count"},
-        lambda doc, g: edits.find_replace(doc, g.find, g.content, g.count, g.section),
+        lambda doc, g: edits.find_replace(doc, g.find, g.content, g.matches, g.section),
     ),
     "replace_section": _Kind("Replace a section of", {"content", "section"}, {"keep-subsections"}, _replace_section),
     "insert_before_section": _Kind(
@@ -147,8 +148,8 @@ def _check_flags(operation: str, given: set[str]) -> None:
     """A flag that would be ignored is refused: its author meant some other edit."""
     _, needed, allowed, _ = _EDITS[operation]
     for name in sorted(needed - given - {"content"}):
-        raise GitmemError("usage", f"{operation} needs --{name}.", "gitmem edit --help")
+        raise GitmemError("usage", f"{operation} needs --{name}.", command("edit", "--help"))
     for name in sorted(given - needed - allowed):
-        raise GitmemError("usage", f"{operation} does not take --{name}.", "gitmem edit --help")
+        raise GitmemError("usage", f"{operation} does not take --{name}.", command("edit", "--help"))
     if "content" in needed - given:
         required(None)

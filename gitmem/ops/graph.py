@@ -6,7 +6,8 @@ from typing import Annotated
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.links import Mention
 from gitmem.ops.options import At, require_counts
 from gitmem.query.source import Source

@@ -17,6 +17,7 @@ from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.supersession import Copies
 from gitmem.refactor.move import Skipped, listed
@@ -105,7 +106,9 @@ class _Import:
         if number := sum(found.reason != "hidden" for found in self.result.skipped):
             self._draft.warnings.append(f"{number:,} {'file was' if number == 1 else 'files were'} not imported.")
         if self.result.renamed:
-            self._draft.warnings.append("Links to the renamed files may need mending. To find them: gitmem check")
+            self._draft.warnings.append(
+                "Links to the renamed files may need mending. To find them: " + command("check")
+            )
         return self.result
 
     def _path_for(self, name: str, path: str, data: bytes) -> str | None:
@@ -142,10 +145,10 @@ class _Import:
 def _source(draft: Draft, given: Path) -> Path:
     source = Path(os.path.realpath(os.path.expanduser(given)))
     if not source.is_dir():
-        hint = "Name a folder. For one file: gitmem write NOTE --file FILE"
+        hint = "Name a folder. For one file: " + command("write", "NOTE", "--file", "FILE")
         raise GitmemError("usage" if source.exists() else "not_found", f"{given} is no folder.", hint)
     if source.is_relative_to(draft.repo.root):
-        raise GitmemError("usage", f"{given} is inside the vault already.", "To commit its notes: gitmem commit")
+        raise GitmemError("usage", f"{given} is inside the vault already.", "To commit its notes: " + command("commit"))
     return source
 
 

@@ -13,7 +13,8 @@ from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, global_root
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.patch import patch
 from gitmem.store.outside import exclude
 from gitmem.values import is_note
@@ -80,7 +81,7 @@ def _root(place: Place, folder: Path | None, project: bool) -> Path:
     require_scope(place.scope)
     if "global" in (place.scope, place.vault):
         if project or folder:
-            raise GitmemError("usage", "The global vault has its own place.", "gitmem init --scope global")
+            raise GitmemError("usage", "The global vault has its own place.", command("init", "--scope", "global"))
         return global_root()
     name = "." if place.vault in (None, "project") else place.vault or "."
     given = expanded(folder or named_roots().get(name, name))
@@ -107,7 +108,7 @@ def _result(made: Creation) -> Initialised:
     warnings = [*made.workspace.take_notices(), *left_out(made.captured.refused)]
     if made.created and (count := len(made.other_files)):
         warnings.append(
-            f"Files that are not notes were left uncommitted ({count}). To add them: {command('commit', '.')}"
+            f"Files that are not notes were left uncommitted ({count}). To add them: " + command("commit", ".")
         )
     made.workspace.close()
     return Initialised(

@@ -9,7 +9,8 @@ from gitmem.dispatch.hints import commit_pointers
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter, Revision

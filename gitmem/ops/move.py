@@ -9,6 +9,7 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.ops.options import Destination, Expect
 from gitmem.refactor.move import Skipped, check_expected, destination, files_under, listed, relocate, subject_of
 
@@ -58,7 +59,7 @@ def _of_folder(draft: Draft, source: str, target: str) -> dict[str, str]:
         raise GitmemError("invalid_path", f"{source} cannot be moved into itself.", "Choose a path outside it.")
     files, foreign = files_under(draft, source)
     if not files:
-        raise GitmemError("not_found", f"The folder {source} has no file that the vault keeps.", "gitmem list")
+        raise GitmemError("not_found", f"The folder {source} has no file that the vault keeps.", command("list"))
     if foreign:
         draft.warnings.append(f"Ignored files, symlinks and other repositories stay behind: {listed(foreign)}.")
     return {path: target + path.removeprefix(source) for path in files}

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from gitmem.dispatch.parameters import Argument, Option
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command, flag
 
 NoteName = Annotated[str, Argument("The note: its path, id, title or file name.")]
 Content = Annotated[str | None, Option("The text. Without it or --file, standard input.", metavar="TEXT")]
@@ -28,14 +29,16 @@ Destination = Annotated[str, Argument("The new path, or a folder to put it in.")
 
 def required(content: str | None) -> str:
     if content is None:
-        raise GitmemError("usage", "No content was given.", "Pass --content TEXT or --file FILE, or pipe it in.")
+        raise GitmemError(
+            "usage", "No content was given.", "Pass --content TEXT or " + flag("--file") + " FILE, or pipe it in."
+        )
     return content
 
 
 def require_counts(name: str, **numbers: int) -> None:
-    for flag, number in numbers.items():
+    for option, number in numbers.items():
         if number < 0:
-            raise GitmemError("usage", f"--{flag} cannot be negative.", command(name, "--help"))
+            raise GitmemError("usage", f"--{option} cannot be negative.", command(name, "--help"))
 
 
 class Subject(TypedDict, total=False):

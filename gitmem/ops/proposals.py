@@ -11,7 +11,8 @@ from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result, Written
 from gitmem.dispatch.write import CommitOptions, Write, request_for
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.commits import CommitFilter
 from gitmem.ops.result_parts import FileDiff, describe_changes
 from gitmem.policy.rules import secret_in_text
@@ -143,7 +144,7 @@ def accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpa
     """
     draft.subject = f"Accept proposal {name}"
     if draft.actor.agent:
-        hint = f"Ask a person to run: {command('review', name)}"
+        hint = "Ask a person to run: " + command("review", name)
         raise GitmemError("protected", "Agents cannot accept a proposal.", hint)
     found = _as_reviewed(_find(draft.workspace, name), expect)
     paths = draft_acceptance(draft, found)
@@ -165,7 +166,7 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
     with workspace.locked():
         found = _as_reviewed(_find(workspace, name), expect)
         if agent and any(write.agent != agent for write in found.writes):
-            hint = f"Ask a person to run: {command('reject', name)}"
+            hint = "Ask a person to run: " + command("reject", name)
             raise GitmemError("protected", "An agent can withdraw only a proposal that is all its own.", hint)
         subject = f"Reject proposal {found.name}"
         result = Closed(name=found.name, tip=found.tip, subject=subject, scope=workspace.scope, dry_run=request.dry_run)

@@ -7,7 +7,8 @@ from typing import Annotated, TypeVar, Unpack
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.ops.options import Subject
 from gitmem.query.recall import VaultRecall
 from gitmem.query.source import sources

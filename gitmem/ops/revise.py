@@ -12,7 +12,8 @@ from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
 from gitmem.draft.supersede import honour_copies, link, require_linkable, require_live, unlink
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.edits import overwrite
 from gitmem.ops.labels import LabelOptions, inherited, labelled
 from gitmem.ops.options import Content, ContentFile, Expect, NoteName, required
@@ -107,7 +108,7 @@ def _chosen_path(draft: Draft, old: str, to: str) -> str:
         if error.code == "exists" and error.path == old:
             error.hint = "A revision is a new note: choose another name, or leave out --to."
         elif error.code == "exists":
-            error.hint = f"Choose another name, or let that note take over: {command('supersede', old, error.path)}"
+            error.hint = "Choose another name, or let that note take over: " + command("supersede", old, error.path)
         raise
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Unpack
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.index.selection import Selection
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
 from gitmem.query.source import Described, Source, sources
@@ -71,7 +71,7 @@ def search(
         results=[shown[each][hit.path] for each, hit in page if hit.path in shown[each]],
         more=len(hits) > end,
         next_offset=end if len(hits) > end else None,
-        warnings=warnings if query.strip() else [f"The query is empty. To see every note: {command('list')}"],
+        warnings=warnings if query.strip() else ["The query is empty. To see every note: " + command("list")],
     )
 
 

@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.selection import Selection
 from gitmem.query.source import MODEL_FOLDER, MODEL_NAME
 from gitmem.search import model as models
@@ -60,7 +61,7 @@ def semantic(
     try:
         loaded = models.load(Path(folder))
     except GitmemError as error:
-        return Semantic(enabled=True, model=name, folder=folder, warnings=[f"{error.message} {error.hint}"])
+        return Semantic(enabled=True, model=name, folder=folder, warnings=[f"{error.message} " + error.hint])
     from gitmem.search.meaning import Meaning
 
     meaning = Meaning(View.now(workspace).index, loaded)

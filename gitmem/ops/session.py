@@ -13,7 +13,8 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import Write, WriteOptions
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.commits import CommitFilter
 from gitmem.markdown.document import Document
 from gitmem.ops.options import Content, ContentFile, required
@@ -99,7 +100,7 @@ def session_log(
         raise finding.error()
     if exchange < transcript.due:
         message = f"Exchange {exchange} of {transcript.session} is already logged, with other text."
-        raise GitmemError("session", message, f"Put the correction in the next one: {hint}", path=transcript.path)
+        raise GitmemError("session", message, "Put the correction in the next one: " + hint, path=transcript.path)
     # First on the text alone, so that the line number means something to its writer.
     draft.enforce(secret_in_text(text, "the exchange"))
     subject = f"Log exchange {exchange} of {transcript.session}"
@@ -130,7 +131,7 @@ def _new_session(name: str) -> str:
 
 def _transcript(draft: Draft) -> Transcript:
     if (session := draft.request.session) is None:
-        hint = f"Pass --session, or set GITMEM_SESSION, to what `{command('session', 'open', 'NAME')}` returned."
+        hint = "Pass --session, or set GITMEM_SESSION, to what `" + command("session", "open", "NAME") + "` returned."
         raise GitmemError("usage", "No session was named.", hint)
     if transcript := find_transcript(draft, session):
         return transcript
@@ -141,7 +142,7 @@ def _record(draft: Draft, transcript: Transcript, data: bytes, subject: str) -> 
     path = transcript.path
     if draft.files.read(path) != draft.committed.read(path):
         message = f"{path} was changed by hand, and a transcript can only be extended by `session log`."
-        hint = f"See the change with `{command('diff', path)}`, then drop it with `git restore`."
+        hint = "See the change with `" + command("diff", path) + "`, then drop it with `git restore`."
         raise GitmemError("immutable", message, hint, path=path)
     draft.subject = subject
     draft.put(path, data)

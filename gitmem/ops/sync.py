@@ -10,6 +10,7 @@ from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import REFUSED_HAND_EDITS, Result
 from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.changes import changes_between
 from gitmem.history.patch import patch
 from gitmem.index.cache import despite_cache_resets
@@ -77,7 +78,9 @@ def sync(
     """
     request, deadline = request_for(workspace, "sync", options, {}), Deadline.of(timeout)
     if restart and request.actor.agent:
-        raise GitmemError("protected", "Agents cannot restart a vault.", "Ask a person to run: gitmem sync --restart")
+        raise GitmemError(
+            "protected", "Agents cannot restart a vault.", "Ask a person to run: " + command("sync", "--restart")
+        )
     # The team's remote must not become that of a private vault which was never asked for.
     if (remote or not configured(workspace.repo)) and (missing := uncloned_project(workspace)):
         workspace.take_notices()

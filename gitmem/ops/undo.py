@@ -10,7 +10,8 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import Write, WriteOptions
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.effects import Effect
 from gitmem.history.times import parse_time
 from gitmem.history.undone import undone_since
@@ -128,15 +129,18 @@ def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
 def _commit(draft: Draft, given: str | None) -> Commit:
     found = draft.committed.commit if given is None else draft.repo.find_commit(given)
     if found is None or Trails(draft.history).rank(found) is None:
-        raise GitmemError("not_found", f"This branch's history has no commit {given or 'yet'}.", "gitmem log")
+        raise GitmemError("not_found", f"This branch's history has no commit {given or 'yet'}.", command("log"))
     commit = read_commit(draft.repo, found)
     if reason := _why_not(draft, commit):
-        hint = "git fetch --unshallow" if commit.id in draft.repo.shallow_commits() else "gitmem delete NOTE"
+        hint = "git fetch --unshallow" if commit.id in draft.repo.shallow_commits() else command("delete", "NOTE")
         raise GitmemError("usage", f"Commit {found[:12]} cannot be undone: it is {reason}.", hint)
     if len(commit.parents) > 1 and not commit.message.value(trailers.ACCEPTED_BY):
         if given is None:
             hint = (
-                f"Pick a commit from `gitmem log`; or, to take back all that it brought: {command('undo', found[:12])}"
+                "Pick a commit from `"
+                + command("log")
+                + "`; or, to take back all that it brought: "
+                + command("undo", found[:12])
             )
             raise GitmemError("usage", "The latest commit is a merge of other people's work.", hint)
         draft.warnings.append("That was a merge: all that it brought in is taken back, for everyone who syncs.")
@@ -148,7 +152,7 @@ def _require_own(draft: Draft, latest: Commit) -> None:
     if draft.actor.agent and latest.agent != draft.actor.agent:
         draft.review()  # First, since a rule that forbids it is the more exact refusal.
         message = f"The latest commit, {latest.id[:12]}, is not yours: it is by {latest.author.name}."
-        raise GitmemError("usage", message, f"Name the commit: {command('log', '--agent', draft.actor.agent)}")
+        raise GitmemError("usage", message, "Name the commit: " + command("log", "--agent", draft.actor.agent))
 
 
 def _why_not(draft: Draft, commit: Commit) -> str | None:
@@ -170,7 +174,7 @@ def _undo_one(draft: Draft, commit: Commit) -> Undone:
     undoer = undone_since(draft.repo, trails, rank).get(commit.id)
     draft.subject = f"Undo {commit.id[:10]}: {commit.message.subject}"[:200]
     if undoer and not draft.actor.force:
-        draft.warnings.append(f"It was already undone, by {undoer[:12]}. To redo it: {command('undo', undoer[:12])}")
+        draft.warnings.append(f"It was already undone, by {undoer[:12]}. To redo it: " + command("undo", undoer[:12]))
         return Undone(skipped=[Passed(commit.id, None, "already undone")])
     effect = Effect.of(draft.repo, draft.history, commit.id, draft.history.events())
     Reversal(draft, Tracer(draft, 0 if len(commit.parents) > 1 else rank), effect, skip_immutable=False).run()

@@ -11,7 +11,8 @@ from gitmem.discovery.roots import current_folder, global_root, is_vault, projec
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 
 
 @dataclass(frozen=True)

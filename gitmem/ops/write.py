@@ -8,7 +8,8 @@ from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import ABSENT, guarded, parse_expect
 from gitmem.draft.supersede import honour_copies, require_editable
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.edits import overwrite
 from gitmem.ops.labels import LabelOptions, labelled
 from gitmem.ops.options import Content, ContentFile, Merge, required
@@ -60,7 +61,7 @@ def _vacant(draft: Draft, note: str) -> str:
     path = draft.new_note_path(note)
     target = draft.history.moved_to(path)
     if target and draft.files.exists(target) and not draft.actor.overrides_rules:
-        hint = f"Use the new address: {command('read', target)}. A person can reuse the old one with --force."
+        hint = "Use the new address: " + command("read", target) + ". A person can reuse the old one with --force."
         raise GitmemError("exists", f"{path} has moved to {target}.", hint, moved_to=target)
     return path
 

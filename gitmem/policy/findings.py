@@ -39,5 +39,5 @@ def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
         error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
         error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
     if first.code == "immutable" and not actor.agent:
-        error.hint = f"To override the rule, on record, add --force. {error.hint}"
+        error.hint = "To override the rule, on record, add --force. " + error.hint
     return error

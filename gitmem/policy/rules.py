@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gitmem.config import Config
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command, flag
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import is_locked, label
 from gitmem.markdown.links import concepts
@@ -20,7 +21,7 @@ CONCEPT_RULES = ("no_concept", "orphaned")
 def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
     """What stands against changing, deleting or superseding this note."""
     if is_immutable(data):
-        hint = f"Amend it with a new note: {command('write', 'NEW', '--meta', f'corrects={path}')}"
+        hint = "Amend it with a new note: " + command("write", "NEW", "--meta", f"corrects={path}")
         yield Finding("immutable", path, f"{path} is episodic, so it cannot be changed.", hint)
     yield from _locked(path, data, actor)
 
@@ -66,7 +67,7 @@ def against_agent(change: Change, config: Config, proposing: bool) -> Iterator[F
         if fold(path) == CONFIG_FILE:
             yield Finding("protected", path, f"Agents cannot change {CONFIG_FILE}.", "Ask a person to change it.")
         elif not proposing and is_protected(path, config):
-            hint = "Run it again with --propose NAME, for a person to accept."
+            hint = "Run it again with " + flag("--propose") + " NAME, for a person to accept."
             yield Finding("protected", path, f"{path} is protected: agents may only propose changes to it.", hint)
 
 
@@ -90,7 +91,7 @@ def against_note_change(change: Change, actor: Actor, config: Config) -> Iterato
 
 def _locked(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
     if actor.agent and (doc := _readable(data)) and is_locked(doc):
-        hint = f"Ask a person to change or unlock it: {command('edit', path, 'set_metadata', '--unset', 'locked')}"
+        hint = "Ask a person to change or unlock it: " + command("edit", path, "set_metadata", "--unset", "locked")
         yield Finding("locked", path, f"{path} is locked against agents.", hint)
 
 

@@ -98,7 +98,7 @@ class Source:
             try:
                 model = load(Path(folder))
             except GitmemError as error:
-                self.warnings.append(f"Only words were searched. {error.message} {error.hint}")
+                self.warnings.append(f"Only words were searched. {error.message} " + error.hint)
             else:
                 from gitmem.search.meaning import Meaning
 

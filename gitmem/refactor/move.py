@@ -9,7 +9,8 @@ from gitmem import paths
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
 from gitmem.refactor.relink import Relinker
@@ -171,7 +172,7 @@ def destination(draft: Draft, source: str, given: str, *, is_folder: bool = Fals
         new = path = paths.new_note_path(draft.repo.root, with_suffix(path))
     if new and new != source and (reason := paths.unportable(new)):
         better = paths.portable(new)
-        hint = f"Use a portable name: {command(draft.request.op, source, better)}"
+        hint = "Use a portable name: " + command(draft.request.op, source, better)
         raise GitmemError("invalid_path", f"{new!r} cannot be created: {reason}.", hint, suggestion=better)
     if "/." in "/" + (path if is_folder else posixpath.dirname(path)) or (path.startswith(".") and not is_note(path)):
         raise GitmemError("invalid_path", f"{path} would be hidden from the vault.", "Leave out the leading dot.")

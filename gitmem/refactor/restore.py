@@ -6,7 +6,8 @@ from typing import NamedTuple
 from gitmem import paths
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.changes import parent_of
 from gitmem.history.effects import Effect
 from gitmem.index.trails import Trails
@@ -44,7 +45,7 @@ def find_version(draft: Draft, name: str, at: str | None) -> OldVersion:
             return OldVersion(tree, path, target, last)
         raise GitmemError("not_found", f"{target} did not exist at {at}.", command("log", target))
     if draft.files.exists(target):
-        hint = f"For an earlier version, add --at with a commit from: {command('log', target)}"
+        hint = "For an earlier version, add --at with a commit from: " + command("log", target)
         raise GitmemError("exists", f"{target} is not deleted.", hint, path=target)
     if last is None:
         return OldVersion(draft.committed, target, target)
@@ -136,7 +137,7 @@ def _present_or_deleted(draft: Draft, name: str, at: str | None) -> str:
         if error.code == "not_found" and (found := _deleted_named(draft, name)):
             return found
         if error.code == "not_found" and "moved_to" not in error.details:
-            error.hint = "gitmem list --deleted"
+            error.hint = command("list", "--deleted")
         raise
 
 

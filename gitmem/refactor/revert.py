@@ -2,7 +2,8 @@
 
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.effects import Effect, PathChange
 from gitmem.history.patch import patch
 from gitmem.index.trails import Fate, Trails
@@ -99,7 +100,7 @@ class Reversal:
         path = self._where(step)
         if path and not is_untouched:
             made, now = self._effect.after.read(step.new or ""), self._draft.files.read(path)
-            hint = f"Undo the later changes first, or delete it with them: {command('delete', path)}"
+            hint = "Undo the later changes first, or delete it with them: " + command("delete", path)
             raise self._conflict(path, "it created the file, which has been edited since", hint, made, now)
         return path
 
@@ -109,7 +110,7 @@ class Reversal:
             if (path := self._where(step)) is None:
                 raise self._deleted_since(step)
             if path not in (step.old, step.new):
-                hint = f"To move it back all the same: {command('move', path, step.old or '')}"
+                hint = "To move it back all the same: " + command("move", path, step.old or "")
                 raise self._conflict(path, f"{step.new} has been moved again since", hint)
         for target in moves.values():
             if self._draft.files.exists(target) and target not in moves:
@@ -162,7 +163,7 @@ class Reversal:
             return merged.render()
         if self._effect.commit.op == "move":
             return current  # It changed only links, and those lead back by now.
-        hint = f"Undo the later change first, or edit the note. To see who made it: {command('blame', path)}"
+        hint = "Undo the later change first, or edit the note. To see who made it: " + command("blame", path)
         error = self._conflict(path, "the same place has been changed since", hint, made, current)
         error.details["conflicts"] = [{"current": found.ours, "other": found.theirs} for found in merged.conflicts]
         raise error
@@ -208,10 +209,10 @@ class Reversal:
 
     def _deleted_since(self, step: PathChange) -> GitmemError:
         path = self._fates[step].path
-        return self._conflict(path, "it has been deleted since", f"Bring it back first: {command('restore', path)}")
+        return self._conflict(path, "it has been deleted since", "Bring it back first: " + command("restore", path))
 
     def _taken(self, path: str) -> GitmemError:
-        hint = f"Move that one away first: {command('move', path, 'NEW')}"
+        hint = "Move that one away first: " + command("move", path, "NEW")
         return self._conflict(path, "another file has taken that path since", hint)
 
     def _conflict(

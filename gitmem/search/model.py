@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 
 if TYPE_CHECKING:
     import numpy as np
@@ -79,7 +80,7 @@ def download(name: str) -> Path:
         return folder
     except Exception as error:  # The hub's client raises its HTTP library's errors too.
         reason = str(error).strip().partition("\n")[0]
-        hint = f"Check the name and the network, or use a folder: {command('semantic', 'on', '--model', 'DIR')}"
+        hint = "Check the name and the network, or use a folder: " + command("semantic", "on", "--model", "DIR")
         raise GitmemError("remote", f"The model {name} could not be fetched: {reason}", hint) from None
 
 

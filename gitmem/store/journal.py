@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store import filters
 from gitmem.store.disk import move_into_place, sync, write_synced
 from gitmem.store.locks import has_markers, release_dead_locks
@@ -119,7 +120,7 @@ class _Checkout:
 
     def finish(self, staging: Staging) -> list[str]:
         warnings = [
-            f"{update.path} was changed by hand meanwhile, and its file keeps that change. Compare: gitmem diff"
+            f"{update.path} was changed by hand meanwhile, and its file keeps that change. Compare: " + command("diff")
             for number, update in enumerate(self.files)
             if not self._replace(update, self.scratch / str(number))
         ]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 
 # A hook inherits these, and they would aim our commands at the repository that ran the hook.
 _INHERITED = (
@@ -53,4 +54,4 @@ def run_git(
         if done.returncode == 0:
             return done.stdout
         said = done.stderr.decode("utf-8", "replace").strip()
-    raise GitmemError("io", f"git {name} failed: {said}", "gitmem doctor", stderr=said)
+    raise GitmemError("io", f"git {name} failed: {said}", command("doctor"), stderr=said)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.network import Deadline, Reply, ask_remote, unreachable, without_credentials
 from gitmem.store.outside import remote_names
 from gitmem.store.program import run_git
@@ -63,7 +64,7 @@ class Remote:
             return None if missing else self.repo.tip(self.tracking(branch))
         if "cannot lock ref" in reply.said:
             message = f"Another git command is fetching into this vault. Git says: {reply.said}"
-            raise GitmemError("busy", message, "When it has finished: gitmem sync")
+            raise GitmemError("busy", message, "When it has finished: " + command("sync"))
         raise unreachable(reply)
 
     def push(self, tips: Mapping[str, str]) -> Pushed:

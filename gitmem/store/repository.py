@@ -12,6 +12,7 @@ import pygit2
 from pygit2.enums import ObjectType, RepositoryOpenFlag
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.program import run_git
 from gitmem.store.settings import Settings
 
@@ -183,7 +184,10 @@ def _unsupported(root: Path, error: Exception) -> GitmemError:
     elif says("not owned"):
         why, hint = "another user owns it", f"git config --global --add safe.directory '{root}'"
     else:
-        why, hint = str(error), "See what `git status` says there; `gitmem init` makes a folder a repository."
+        why, hint = (
+            str(error),
+            "See what `git status` says there; `" + command("init") + "` makes a folder a repository.",
+        )
     return GitmemError("unsupported_repo", f"The git repository at {root} cannot be opened: {why}.", hint)
 
 
@@ -192,7 +196,7 @@ def faults_as_errors() -> Iterator[None]:
     try:
         yield
     except GIT_FAULTS as error:
-        hint = "Check the disk's free space and the vault's permissions, then run: gitmem doctor"
+        hint = "Check the disk's free space and the vault's permissions, then run: " + command("doctor")
         raise GitmemError("io", f"The vault could not be read or written: {error}", hint) from error
     except UnicodeError as error:
         raise GitmemError("usage", f"Some of the input is not valid Unicode: {error}", "Give it as UTF-8.") from error

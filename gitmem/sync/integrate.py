@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import read_commit, write_commit
@@ -73,7 +74,7 @@ def with_records_moved(view: View) -> str | None:
 
 def require_usable(repo: Repository, commit: str) -> None:
     """Every command reads the config, so one that cannot be read must not arrive."""
-    mend = f"Take it with `git pull --no-rebase`, correct {CONFIG_FILE} in an editor, then: gitmem sync"
+    mend = f"Take it with `git pull --no-rebase`, correct {CONFIG_FILE} in an editor, then: " + command("sync")
     if (data := Tree(repo, commit).read(CONFIG_FILE)) is None:
         raise GitmemError("remote", f"The remote has removed {CONFIG_FILE}, so nothing was merged.", mend)
     try:

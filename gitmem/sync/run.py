@@ -15,6 +15,7 @@ from gitmem.commit.transaction import despite_races, write
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.refactor.after_merge import follow_moves
 from gitmem.store.ancestry import commits_between
@@ -155,15 +156,19 @@ class Sync:
     def _require_joining(self, theirs: str) -> None:
         if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):
             message = f"The remote's branch {PROJECT_BRANCH} is not a vault, so nothing was merged."
-            raise GitmemError("remote", message, "Rename that branch, or use another remote: gitmem sync --remote URL")
+            raise GitmemError(
+                "remote", message, "Rename that branch, or use another remote: " + command("sync", "--remote", "URL")
+            )
         if self.repo.shallow_commits():
             message = f"This shallow clone has no commit in common with {self.upstream}."
-            raise GitmemError("remote", message, "git fetch --unshallow && gitmem sync")
+            raise GitmemError("remote", message, "git fetch --unshallow && " + command("sync"))
         if not (self.options.join or (self.repo.settings.is_on(CLONED_EMPTY) and not self.last_seen.moved)):
             message = f"This vault and {self.upstream} were created apart, and have no history in common."
-            again = " --remote URL" if self.upstream.url not in (None, url_of(self.repo, self.upstream.remote)) else ""
+            again = () if self.upstream.url in (None, url_of(self.repo, self.upstream.remote)) else ("--remote", "URL")
             raise GitmemError(
-                "remote", message, f"To make them one vault, with the notes of both: gitmem sync --join{again}"
+                "remote",
+                message,
+                "To make them one vault, with the notes of both: " + command("sync", "--join", *again),
             )
 
     def _count(self, local: str | None, theirs: str | None, integrated: Integrated | None) -> None:
@@ -222,13 +227,14 @@ def _replaced(upstream: Upstream, branch: str, *, gone: bool) -> GitmemError:
     if upstream.url:
         hint = (
             "If it is this vault after a purge, run the same command with --restart."
-            " If it is another vault to join: git remote add team URL && gitmem sync --remote team --join"
+            " If it is another vault to join: git remote add team URL && "
+            + command("sync", "--remote", "team", "--join")
         )
         return GitmemError("remote", f"That address lacks history that {upstream} had.", hint, replaced=True)
     return GitmemError(
         "remote",
         f"The history of {upstream} was replaced, perhaps to purge something; merging would bring the old one back.",
-        "To start from the new history and keep your unpushed notes: gitmem sync --restart",
+        "To start from the new history and keep your unpushed notes: " + command("sync", "--restart"),
         replaced=True,
     )
 
@@ -237,9 +243,14 @@ def _refusal(pushed: Pushed, upstream: Upstream) -> GitmemError:
     reasons = "; ".join(f"{branch} {reason}" for branch, reason in pushed.refused.items())
     message = f"The remote refused the push: {reasons}. All local work is kept." + (pushed.said and f"\n{pushed.said}")
     if pushed.lost_race:
-        hint = "Others keep pushing first, or the remote has a stale lock. Try again: gitmem sync"
+        hint = "Others keep pushing first, or the remote has a stale lock. Try again: " + command("sync")
     elif all(branch.startswith(upstream.proposals) for branch in pushed.refused):
-        hint = "Everything else is synced. Correct that proposal or `gitmem reject` it, then: gitmem sync"
+        hint = (
+            "Everything else is synced. Correct that proposal or `"
+            + command("reject")
+            + "` it, then: "
+            + command("sync")
+        )
     else:
-        hint = "Mend what the remote objects to, then: gitmem sync"
+        hint = "Mend what the remote objects to, then: " + command("sync")
     return GitmemError("remote", message, hint, refused=list(pushed.refused))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from gitmem.discovery.roots import current_folder
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store import proposals
 from gitmem.store.network import Deadline, without_credentials
 from gitmem.store.outside import remote_names
@@ -93,8 +94,8 @@ def _remote(workspace: Workspace, given: str | None, known: Upstream | None) -> 
         return name, None
     if names:
         message = f"This vault has several remotes: {without_credentials(', '.join(names))}."
-        raise GitmemError("usage", message, "Choose one: gitmem sync --remote NAME", candidates=names)
+        raise GitmemError("usage", message, "Choose one: " + command("sync", "--remote", "NAME"), candidates=names)
     if workspace.scope == "project" and (found := code_url(workspace.root.parent)):
         return "origin", found
-    hint = "Make an empty git repository to share, then: gitmem sync --remote URL"
+    hint = "Make an empty git repository to share, then: " + command("sync", "--remote", "URL")
     raise GitmemError("remote", "This vault has no remote to sync with.", hint)

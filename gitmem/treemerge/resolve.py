@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import terminated, with_newline
 from gitmem.merge import Merged, Replacement, merge, settle
@@ -93,4 +94,4 @@ def _undecidable(record: Record, reason: str) -> GitmemError:
 
 
 def _by_hand(record: Record) -> str:
-    return f"Make the file what it should be, then: {command('resolve', record.path, '--keep', 'current')}"
+    return "Make the file what it should be, then: " + command("resolve", record.path, "--keep", "current")

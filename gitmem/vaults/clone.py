@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gitmem.discovery.roots import PROJECT_FOLDER, current_folder
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.network import Deadline
 from gitmem.store.outside import exclude
 from gitmem.store.proposals import LEDGER_BRANCH, is_proposal
@@ -41,7 +42,9 @@ def clone_vault(address: str, root: Path, deadline: Deadline, *, code: Path | No
 def _require_vacant(root: Path, *, project: bool) -> None:
     if os.path.lexists(root) and (not root.is_dir() or os.listdir(root)):
         hint = (
-            "To join the team's vault with it: gitmem sync --join" if project else "Name another: gitmem clone URL DIR"
+            "To join the team's vault with it: " + command("sync", "--join")
+            if project
+            else "Name another: " + command("clone", "URL", "DIR")
         )
         raise GitmemError("exists", f"{root} exists, and is not an empty folder.", hint)
 
@@ -49,7 +52,7 @@ def _require_vacant(root: Path, *, project: bool) -> None:
 def _project_branch(listing: Branches) -> str:
     if PROJECT_BRANCH not in listing.branches:
         message = f"The remote has no branch {PROJECT_BRANCH}, so nobody has shared a vault for this project."
-        raise GitmemError("not_found", message, "Start one: gitmem init --project && gitmem sync")
+        raise GitmemError("not_found", message, "Start one: " + command("init", "--project") + " && " + command("sync"))
     return PROJECT_BRANCH
 
 
@@ -67,11 +70,15 @@ def _opened(root: Path, branch: str, listing: Branches) -> Workspace:
         return workspace
     workspace.close()
     if PROJECT_BRANCH in listing.branches:
-        hint = "Rename that branch." if branch == PROJECT_BRANCH else "In a clone of the code: gitmem clone --project"
+        hint = (
+            "Rename that branch."
+            if branch == PROJECT_BRANCH
+            else "In a clone of the code: " + command("clone", "--project")
+        )
         raise GitmemError("usage", f"The remote's branch {branch} is not a vault.", hint)
     workspace = create_vault(root).workspace
     workspace.notices.append(
-        "That repository was not a vault, so this clone adds the settings. To share them: gitmem sync"
+        "That repository was not a vault, so this clone adds the settings. To share them: " + command("sync")
     )
     return workspace
 
@@ -80,7 +87,7 @@ def _started(root: Path, address: str) -> Workspace:
     workspace = create_vault(root).workspace
     save(workspace.repo, Upstream("origin", "main", address))
     workspace.repo.settings.set(CLONED_EMPTY, "true")
-    workspace.notices.append("The remote is empty, so this is a new vault. To share it: gitmem sync")
+    workspace.notices.append("The remote is empty, so this is a new vault. To share it: " + command("sync"))
     return workspace
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gitmem.commit.publish import require_idle
+from gitmem.hints import command
 from gitmem.store import filters
 from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder
@@ -27,7 +28,7 @@ from gitmem.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 39)  # The oldest that gitmem is tested with.
 _STALE_SECONDS = 60
-_INSTALL = "gitmem hooks install"
+_INSTALL = command("hooks", "install")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,11 @@ def signing(repo: Repository) -> Health:
 def hooks(repo: Repository) -> Health:
     folder = HookFolder(repo)
     if faults := [f"{name} is {folder.state(name)}" for name in folder.names if folder.state(name) != "installed"]:
-        hint = _INSTALL if folder.is_private else f"To use that folder (core.hooksPath): {_INSTALL} --shared"
+        hint = (
+            _INSTALL
+            if folder.is_private
+            else "To use that folder (core.hooksPath): " + command("hooks", "install", "--shared")
+        )
         return Health("warning", f"In {folder.path}, gitmem's {' and '.join(faults)}.", hint)
     if not _can_start(repo):
         return Health("error", "The hooks cannot find gitmem; it has been moved or removed.", _INSTALL)
@@ -96,7 +101,7 @@ def driver(repo: Repository) -> Health:
 
 def attributes(repo: Repository) -> Health:
     if filters.attribute(repo, "note.md", "merge") != "gitmem":
-        hint = "Add `*.md diff=markdown merge=gitmem` as the last line of .gitattributes, and run: gitmem commit"
+        hint = "Add `*.md diff=markdown merge=gitmem` as the last line of .gitattributes, and run: " + command("commit")
         return Health("warning", "Git's attributes do not send notes to gitmem's merge driver.", hint)
     return Health("ok", "*.md merge=gitmem")
 
@@ -105,11 +110,11 @@ def remote(repo: Repository, deadline: Deadline) -> Health:
     upstream = configured(repo)
     name = upstream.remote if upstream else next(iter(remote_names(repo.root)), None)
     if name is None:
-        return Health("ok", "None; to share this vault: gitmem sync --remote URL")
+        return Health("ok", "None; to share this vault: " + command("sync", "--remote", "URL"))
     branches = list_branches(repo.root, name, deadline).branches
     address = without_credentials(url_of(repo, name))
     if upstream is None or upstream.branch not in branches:
-        return Health("warning", f"{address} answers, but this branch is not synced with it yet.", "gitmem sync")
+        return Health("warning", f"{address} answers, but this branch is not synced with it yet.", command("sync"))
     return Health("ok", f"{upstream} at {address}")
 
 

@@ -11,6 +11,7 @@ from gitmem.discovery.locate import is_pinned, vault_root
 from gitmem.discovery.project import require_cloned
 from gitmem.discovery.roots import current_folder, is_vault
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
 from gitmem.store.gitdir import is_git_folder
 from gitmem.store.hook_files import OBJECTION
@@ -38,7 +39,9 @@ def install(workspace: Workspace) -> list[str]:
     try:
         return install_in(workspace.repo)
     except (GitmemError, OSError) as error:
-        return [f"The git hooks and merge driver were not installed ({error}). To try again: gitmem hooks install"]
+        return [
+            f"The git hooks and merge driver were not installed ({error}). To try again: " + command("hooks", "install")
+        ]
 
 
 def repository_at(vault: str | None, scope: str | None) -> Repository:
@@ -53,7 +56,7 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
     if not is_vault(root := vault_root(vault, scope, start)):
         if not is_pinned(vault, scope):
             require_cloned(start)
-        raise GitmemError("not_found", "There is no vault or bare repository here.", "gitmem init")
+        raise GitmemError("not_found", "There is no vault or bare repository here.", command("init"))
     return Repository(root)
 
 
@@ -68,7 +71,10 @@ def install_in(repo: Repository, *, shared: bool = False) -> list[str]:
             return folder.add()
         if all(folder.state(name) == "installed" for name in folder.names):
             return []
-        return [f"{_not_ours(folder)}, so none was installed. To install them there: gitmem hooks install --shared"]
+        return [
+            f"{_not_ours(folder)}, so none was installed. To install them there: "
+            + command("hooks", "install", "--shared")
+        ]
 
 
 def uninstall_from(repo: Repository, *, shared: bool = False) -> list[str]:
@@ -81,7 +87,9 @@ def uninstall_from(repo: Repository, *, shared: bool = False) -> list[str]:
             return folder.remove()
         if all(folder.state(name) == "missing" for name in folder.names):
             return []
-        return [f"{_not_ours(folder)}, so gitmem's were left. To remove them: gitmem hooks uninstall --shared"]
+        return [
+            f"{_not_ours(folder)}, so gitmem's were left. To remove them: " + command("hooks", "uninstall", "--shared")
+        ]
 
 
 def _not_ours(folder: HookFolder) -> str:

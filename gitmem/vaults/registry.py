@@ -10,6 +10,7 @@ from gitmem.discovery.names import SCOPES, named_roots
 from gitmem.discovery.project import require_cloned
 from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.gitdir import real_path
 from gitmem.workspace.workspace import Workspace
 
@@ -19,7 +20,7 @@ def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Wor
     if is_vault(root):
         return Workspace(root, agent=agent, scope=scope)
     if not create:
-        raise GitmemError("not_found", "There is no vault here, and no global one yet.", "gitmem init")
+        raise GitmemError("not_found", "There is no vault here, and no global one yet.", command("init"))
     from gitmem.vaults.create import create_vault
 
     workspace = create_vault(root, agent=agent, scope="global").workspace
@@ -74,7 +75,7 @@ class Registry:
         if name != "global":
             require_named(name, root)
         elif not (create or is_vault(root)):
-            raise GitmemError("not_found", "There is no global vault yet.", "gitmem init --scope global")
+            raise GitmemError("not_found", "There is no global vault yet.", command("init", "--scope", "global"))
         if root not in self._opened or not is_vault(root):
             self._opened[root] = open_root(root, name, self._workspace.agent, create=create)
         other = self._opened[root]

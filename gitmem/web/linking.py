@@ -13,7 +13,7 @@ from gitmem.query.source import Source
 from gitmem.search.links import other_file
 from gitmem.values import URI_SCHEME, is_note
 from gitmem.web import urls
-from gitmem.web.pages.files import is_image, is_served
+from gitmem.web.attachments import is_image, is_served
 from gitmem.web.visit import is_hidden
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)

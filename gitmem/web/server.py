@@ -5,7 +5,8 @@ import socket
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

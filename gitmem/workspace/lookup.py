@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.paths import inside, without_scheme
 from gitmem.values import fold, is_note, slug, stem, with_suffix, without_suffix
 from gitmem.workspace.view import View
@@ -21,7 +22,7 @@ class Located(NamedTuple):
 def find(view: View, identifier: str) -> Located:
     name = without_scheme(identifier)
     if not name.strip():
-        raise GitmemError("usage", "No note was named.", "gitmem list")
+        raise GitmemError("usage", "No note was named.", command("list"))
     # An address may have been percent-encoded on its way.
     for spelling in dict.fromkeys((name, unquote(name) if name != identifier else name)):
         for paths, old_address in _matches(view, spelling):
@@ -92,7 +93,7 @@ def _live(view: View, paths: list[str]) -> list[str]:
 def _ambiguous(identifier: str, paths: list[str]) -> GitmemError:
     shown = paths[:_MOST_CANDIDATES]
     message = f"{identifier!r} fits {len(paths)} notes: {', '.join(shown)}."
-    return GitmemError("ambiguous", message, f"Name one by its path: {command('read', shown[0])}", candidates=shown)
+    return GitmemError("ambiguous", message, "Name one by its path: " + command("read", shown[0]), candidates=shown)
 
 
 def _not_found(view: View, identifier: str, name: str) -> GitmemError:
@@ -100,7 +101,7 @@ def _not_found(view: View, identifier: str, name: str) -> GitmemError:
 
     if (folder := inside(view.repo.root, name)) and not folder.startswith(".") and view.files.children(folder):
         message = f"{identifier!r} is a folder, not a note."
-        return GitmemError("not_found", message, f"Name one of its notes: {command('list', folder)}", candidates=[])
+        return GitmemError("not_found", message, "Name one of its notes: " + command("list", folder), candidates=[])
     by_stem: dict[str, list[str]] = {}
     for path in view.paths():
         by_stem.setdefault(slug(stem(path)), []).append(path)
@@ -109,7 +110,7 @@ def _not_found(view: View, identifier: str, name: str) -> GitmemError:
     message = f"There is no note {identifier!r}." + (f" Close to it: {', '.join(candidates)}." if candidates else "")
     last = view.history.last_change(with_suffix(name))
     if view.on_disk and last:
-        hint = f"It was deleted. To bring it back: {command('restore', last.path)}"
+        hint = "It was deleted. To bring it back: " + command("restore", last.path)
     else:
         hint = command("read", candidates[0]) if candidates else command("search", name)
     return GitmemError("not_found", message, hint, candidates=candidates)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.history.claims import replay
 from gitmem.history.supersession import Supersession
 from gitmem.history.times import parse_time
@@ -112,7 +113,7 @@ class View:
     def load(self, path: str) -> Note:
         data = self.files.read(path)
         if data is None:
-            raise GitmemError("not_found", f"There is no note {path}.", "gitmem list")
+            raise GitmemError("not_found", f"There is no note {path}.", command("list"))
         try:
             return Note(path, data, Document.parse(data))
         except GitmemError as error:
@@ -126,7 +127,7 @@ def commit_at(workspace: Workspace, at: str) -> str:
     """The commit that a revision names, or the last one before a time."""
     if commit := commit_by(workspace, at):
         return commit
-    raise GitmemError("not_found", f"The vault's history begins after {at}.", "gitmem log")
+    raise GitmemError("not_found", f"The vault's history begins after {at}.", command("log"))
 
 
 def commit_by(workspace: Workspace, at: str) -> str | None:

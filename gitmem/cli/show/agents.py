@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import written
 from gitmem.cli.text import Line, diff_lines, dim, styled, table
+from gitmem.dispatch.results import Result
 
 if TYPE_CHECKING:
-    from gitmem.cli.serve import Serving
     from gitmem.cli.setup import SetUp
     from gitmem.ops.session import Recorded
     from gitmem.ops.vaults import Vaults
@@ -44,3 +45,10 @@ def setup(result: SetUp) -> Iterator[Line]:
 def web(result: Serving) -> Iterator[Line]:
     yield styled(result.url, "bold", "blue")
     yield dim(f"Serving {result.root}, read-only. Ctrl-C stops it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Result):
+    url: str
+    port: int
+    root: str

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import address, marks, written
 from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
-from gitmem.errors import command
+from gitmem.hints import command
 
 if TYPE_CHECKING:
     from gitmem.ops.edit import Edited

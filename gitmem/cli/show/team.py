@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.text import Line, counted, diff_lines, dim, styled
-from gitmem.errors import command
+from gitmem.hints import command
 from gitmem.markdown.lines import split_lines
 
 if TYPE_CHECKING:

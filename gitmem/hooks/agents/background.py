@@ -6,7 +6,8 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
 from gitmem.store.gitdir import state_dir
 from gitmem.store.outside import remote_names

@@ -12,7 +12,8 @@ from typing import Any
 from gitmem.discovery.locate import vault_root
 from gitmem.discovery.names import SCOPES, named_roots
 from gitmem.discovery.roots import project_root
-from gitmem.errors import GitmemError, command
+from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.hooks.agents.configs import Wiring
 from gitmem.hooks.agents.entries import handler_of
 from gitmem.hooks.agents.hosts import Host
