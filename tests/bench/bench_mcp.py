@@ -7,7 +7,7 @@ from anyio.from_thread import start_blocking_portal
 
 from gitmem import Vault
 from tests.bench.timing import in_turns, ratio_row, sealed_folder, table
-from tests.mcp.talking import client
+from tests.support.mcp import client
 
 CALLS = {
     "read": {"note": "note-1"},

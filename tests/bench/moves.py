@@ -14,7 +14,7 @@ from pathlib import Path
 
 from gitmem import Vault
 from gitmem.values import is_note
-from tests.history.states import broken_by, targets, tree
+from tests.support.states import broken_by, targets, tree
 
 
 def measure(vault, count):

@@ -4,7 +4,7 @@ import random
 
 from gitmem import Vault
 from gitmem.history.words import marked_lines
-from tests.history.states import text
+from tests.support.states import text
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
 

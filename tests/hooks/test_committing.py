@@ -1,6 +1,6 @@
 import pytest
 
-from tests.hooks.fixtures import EPISODE, TOKEN, attempt, commit, passes, refused, script, set_policy
+from tests.support.hooks import EPISODE, TOKEN, attempt, commit, passes, refused, script, set_policy
 from tests.running import commit_by_hand, git, put
 
 BOT = {"GITMEM_AGENT": "bot"}

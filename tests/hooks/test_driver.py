@@ -1,6 +1,6 @@
 import pytest
 
-from tests.hooks.fixtures import attempt, off_path, passes, script, without_gitmem
+from tests.support.hooks import attempt, off_path, passes, script, without_gitmem
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put
 
 NOTE = "it's $(a) plan.md"

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.mcp.talking")
+pytest.register_assert_rewrite("tests.support.mcp")
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def anyio_backend():
 
 @pytest.fixture
 def serve():
-    from tests.mcp.talking import Served
+    from tests.support.mcp import Served
 
     started = []
 

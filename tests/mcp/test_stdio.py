@@ -9,7 +9,7 @@ import sys
 import anyio
 import pytest
 
-from tests.mcp.talking import HELLO, call, client, exchange, tool_call
+from tests.support.mcp import HELLO, call, client, exchange, tool_call
 from tests.running import assert_clean, git, gitmem, put
 
 

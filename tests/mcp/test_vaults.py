@@ -1,6 +1,6 @@
 """What a server says where the vault that a call means is not there."""
 
-from tests.mcp.talking import exchange, tool_call
+from tests.support.mcp import exchange, tool_call
 from tests.running import git
 
 

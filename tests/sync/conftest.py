@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sync.team import Team
+from tests.support.team import Team
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.running import commit_by_hand, git, gitmem, gitmem_json
-from tests.sync.team import bare, branches, head
+from tests.support.team import bare, branches, head
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.running import assert_clean, git, gitmem, put, refusal
-from tests.sync.team import PLAN, branches, change, head, level, text
+from tests.support.team import PLAN, branches, change, head, level, text
 
 IDEA = {"propose": "idea", "agent": "bot"}
 

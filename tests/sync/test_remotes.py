@@ -14,7 +14,7 @@ from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
 from gitmem.store import network
 from tests.running import commit_by_hand, git, gitmem, put, refusal
-from tests.sync.team import PLAN, branches, change, head, level, text
+from tests.support.team import PLAN, branches, change, head, level, text
 
 
 class Backend(BaseHTTPRequestHandler):

@@ -9,7 +9,7 @@ from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
 from tests.fuzz.simulate import simulate
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
-from tests.sync.team import PLAN, bare, branches, change, head, level, text
+from tests.support.team import PLAN, bare, branches, change, head, level, text
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 

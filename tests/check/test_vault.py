@@ -1,7 +1,7 @@
 import pytest
 
 from gitmem import Vault
-from tests.hooks.fixtures import AGENT, EPISODE, TOKEN, follow, set_policy
+from tests.support.hooks import AGENT, EPISODE, TOKEN, follow, set_policy
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put
 
 MARKED = "<<<<<<< HEAD\nlimit: 10\n=======\nlimit: 20\n>>>>>>> other\n"

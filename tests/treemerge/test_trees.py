@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.running import commit_by_hand, git, gitmem, put, refusal
-from tests.sync.team import PLAN, change, head, level, text
+from tests.support.team import PLAN, change, head, level, text
 
 
 @pytest.mark.parametrize("editor_first", [True, False])

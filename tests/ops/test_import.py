@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.history.states import claims, head, text, tree
+from tests.support.states import claims, head, text, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
 
 

@@ -1,6 +1,6 @@
 """One commit may move a note and give its path to another."""
 
-from tests.history.states import claims, tree
+from tests.support.states import claims, tree
 from tests.running import refusal
 
 

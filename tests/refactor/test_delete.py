@@ -1,4 +1,4 @@
-from tests.history.states import claims, head, text, trailer, tree
+from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.history.states import text
+from tests.support.states import text
 from tests.running import commit_by_hand, refusal
 
 

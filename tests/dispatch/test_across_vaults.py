@@ -7,7 +7,7 @@ import pytest
 
 from gitmem import Vault
 from gitmem.discovery.project import uncloned
-from tests.agents.test_agent_hooks import context_of, stdin_of
+from tests.hooks.test_agent_hooks import context_of, stdin_of
 from tests.running import git, gitmem, gitmem_json, put, refusal
 
 CLONE = "gitmem clone --project"

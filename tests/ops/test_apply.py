@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.history.states import claims, head, text, trailer, tree
+from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
 WRITE = {"op": "write", "note": "a", "content": "one\n"}

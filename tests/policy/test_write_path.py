@@ -8,7 +8,7 @@ import pytest
 from gitmem import GitmemError, Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install
-from tests.hooks.fixtures import EPISODE, TOKEN, set_policy
+from tests.support.hooks import EPISODE, TOKEN, set_policy
 from tests.running import git, gitmem, put
 
 NAMES = ["a", "b", "c", "dir/d", "rules/r", "rules/s"]

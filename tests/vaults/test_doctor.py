@@ -5,7 +5,7 @@ import pytest
 
 from gitmem.dispatch.operation import Place
 from gitmem.ops.doctor import doctor
-from tests.hooks.fixtures import follow, without_gitmem
+from tests.support.hooks import follow, without_gitmem
 from tests.running import git, gitmem, gitmem_json, put
 
 

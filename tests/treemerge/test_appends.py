@@ -4,7 +4,7 @@ import pytest
 
 from gitmem.merge import merge
 from tests.running import git, put
-from tests.sync.team import change, level, text
+from tests.support.team import change, level, text
 
 ENTRY = (
     "Finished the nightly review of the {} service and all of the checks passed on staging, no alerts fired"

@@ -3,7 +3,7 @@ import pytest
 from gitmem import Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install
-from tests.hooks.fixtures import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
+from tests.support.hooks import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
 from tests.running import commit_by_hand, git, gitmem_json, put
 
 RULE = "- one\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.running import git, gitmem, refusal
-from tests.sync.team import change, level
+from tests.support.team import change, level
 
 
 @pytest.fixture

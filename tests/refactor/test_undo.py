@@ -1,7 +1,7 @@
 import pytest
 
 from gitmem import Vault
-from tests.history.states import claims, head, text, trailer, tree
+from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
 

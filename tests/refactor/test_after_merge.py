@@ -3,7 +3,7 @@
 import pytest
 
 from tests.running import assert_clean, git, put, refusal
-from tests.sync.team import change, level, text
+from tests.support.team import change, level, text
 
 LINKS = "[the plan](plan.md), [[/plan]], its title [[Plan]] and [[nothing]]\n"
 FOLLOWED = "[the plan](old/q3.md), [[/old/q3]], its title [[Plan]] and [[nothing]]\n"

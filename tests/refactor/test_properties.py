@@ -9,7 +9,7 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.workspace.view import View
-from tests.history.states import broken_by, claims, head, targets, tree
+from tests.support.states import broken_by, claims, head, targets, tree
 from tests.running import assert_clean, commit_by_hand
 
 SEEDS = range(int(os.environ.get("HISTORY_SEEDS", "3")))

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.history.states import claims, head, text, trailer, tree
+from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
 
 EPISODIC = "---\nlayer: episodic\n---\n"
