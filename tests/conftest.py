@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from gitmem import Vault
 
-pytest.register_assert_rewrite("tests.running")
+pytest.register_assert_rewrite("tests.running", "tests.support")
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -28,7 +28,7 @@ def home(tmp_path_factory, monkeypatch):
         "[user]\nname = Test Person\nemail = person@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_")) or name in (
+        if name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")) or name in (
             "EMAIL",
             "FORCE_COLOR",
         ):
@@ -52,3 +52,72 @@ def vault(tmp_path, tmp_path_factory):
         Vault.init(template).close()
     with Vault.open(shutil.copytree(template, tmp_path / "vault")) as opened:
         yield opened
+
+
+@pytest.fixture
+def code(tmp_path):
+    """A code repository with one commit and no vault."""
+    from tests.running import commit_by_hand, git
+
+    root = tmp_path / "code"
+    git(tmp_path, "init", "-q", root)
+    commit_by_hand(root, {"src/app.py": "print()\n"})
+    return root
+
+
+@pytest.fixture
+def put(vault):
+    """Save files as an editor would, with no commit."""
+
+    from tests.running import put as put_file
+
+    def save(files):
+        for path, content in files.items():
+            put_file(vault, path, content)
+
+    return save
+
+
+@pytest.fixture
+def found(vault):
+    """The paths that a search gives, in order."""
+    return lambda query, **options: [hit.path for hit in vault.search(query, **options).results]
+
+
+@pytest.fixture
+def team(tmp_path, tmp_path_factory):
+    from tests.support.team import Team
+
+    made = Team(tmp_path, tmp_path_factory.getbasetemp() / "team")
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def one(team):
+    return team.first
+
+
+@pytest.fixture
+def two(team):
+    return team.open("two")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def serve():
+    from tests.support.mcp import Served
+
+    started = []
+
+    def start(*arguments, **terms):
+        started.append(Served(*arguments, **terms))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.dispatcher.vaults.close()

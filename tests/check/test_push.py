@@ -3,8 +3,8 @@ import pytest
 from gitmem import Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install
-from tests.support.hooks import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
 from tests.running import commit_by_hand, git, gitmem_json, put
+from tests.support.hooks import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
 
 RULE = "- one\n"
 

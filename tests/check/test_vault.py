@@ -1,8 +1,8 @@
 import pytest
 
 from gitmem import Vault
-from tests.support.hooks import AGENT, EPISODE, TOKEN, follow, set_policy
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put
+from tests.support.hooks import AGENT, EPISODE, TOKEN, follow, set_policy
 
 MARKED = "<<<<<<< HEAD\nlimit: 10\n=======\nlimit: 20\n>>>>>>> other\n"
 

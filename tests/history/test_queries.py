@@ -4,8 +4,8 @@ import random
 
 from gitmem import Vault
 from gitmem.history.words import marked_lines
-from tests.support.states import text
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put, refusal
+from tests.support.states import text
 
 
 def owners(vault, note, **options):

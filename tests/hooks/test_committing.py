@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.hooks import EPISODE, TOKEN, attempt, commit, passes, refused, script, set_policy
 from tests.running import commit_by_hand, git, put
+from tests.support.hooks import EPISODE, TOKEN, attempt, commit, passes, refused, script, set_policy
 
 BOT = {"GITMEM_AGENT": "bot"}
 OVERRIDE = ("-m", "Why", "--trailer", "Gitmem-Override: immutable")

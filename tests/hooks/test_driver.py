@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.hooks import attempt, off_path, passes, script, without_gitmem
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put
+from tests.support.hooks import attempt, off_path, passes, script, without_gitmem
 
 NOTE = "it's $(a) plan.md"
 BASE = "limit: 5\n\n## Tasks\n\n- one\n"

@@ -9,8 +9,8 @@ import sys
 import anyio
 import pytest
 
-from tests.support.mcp import HELLO, call, client, exchange, tool_call
 from tests.running import assert_clean, git, gitmem, put
+from tests.support.mcp import HELLO, call, client, exchange, tool_call
 
 
 @pytest.mark.anyio

@@ -1,7 +1,7 @@
 """What a server says where the vault that a call means is not there."""
 
-from tests.support.mcp import exchange, tool_call
 from tests.running import git
+from tests.support.mcp import exchange, tool_call
 
 
 def test_a_new_install_has_empty_results_and_gets_no_vault(home, vault, serve):

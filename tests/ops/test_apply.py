@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
+from tests.support.states import claims, head, text, trailer, tree
 
 WRITE = {"op": "write", "note": "a", "content": "one\n"}
 APPEND = {"op": "edit", "note": "a", "operation": "append", "content": "two"}

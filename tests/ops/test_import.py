@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from tests.support.states import claims, head, text, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
+from tests.support.states import claims, head, text, tree
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.states import text
 from tests.running import commit_by_hand, refusal
+from tests.support.states import text
 
 
 @pytest.mark.parametrize(("above", "newline"), [("\n", "\n"), (" \n\t\n", "\n"), ("\ufeff\n", "\r\n")])

@@ -8,8 +8,8 @@ import pytest
 from gitmem import GitmemError, Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install
-from tests.support.hooks import EPISODE, TOKEN, set_policy
 from tests.running import git, gitmem, put
+from tests.support.hooks import EPISODE, TOKEN, set_policy
 
 NAMES = ["a", "b", "c", "dir/d", "rules/r", "rules/s"]
 

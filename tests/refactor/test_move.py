@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
+from tests.support.states import claims, head, text, trailer, tree
 
 EPISODIC = "---\nlayer: episodic\n---\n"
 

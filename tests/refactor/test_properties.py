@@ -9,8 +9,8 @@ import pytest
 
 from gitmem import GitmemError
 from gitmem.workspace.view import View
-from tests.support.states import broken_by, claims, head, targets, tree
 from tests.running import assert_clean, commit_by_hand
+from tests.support.states import broken_by, claims, head, targets, tree
 
 SEEDS = range(int(os.environ.get("HISTORY_SEEDS", "3")))
 FOLDERS = ("", "a/", "b/", "a/c/", "My Files/")

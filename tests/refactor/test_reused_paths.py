@@ -1,7 +1,7 @@
 """One commit may move a note and give its path to another."""
 
-from tests.support.states import claims, tree
 from tests.running import refusal
+from tests.support.states import claims, tree
 
 
 def moves(*pairs):

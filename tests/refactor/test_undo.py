@@ -1,8 +1,8 @@
 import pytest
 
 from gitmem import Vault
-from tests.support.states import claims, head, text, trailer, tree
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
+from tests.support.states import claims, head, text, trailer, tree
 
 
 @pytest.mark.parametrize("item", ["- {}", "{}", "## {}\n\ntext"])

@@ -5,8 +5,8 @@ import pytest
 
 from gitmem.dispatch.operation import Place
 from gitmem.ops.doctor import doctor
-from tests.support.hooks import follow, without_gitmem
 from tests.running import git, gitmem, gitmem_json, put
+from tests.support.hooks import follow, without_gitmem
 
 
 def faults(vault, **options):

@@ -10,8 +10,8 @@ from gitmem.dispatch.operation import Place
 from gitmem.ops.hooks import hooks_install, hooks_uninstall
 from gitmem.store.hook_files import hook_file
 from gitmem.vaults.git_hooks import install
-from tests.support.hooks import TOKEN, attempt, commit, off_path, passes, refused, script, without_gitmem
 from tests.running import git, gitmem, gitmem_json, put, refusal
+from tests.support.hooks import TOKEN, attempt, commit, off_path, passes, refused, script, without_gitmem
 
 
 def here(vault):
