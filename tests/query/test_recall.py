@@ -144,7 +144,7 @@ def test_a_brief_from_a_warm_index_imports_no_parser_and_no_typer(vault):
     vault.write("rule", content="# Rule\n\nBe brief.", authority="mandatory")
     vault.recall()
     program = (
-        "import sys; from gitmem.ops.recall import recall; from gitmem.workspace.vaults.locate import open_vault\n"
+        "import sys; from gitmem.ops.recall import recall; from gitmem.vaults.registry import open_vault\n"
         "print(recall(open_vault(sys.argv[1])).markdown, {'typer', 'markdown_it', 'numpy'} & set(sys.modules))"
     )
     output = subprocess.run([sys.executable, "-c", program, vault.root], capture_output=True, text=True).stdout
