@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gitmem.errors import GitmemError
-from gitmem.hooks.agents.hosts import HOSTS, Host
+from gitmem.hooks.hosts.table import HOSTS, Host
 
 _STDIN_SECONDS = 1.0
 _MOST_STDIN_BYTES = 32 * 2**20

@@ -8,7 +8,7 @@ import pytest
 
 from gitmem import Vault
 from gitmem.hooks.agents.brief import brief
-from gitmem.hooks.agents.hosts import HOSTS
+from gitmem.hooks.hosts.table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
 

@@ -1,1 +1,1 @@
-"""Agent hosts: what their hooks do, and how gitmem gets into their configs."""
+"""What gitmem does when an agent's host runs one of its hooks."""

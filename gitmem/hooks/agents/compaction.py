@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from gitmem.hooks.agents.hosts import Host
+from gitmem.hooks.hosts.table import Host
 
 _GEMINI_SUMMARY = b"<state_snapshot>"
 

@@ -14,9 +14,9 @@ from gitmem.discovery.names import SCOPES, named_roots
 from gitmem.discovery.roots import project_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.hooks.agents.configs import Wiring
-from gitmem.hooks.agents.entries import handler_of
-from gitmem.hooks.agents.hosts import Host
+from gitmem.hooks.hosts.configs import Wiring
+from gitmem.hooks.hosts.entries import handler_of
+from gitmem.hooks.hosts.table import Host
 from gitmem.store.hook_files import hook_file
 
 

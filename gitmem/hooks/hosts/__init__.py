@@ -1,0 +1,1 @@
+"""Agent hosts: what differs between them, and how gitmem gets into their configs."""
