@@ -1,22 +1,40 @@
 """markdown-it's block parser, with the rules that gitmem adds to it."""
 
 import re
+from bisect import bisect_left
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block, paragraph
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_def
 
+from gitmem.markdown.verbatim import verbatim_block
 from gitmem.values import MAX_NESTING
 
 _MAX_LEVEL = 2 * MAX_NESTING  # a list and its item are a level each
 _MAX_LAZY_LINES = 32
+_INTERRUPTED = ["paragraph", "reference", "blockquote", "list"]
 _OUTLINE_ITEM = re.compile(r"\t+-[ \n]")
 _BULLET = re.compile(r"[-*+] +\w")
+# Lines of text, items and table rows, up to a line where a top-level block or item is sure to start.
+_PLAIN_LINES = re.compile(
+    r"(?:(?:[ \t]*+(?:(?:[-*+]|[0-9]++[.)]) ++)?+(?:[^\W\d_]|\[\[|\[[ x]\] |\*\*\w)|\|).*+\n++){1,1000}"
+    r"(?:\Z|(?<=\n\n)(?=\S)|(?=#{1,6} |[-*+] +\w))"
+)
 
 
-def block_tokens(text: str) -> list[Token]:
-    """The block tokens of a text with LF line endings. Inline text is not parsed."""
-    return _PARSER.block.parse(text, _PARSER, {}, []) or []
+def block_tokens(text: str, skim: bool = False) -> list[Token]:
+    """The block tokens of a text with LF line endings. With `skim`, a run of plain blocks is one `skipped` token."""
+    return _PARSER.block.parse(text, _PARSER, {"skim": skim}, []) or []
+
+
+def _skip_plain_lines(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Passes over lines that can hold no heading, fence, HTML, comment or definition."""
+    if state.level or not state.env["skim"] or not (run := _PLAIN_LINES.match(state.src, state.bMarks[line])):
+        return False
+    state.line = bisect_left(state.bMarks, run.end(), line)
+    state.push("skipped", "", 0).map = [line, state.line]
+    return True
 
 
 def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -52,14 +70,17 @@ def _one_line_paragraph(state: StateBlock, line: int, end: int, silent: bool) ->
 
 
 def new_parser() -> MarkdownIt:
-    """A parser that reads blocks as gitmem does."""
+    """A parser that reads blocks as gitmem does. To render footnotes too, add `footnote_plugin`."""
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 5, "inline_definitions": True}).enable("table")
     parser.block.ruler.before("table", "too_deep", _too_deep)
     parser.block.ruler.before("table", "outline_list", _outline_list)
+    parser.block.ruler.before("table", "verbatim", verbatim_block, {"alt": _INTERRUPTED})
     parser.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
     return parser
 
 
 _PARSER = new_parser()
+_PARSER.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
+_PARSER.block.ruler.before("too_deep", "skip_plain_lines", _skip_plain_lines)
 _PARSER.block.ruler.before("too_deep", "one_line_paragraph", _one_line_paragraph)
 _PARSER.block.ruler.getRules("")  # the first call fills a cache, which two threads must not do at once

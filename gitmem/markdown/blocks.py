@@ -1,6 +1,7 @@
 """The block structure of a body, parsed once and shared. Blocks are spans of the text as written."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
@@ -20,6 +21,11 @@ Kind = Literal[
     "html",
     "rule",
     "definition",
+    "footnote",
+    "math",
+    "comment",  # `%%` and the like; an HTML comment is `html`
+    "shortcode",  # a pair of Hugo's, with the text between
+    "skipped",  # only from `skim`
 ]
 
 _KINDS: dict[str, Kind] = {
@@ -36,7 +42,15 @@ _KINDS: dict[str, Kind] = {
     "html_block": "html",
     "hr": "rule",
     "definition": "definition",
+    "footnote_reference_open": "footnote",
+    "comment": "comment",
+    "skipped": "skipped",
 }
+# A fence, or the start of another block in which a line may look like the start of a block and not be one.
+VERBATIM_START = re.compile(
+    r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<|%%|\$\$|\\\[|\\begin|\{[{%]|#\+BEGIN|:LOGBOOK)", re.MULTILINE
+)
+_FRESH_START = re.compile(r"\n(?:\n(?=[^\W_]|\|)|(?=(?:-|#{1,6}) +\w))")
 
 
 @dataclass(slots=True)
@@ -60,7 +74,25 @@ def blocks(body: str) -> list[Block]:
     return parse_blocks(body)
 
 
-def parse_blocks(text: str) -> list[Block]:
+@lru_cache(maxsize=4)
+def skim(body: str) -> list[Block]:
+    """As `blocks`, but quicker: a run of plain paragraphs, lists and tables is one `skipped` block."""
+    return parse_blocks(body, skim=True)
+
+
+def last_blocks(text: str) -> list[Block]:
+    """The top-level blocks from a late one that holds text, so that a long note need not be parsed.
+
+    The first may be only the end of a list. Offsets are in the whole text, and line numbers are not.
+    """
+    plain = with_newline(text, "\n")
+    start = _late_block_start(plain)
+    if "\r" in text:
+        start = sum(map(len, split_lines(text)[: plain.count("\n", 0, start)]))
+    return [replace(block, start=start + block.start, end=start + block.end) for block in blocks(text[start:])]
+
+
+def parse_blocks(text: str, *, skim: bool = False) -> list[Block]:
     """The top-level blocks of a fragment, without caching them."""
     from gitmem.markdown.block_parser import block_tokens
 
@@ -68,7 +100,7 @@ def parse_blocks(text: str) -> list[Block]:
     offsets = [0, *accumulate(map(len, lines))]
     top: list[Block] = []
     parents: list[tuple[int, Block]] = []
-    for token in block_tokens(with_newline(text, "\n")):
+    for token in block_tokens(with_newline(text, "\n"), skim):
         if token.type == "inline" and (owner := parents[-1][1]).kind == "heading":
             owner.text = " ".join(line.strip() for line in token.content.split("\n"))
         if token.type not in _KINDS or not token.map:
@@ -76,7 +108,8 @@ def parse_blocks(text: str) -> list[Block]:
         first, last = token.map[0], min(token.map[1], len(lines))
         while last > first + 1 and not lines[last - 1].strip(" \t\r\n"):
             last -= 1
-        block = Block(_KINDS[token.type], first, last, offsets[first], offsets[last], token.markup)
+        kind = token.meta.get("kind") or _KINDS[token.type]
+        block = Block(kind, first, last, offsets[first], offsets[last], token.markup)
         if block.kind == "heading":
             block.level = int(token.tag[1])
         while parents and parents[-1][0] >= token.level:
@@ -84,3 +117,21 @@ def parse_blocks(text: str) -> list[Block]:
         (parents[-1][1].children if parents else top).append(block)
         parents.append((token.level, block))
     return top
+
+
+def _late_block_start(text: str) -> int:
+    """A late line where a top-level block or item is sure to start."""
+    floor, position, ceiling = 0, 0, len(text)
+    while mark := VERBATIM_START.search(text, position):
+        if mark[1] or mark[2][0] not in "`~":  # only the parser can tell what these open
+            ceiling = mark.start()
+            break
+        floor = mark.start()
+        closing = re.compile(rf"\n {{0,3}}{mark[2][0]}{{{len(mark[2])},}}[ \t]*$", re.MULTILINE)
+        if not (closed := closing.search(text, mark.end())):
+            return floor
+        position = closed.end()
+    for reach in (2**8, 2**12, 2**16, ceiling):
+        if starts := [at.end() for at in _FRESH_START.finditer(text, max(position, ceiling - reach), ceiling)]:
+            return starts[-1]
+    return floor

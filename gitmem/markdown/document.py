@@ -8,8 +8,13 @@ from gitmem.errors import GitmemError
 from gitmem.markdown import encoding as encodings
 from gitmem.markdown.head import empty_head, head_of
 from gitmem.markdown.lines import count_line_ends, split_lines, terminated, usual_newline
+from gitmem.markdown.properties import read_properties
 
 __all__ = ["Document", "split_lines"]
+
+LABEL_KEYS = frozenset(
+    ("title", "tags", "tag", "aliases", "alias", "id", "memory_id", "permalink", "sources", "type", "status")
+) | {"authority", "layer", "locked", "valid_until", "corrects"}
 
 
 @dataclass(frozen=True)
@@ -56,17 +61,32 @@ class Document:
 
     @cached_property
     def metadata(self) -> dict[str, Any]:
-        """The frontmatter's values; if it is broken, those that can still be read."""
-        if isinstance(self._reading, dict):
-            return self._reading
-        from gitmem.markdown.yaml_reader import salvage_metadata
+        """The values of the frontmatter, and of the `key:: value` properties that open the body."""
+        return self.properties | self.frontmatter if self.properties else self.frontmatter
 
-        return salvage_metadata(self.head)
+    @property
+    def frontmatter(self) -> dict[str, Any]:
+        """The head's values; if it is broken, those that can still be read."""
+        return self._reading[0]
+
+    @cached_property
+    def properties(self) -> dict[str, Any]:
+        return read_properties(self.body)
 
     @property
     def problem(self) -> GitmemError | None:
         """Why the frontmatter cannot be edited, if it cannot."""
-        return None if isinstance(self._reading, dict) else self._reading
+        return self._reading[1]
+
+    def spellings(self, key: str) -> list[str]:
+        """The note's keys that stand for this one, its own spelling first. A label's key may be in any letter case."""
+        if key.lower() not in LABEL_KEYS:
+            return [key] if key in self.metadata else []
+        return sorted(self._keys_by_lower_case.get(key.lower(), ()), key=key.__ne__)
+
+    def value(self, key: str) -> Any:
+        """The value of a key, however it is spelt; None if it is not there."""
+        return next((self.metadata[found] for found in self.spellings(key)), None)
 
     @property
     def warnings(self) -> list[str]:
@@ -76,12 +96,16 @@ class Document:
         return found
 
     @cached_property
-    def _reading(self) -> dict[str, Any] | GitmemError:
-        if not self.head:
-            return {}
-        from gitmem.markdown.yaml_reader import read_metadata
+    def _keys_by_lower_case(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key in self.metadata:
+            found.setdefault(key.lower(), []).append(key)
+        return found
 
-        try:
-            return read_metadata(self.head)
-        except GitmemError as error:
-            return error
+    @cached_property
+    def _reading(self) -> tuple[dict[str, Any], GitmemError | None]:
+        if not self.head:
+            return {}, None
+        from gitmem.markdown.handlers import read_head
+
+        return read_head(self.head)

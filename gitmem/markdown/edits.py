@@ -9,9 +9,11 @@ from gitmem.errors import GitmemError
 from gitmem.markdown.blocks import parse_blocks
 from gitmem.markdown.document import Document
 from gitmem.markdown.encoding import check_text
+from gitmem.markdown.ends import kept_blocks, text_end, text_start
 from gitmem.markdown.frontmatter import entries, set_metadata
 from gitmem.markdown.head import head_of
 from gitmem.markdown.lines import count_line_ends, terminated, trim_end, trim_start, with_newline
+from gitmem.markdown.properties import properties_end
 from gitmem.markdown.sections import Section, find_section, headings, same_heading
 from gitmem.markdown.spacing import insert, without_blank_edges
 
@@ -19,17 +21,13 @@ _MAX_LINES_NAMED = 20
 
 
 def append(doc: Document, content: str, section: str | None = None) -> Document:
-    if section is None:
-        return _insert(doc, len(doc.text), _required(content))
-    found = find_section(doc, section)
-    return _insert(doc, found.own_end, _below_heading(_required(content), found))
+    start, end, content = _placed(doc, content, section)
+    return _insert(doc, text_end(doc, start, end, content), content)
 
 
 def prepend(doc: Document, content: str, section: str | None = None) -> Document:
-    if section is None:
-        return _insert(doc, len(doc.head), _required(content))
-    found = find_section(doc, section)
-    return _insert(doc, found.content_start, _below_heading(_required(content), found))
+    start, end, content = _placed(doc, content, section)
+    return _insert(doc, text_start(doc, start, end), content)
 
 
 def insert_before_section(doc: Document, section: str, content: str) -> Document:
@@ -37,7 +35,7 @@ def insert_before_section(doc: Document, section: str, content: str) -> Document
 
 
 def insert_after_section(doc: Document, section: str, content: str) -> Document:
-    return _insert(doc, find_section(doc, section).end, _required(content))
+    return _insert(doc, _above_note_ending(doc, find_section(doc, section)), _required(content))
 
 
 def replace_section(
@@ -48,6 +46,8 @@ def replace_section(
     content = without_blank_edges(_below_heading(_clean(content), found))
     offset, body = len(doc.head), doc.body
     top, bottom = found.content_start - offset, (found.own_end if keep_subsections else found.end) - offset
+    if bottom == len(body) and not kept_blocks(Document(content), 0, len(content)):  # or it brings its own ending
+        bottom = _above_note_ending(doc, found) - offset
     end = trim_end(body, top, bottom)
     if _same_lines(body[trim_start(body, top, end) : end], content):
         return doc, []
@@ -78,7 +78,16 @@ def find_replace(doc: Document, find: str, content: str, count: int | None = 1, 
 
 def overwrite(doc: Document | None, content: str) -> Document:
     """A new note; or new text for an old one, which keeps its encoding, line endings and unnamed keys."""
-    new = Document(_clean(content))
+    new = _overwritten(doc, Document(_clean(content)))
+    if doc is None or not (unnamed := [key for key in doc.properties if not new.spellings(key)]):
+        return new
+    if new.properties:
+        return set_metadata(new, {key: doc.properties[key] for key in unnamed})
+    kept = set_metadata(Document(doc.body[: properties_end(doc.body)]), {}, doc.properties.keys() - unnamed)
+    return _insert(new, len(new.head), kept.text)
+
+
+def _overwritten(doc: Document | None, new: Document) -> Document:
     if doc is not None and _same_lines(doc.head, new.head):  # as read, even if its YAML is invalid
         return _with_new_body(doc, new.body)
     if doc is not None and new.head and _same_lines(head_of(doc.body), new.head):  # the body, as read
@@ -94,12 +103,12 @@ def overwrite(doc: Document | None, content: str) -> Document:
 
 def _with_new_head(doc: Document, new: Document) -> Document:
     written = doc.with_text(terminated(with_newline(new.head, doc.newline), doc.newline) + doc.body)
-    unnamed = {entry.key for entry in entries(doc)} - new.metadata.keys()
+    unnamed = {entry.key for entry in entries(doc) if not new.spellings(entry.key)}
     if not unnamed:
         return written
-    if doc.problem and unnamed <= doc.metadata.keys():  # the new head mends the old one
-        return set_metadata(written, {key: value for key, value in doc.metadata.items() if key in unnamed})
-    return set_metadata(doc, new.metadata)
+    if doc.problem and unnamed <= doc.frontmatter.keys():  # the new head mends the old one
+        return set_metadata(written, {key: value for key, value in doc.frontmatter.items() if key in unnamed})
+    return set_metadata(doc, new.frontmatter)
 
 
 def _with_new_body(doc: Document, body: str) -> Document:
@@ -122,6 +131,19 @@ def _required(content: str) -> str:
 
 def _same_lines(one: str, other: str) -> bool:
     return terminated(with_newline(one, "\n"), "\n") == terminated(with_newline(other, "\n"), "\n")
+
+
+def _placed(doc: Document, content: str, section: str | None) -> tuple[int, int, str]:
+    """The span of the body or of a section's own text, and the content to add there."""
+    if section is None:
+        return len(doc.head), len(doc.text), _required(content)
+    found = find_section(doc, section)
+    return found.content_start, found.own_end, _below_heading(_required(content), found)
+
+
+def _above_note_ending(doc: Document, section: Section) -> int:
+    """Where a section ends. Footnotes and settings below the last one are the note's, and not the section's."""
+    return text_end(doc, section.content_start, section.end) if section.end == len(doc.text) else section.end
 
 
 def _insert(doc: Document, at: int, content: str) -> Document:

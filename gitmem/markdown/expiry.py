@@ -7,7 +7,7 @@ from gitmem.markdown.labels import text_list
 
 
 def valid_until(metadata: dict[str, object]) -> str | None:
-    return next(iter(text_list(metadata.get("valid_until"))), None)
+    return next(iter(text_list([value for key, value in metadata.items() if key.lower() == "valid_until"])), None)
 
 
 def is_expired(until: str | None) -> bool:

@@ -1,16 +1,26 @@
 """Finds a note's head: its frontmatter, with the fences around it.
 
-No YAML is parsed here, so a mistake in the YAML never moves the border between head and body.
+No YAML or TOML is parsed here, so a mistake in it never moves the border between head and body.
 """
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 from gitmem.markdown.lines import line_end, line_start, split_lines
 
 # Templates and pasted text often leave blank lines above the first fence.
 _OPENING = re.compile(r"(?:[ \t\r\n]*[\r\n])?---[ \t]*(?:\r\n?|\n)")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
+# The first line that is no comment must be a key, a table or the closing fence.
+_TOML_OPENING = (
+    r"(?:[ \t\r\n]*[\r\n])?\+\+\+[ \t]*+"
+    r"""(?=[\r\n](?:\s++|#[^\r\n]*+)*+(?:\+\+\+|\[|[\w"'][^=\r\n]{0,200}=))"""
+)
+_TOML_CLOSING = r"[\r\n]\+\+\+[ \t]*(?:\r\n?|\n|\Z)"
+_JSON = r"(?s)\{[ \t]*+[\r\n].*?[\r\n]\}[ \t]*+(?:\r\n?|\n)"
 _KEY = re.compile(
     r"""[ \t]*(?:"((?:[^"\\]|\\.)*+)"|'([^']*)'|(?![-*+>] |[\#\[{|])(\S.*?))(?<![ \t])[ \t]*:(?:\s|$)"""
     r"|([a-z_][\w-]*):(?!//)"  # the space after the colon was forgotten
@@ -31,6 +41,11 @@ class KeyLines:
 
 def head_of(text: str) -> str:
     """The frontmatter with its fences and any blank lines above it, or "" if there is none."""
+    if text.startswith("{"):
+        return _json_head(text)
+    if "+++" in text[:_SAMPLE] and (opening := re.match(_TOML_OPENING, text)):
+        closing = re.compile(_TOML_CLOSING).search(text, opening.end())
+        return text[: closing.end()] if closing else ""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:
@@ -39,14 +54,21 @@ def head_of(text: str) -> str:
     return text[: closing.end()] if _looks_like_yaml(split_lines(sample)) else ""
 
 
-def yaml_span(head: str) -> tuple[int, int]:
-    """The span of the lines between the fences."""
-    return line_end(head, max(head.find("-"), 0)), line_start(head, len(head.rstrip("\r\n")))
+def format_of(head: str) -> Literal["yaml", "toml", "json"]:
+    fenced = head.lstrip()
+    return "toml" if fenced.startswith("+") else "json" if fenced.startswith("{") else "yaml"
+
+
+def source_span(head: str) -> tuple[int, int]:
+    """The span of the lines between the fences. JSON's braces are part of its source."""
+    if format_of(head) == "json":
+        return 0, len(head)
+    return line_end(head, len(head) - len(head.lstrip())), line_start(head, len(head.rstrip("\r\n")))
 
 
 def split_head(head: str) -> tuple[str, str, str]:
-    """The opening fence with what is above it, the YAML, and the closing fence; all empty if the head is."""
-    start, end = yaml_span(head)
+    """The opening fence with what is above it, the source, and the closing fence; all empty if the head is."""
+    start, end = source_span(head)
     return head[:start], head[start:end], head[end:]
 
 
@@ -56,7 +78,7 @@ def empty_head(newline: str) -> str:
 
 def apparent_entries(head: str) -> list[KeyLines]:
     """The entries of frontmatter that cannot be parsed: each unindented key, with the lines under it."""
-    position, end = yaml_span(head)
+    position, end = source_span(head)
     found: list[KeyLines] = []
     for line in split_lines(head[position:end]):
         start, position = position, position + len(line)
@@ -66,6 +88,14 @@ def apparent_entries(head: str) -> list[KeyLines]:
         elif found and line[0] in " \t-" and line.strip():
             found[-1] = KeyLines(found[-1].key, found[-1].start, position)
     return found
+
+
+def _json_head(text: str) -> str:
+    """Hugo's JSON has no fences. It must give a title and have text below, or it is a note that holds some JSON."""
+    if (found := re.match(_JSON, text)) and text[found.end() :].strip():
+        with suppress(ValueError, RecursionError):
+            return found[0] if "title" in map(str.lower, json.loads(found[0])) else ""
+    return ""
 
 
 def _key_of(line: str) -> str | None:

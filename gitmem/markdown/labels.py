@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ ID_KEYS = ("id", "memory_id", "permalink")
 # A tag runs to the next space or punctuation; naming those, not letters, keeps accents and emoji in.
 _TAG = r"#(?<!\S#)([^\s\0-,.:-@\[-^`{-~«»–-…、。，：；！？（）「」]+)"
 _TAG_IN_PROSE = rf"{_TAG}|#{WIKILINK}|{WIKILINK}|<[a-zA-Z][^<>\r\n]*+>"
+_COMMENT = re.compile(r" (?:<!--[^<>`]*-->|%%[^%`]*%%)\s*$")
 _PLAIN_TITLE = re.compile(r"# +([^#\r\n]+)[\r\n]*")
 
 
@@ -48,20 +49,19 @@ class Labels:
 
     @classmethod
     def of(cls, doc: Document, path: str) -> "Labels":
-        values = doc.metadata
         return cls(
             title=declared_title(doc) or _composed(stem(path)),
             tags=tags(doc),
-            aliases=_distinct(text_list(values.get("aliases")) + text_list(values.get("alias"))),
-            ids=_distinct(text for key in ID_KEYS for text in text_list(values.get(key))),
-            sources=tuple(text_list(values.get("sources"))),
+            aliases=_distinct(text_list(doc.value("aliases")) + text_list(doc.value("alias"))),
+            ids=_distinct(text for key in ID_KEYS for text in text_list(doc.value(key))),
+            sources=tuple(text_list(doc.value("sources"))),
             type=label(doc, "type"),
             status=label(doc, "status"),
             authority=label(doc, "authority"),
             layer=label(doc, "layer"),
             locked=is_locked(doc),
             valid_until=label(doc, "valid_until") or None,
-            corrects=tuple(text_list(values.get("corrects"))),
+            corrects=tuple(text_list(doc.value("corrects"))),
         )
 
 
@@ -77,7 +77,7 @@ def text_list(value: Any) -> list[str]:
 
 def label(doc: Document, key: str) -> str:
     """One label as text: the first if it is a list, and its default (or "") if it is not given."""
-    given = text_list(doc.metadata.get(key))
+    given = text_list(doc.value(key))
     text = _composed(given[0]) if given else DEFAULTS.get(key, "")
     return text.lower() if key in ("authority", "layer") else text
 
@@ -89,16 +89,38 @@ def is_locked(doc: Document) -> bool:
 
 def declared_title(doc: Document) -> str | None:
     """The frontmatter's title, else the first H1."""
-    title = ", ".join(text_list(doc.metadata.get("title"))) or _first_h1(doc.body)
+    title = ", ".join(text_list(doc.value("title"))) or _COMMENT.sub("", _first_h1(doc.body))
     return " ".join(_composed(title).split()) or None
 
 
 def tags(doc: Document) -> tuple[str, ...]:
     """The frontmatter's tags, then the body's inline ones, each once and without its `#`."""
-    value = doc.metadata.get("tags")
+    declared = [tag for value in tag_values(doc).values() for tag in split_tags(value)]
+    return _distinct([*declared, *(doc.body[start:end] for start, end in inline_tag_spans(doc.body))])
+
+
+def tag_values(doc: Document) -> dict[tuple[str, ...], Any]:
+    """Each value that lists tags, by the keys that lead to it."""
+    keys = doc.spellings("tags") + doc.spellings("tag")
+    found: dict[tuple[str, ...], Any] = {(key,): doc.metadata[key] for key in keys}
+    if isinstance(taxonomies := doc.metadata.get("taxonomies"), dict) and "tags" in taxonomies:  # Zola
+        found["taxonomies", "tags"] = taxonomies["tags"]
+    return found
+
+
+def split_tags(value: Any) -> list[str]:
     separator = r"(?<=\s)#" if isinstance(value, list) else r",|(?<=\s)#"
-    declared = [part.strip().lstrip("#") for text in text_list(value) for part in re.split(separator, text)]
-    return _distinct([*(tag.rstrip(",") for tag in declared), *_inline_tags(doc.body)])
+    return [part.strip().lstrip("#").rstrip(",") for text in text_list(value) for part in re.split(separator, text)]
+
+
+def inline_tag_spans(body: str) -> Iterator[tuple[int, int]]:
+    """Where the name of each `#tag` or `#[[tag]]` in the prose is."""
+    if "#[[" not in body and not re.search(r"#(?<!\S#)[^\s#]", body):
+        return
+    for match in re.finditer(_TAG_IN_PROSE, prose(body)):
+        if (tag := match[1] or match[2] or "").strip("0123456789/-_"):  # `#12` is an issue number
+            start = match.start(1 if match[1] else 2)
+            yield start, start + len(tag.rstrip("/-"))
 
 
 def _first_h1(body: str) -> str:
@@ -108,13 +130,6 @@ def _first_h1(body: str) -> str:
     if "#" not in body and "=" not in body:
         return ""
     return next((heading.text for heading in headings(body) if heading.level == 1 and heading.text), "")
-
-
-def _inline_tags(body: str) -> list[str]:
-    if "#[[" not in body and not re.search(r"#(?<!\S#)[^\s#]", body):
-        return []
-    found = (match[1] or match[2] or "" for match in re.finditer(_TAG_IN_PROSE, prose(body)))
-    return [tag.rstrip("/-") for tag in found if tag.strip("0123456789/-_")]  # `#12` is an issue number
 
 
 def _composed(text: str) -> str:

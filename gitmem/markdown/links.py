@@ -1,29 +1,29 @@
-"""Wikilinks, and relative Markdown and HTML links, outside code, each with the span of its target as written.
+"""Wikilinks, and relative Markdown and HTML links, in prose, each with the span of its target as written.
 
 An HTML `href` or `src` is of the kind `markdown`, since it is resolved and escaped in the same way.
 Every pattern here stops at the next opening bracket or so, which keeps a scan linear.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from gitmem.markdown.document import Document
-from gitmem.markdown.head import yaml_span
+from gitmem.markdown.head import format_of, source_span
 from gitmem.markdown.lines import count_line_ends
-from gitmem.markdown.prose import BLANK, is_escaped, prose
+from gitmem.markdown.prose import BLANK, is_escaped, other_spans, prose
 from gitmem.values import slug
 
 WIKILINK = r"\[\[(?!\[)((?:[^\[\]\r\n]++|\[[^\[\]\r\n]*+\])++)\]\]"
 
 # Patterns are kept as text, and so compiled only for a note that needs them.
 _LABEL = r"(?:[^\[\]\\\r\n]++|\\.|(?>\r\n?|\n)(?![ \t]*[\r\n])|\[[^\[\]\r\n]*+\])*+"
-_TARGET = r"(?:<([^<>\r\n]*+)>|((?:[^\s()\\\0]++|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
+_TARGET = r"(?:<(?P<bracketed>[^<>\r\n]*+)>|(?P<bare>(?:[^\s()\\\0]++|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))++))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\))"""
-_INLINE = rf"\[(?=({_LABEL})\]\(\s*+{_TARGET}(?:\s++{_TITLE})?\s*+\))"
+INLINE_LINK = rf"\[(?=(?P<label>{_LABEL})(?P<rest>\]\(\s*+{_TARGET}(?:\s++{_TITLE})?\s*+\)))"
 _LINE_START = r"(?<![^\r\n])[ \t>]*+"
-_DEFINITION = rf"{_LINE_START}\[(?!\^)([^\[\]\r\n]++)\]:[ \t]*+{_TARGET}(?:[ \t]++{_TITLE})?[ \t]*+(?![^\r\n])"
+DEFINITION = rf"{_LINE_START}\[(?!\^)([^\[\]\r\n]++)\]:[ \t]*+{_TARGET}(?:[ \t]++{_TITLE})?[ \t]*+(?![^\r\n])"
 _RELATION = (
     rf"{_LINE_START}(?:(?:[-*+][ \t]++)?([\w-]++)::|[-*+][ \t]++([a-z][\w-]*+|[^\W_]++_\w*+):?)"
     r"((?:[ \t,]++\[\[[^\[\]\r\n]++\]\])++)(?=[ \t]*+(?:[(#\r\n]|\Z))"
@@ -31,6 +31,11 @@ _RELATION = (
 _TAG = r"(?i)<(a|img|audio|video|source|track|embed|iframe|object)\s[^<>]*+>"
 _ATTRIBUTE = r"""(?<=\s)([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))"""
 _ADDRESS_ATTRIBUTES = ("href", "src", "poster", "data")
+# In TOML or JSON: a comment, a key, or a text in any of the four kinds of quotes.
+_KEY_OR_TEXT = (
+    r"""\#[^\r\n]*+|(?<![\w-])["']?(?P<key>[\w-]++)["']?[ \t]*+[=:]"""
+    r"""|(?P<text>(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:[^"\\\r\n]++|\\.)*+"|'[^'\r\n]*+')"""
+)
 _URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
 
 
@@ -87,6 +92,7 @@ def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
         return
     visible = BLANK * (len(doc.head) - 1) + doc.head[-1:] + prose(doc.body)
     found = _scan(doc.text, visible, len(doc.head), len(visible), alias_first)
+    found = sorted([*found, *_html_links(doc.body, html_addresses(doc.body), len(doc.head))])
     if not found:
         return
     relations = re.finditer(_RELATION, visible) if "[[" in doc.body else iter(())
@@ -101,7 +107,9 @@ def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
     if not _may_link(doc.head):
         return
     for key, start, end in _head_texts(doc):
-        for link in _scan(doc.head, doc.head, start, end, alias_first):
+        tags = (tag for tag in re.compile(_TAG).finditer(doc.head, start, end) if not is_escaped(doc.head, tag.start()))
+        in_html = _html_links(doc.head, (span for tag in tags for span in _addresses_in(doc.head, tag)), 0)
+        for link in sorted([*_scan(doc.head, doc.head, start, end, alias_first), *in_html]):
             yield link._replace(target=_unquoted(link.target, doc.head[start])), key
 
 
@@ -110,10 +118,17 @@ def _head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
     from gitmem.markdown.frontmatter import entries
     from gitmem.markdown.yaml_reader import compose
 
+    if format_of(doc.head) != "yaml":
+        name = ""
+        for found in re.finditer(_KEY_OR_TEXT, doc.head):
+            name = found["key"] or name
+            if found["text"]:
+                yield name, *found.span()
+        return
     if doc.problem:
         yield from ((entry.key, entry.start, entry.end) for entry in entries(doc))
         return
-    offset, end = yaml_span(doc.head)
+    offset, end = source_span(doc.head)
     for key, value in compose(doc.head[offset:end]).pairs:
         waiting = [value]
         while waiting:
@@ -136,15 +151,12 @@ def _may_link(text: str) -> bool:
 def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_RawLink]:
     """The links in a span, looked for in `visible` and read from `text`."""
     found: list[_RawLink | None] = []
-    for sign, pattern in (("[[", WIKILINK), ("](", _INLINE), ("]:", _DEFINITION)):
+    for sign, pattern in (("[[", WIKILINK), ("](", INLINE_LINK), ("]:", DEFINITION)):
         if visible.find(sign, start, end) < 0:
             continue
         for match in re.compile(pattern).finditer(visible, start, end):
             if not is_escaped(visible, match.start()):
                 found.append(_wikilink(text, match, alias_first) if sign == "[[" else _markdown(text, match))
-    if visible.find("<", start, end) >= 0:
-        for tag in re.compile(_TAG).finditer(visible, start, end):
-            found += () if is_escaped(visible, tag.start()) else _html(visible, tag)
     return sorted(filter(None, found))
 
 
@@ -175,7 +187,7 @@ def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _RawLink | 
 
 
 def _markdown(text: str, match: re.Match[str]) -> _RawLink | None:
-    start, end = match.span(2 if match[2] is not None else 3)
+    start, end = match.span("bare" if match["bare"] else "bracketed")
     written, label = text[start:end], text[match.start(1) : match.end(1)]
     # Logseq writes `[label]([[page]])` and `[label](((block)))`; `[[page]](aside)` is a wikilink and prose.
     if written.startswith(("[[", "((")) or re.fullmatch(WIKILINK, f"[{label}]"):
@@ -183,15 +195,26 @@ def _markdown(text: str, match: re.Match[str]) -> _RawLink | None:
     return _address(written, start, label, _is_embed(text, match))
 
 
-def _html(visible: str, tag: re.Match[str]) -> Iterator[_RawLink | None]:
-    for attribute in re.compile(_ATTRIBUTE).finditer(visible, *tag.span()):
+def html_addresses(body: str) -> Iterator[tuple[int, int, bool]]:
+    """The span of each `href`, `src` and the like in a body's HTML, and whether it embeds a file."""
+    for start, end, kind in other_spans(body) if "<" in body else ():
+        if kind == "tag" and (tag := re.compile(_TAG).match(body, start, end)):
+            yield from _addresses_in(body, tag)
+
+
+def _addresses_in(text: str, tag: re.Match[str]) -> Iterator[tuple[int, int, bool]]:
+    for attribute in re.compile(_ATTRIBUTE).finditer(text, *tag.span()):
         start, end = attribute.span(attribute.lastindex or 0)
-        if visible[end - 1 : end + 1] == "/>":
+        if text[end - 1 : end + 1] == "/>":
             end -= 1
-        written = visible[start:end]
+        written = text[start:end]
         # Braces and brackets are a template's placeholder, or a link of another kind.
-        if attribute[1].lower() in _ADDRESS_ATTRIBUTES and not re.search(r"[{\[\]\0\r\n]|^\\", written):
-            yield _address(written.strip(), end - len(written.lstrip()), "", embed=tag[1].lower() != "a")
+        if attribute[1].lower() in _ADDRESS_ATTRIBUTES and not re.search(r"[{\[\]\r\n]|^\\", written):
+            yield end - len(written.lstrip()), start + len(written.rstrip()), tag[1].lower() != "a"
+
+
+def _html_links(text: str, addresses: Iterable[tuple[int, int, bool]], offset: int) -> Iterator[_RawLink]:
+    return filter(None, (_address(text[start:end], offset + start, "", embed) for start, end, embed in addresses))
 
 
 def _address(written: str, start: int, label: str, embed: bool) -> _RawLink | None:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from itertools import count
 
 from gitmem.errors import GitmemError
-from gitmem.markdown.blocks import Block, blocks
+from gitmem.markdown.blocks import Block, skim
 from gitmem.markdown.document import Document
 from gitmem.values import fold
 
@@ -37,10 +37,10 @@ class Section:
 
 
 def headings(body: str) -> list[Block]:
-    """The headings outside code, quotes and lists."""
+    """The headings outside code, maths, comments, quotes and lists."""
     if "#" not in body and not _UNDERLINE.search(body):
         return []
-    return [block for block in blocks(body) if block.kind == "heading"]
+    return [block for block in skim(body) if block.kind == "heading"]
 
 
 def outline(doc: Document) -> list[Section]:

@@ -6,13 +6,12 @@ Text is only added, and the blocks on either side stay what they were.
 import re
 from typing import NamedTuple
 
-from gitmem.markdown.blocks import Block, parse_blocks
+from gitmem.markdown.blocks import Block, last_blocks, parse_blocks
 from gitmem.markdown.lines import line_end, line_start, terminated, trim_end, trim_start, with_newline
 
-_FENCE_OR_HTML = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<)", re.MULTILINE)
-_FRESH_START = re.compile(r"\n(?:\n(?=[^\s])|(?=(?:-|#{1,6}) +\w))")
 _ITEM = re.compile(r"([ \t]*)(?:([-*+])|[0-9]{1,9}[.)])(?:[ \t]+(\S)|\s*$)")
 _INDENTED_BULLET = re.compile(r"( {2,3}|\t+(?=-))([-*+]) +[^-*\s]")
+_BULLET = re.compile(r"[-*+] +[^-*\s]")
 _RULE = re.compile(r"[ \t]*([-*_])(?:[ \t]*\1){2,}\s*$")
 _HTML_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?": "?>", "<!": ">"} | {
     f"<{tag}": f"</{tag}>" for tag in ("pre", "script", "style", "textarea")
@@ -44,7 +43,7 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
         before, gap = terminated(before + gap, newline) + closer + newline, ""
 
     if joins_below:
-        lead, trail = gap or ("" if joins_above or _heads_list(above) else newline), ""
+        lead, trail = gap or ("" if joins_above or _heads_list(above, content) else newline), ""
     elif joins_above or not before:
         lead, trail = "", gap
     else:
@@ -62,6 +61,10 @@ def _fitted(content: str, above: _LastBlock | None, after: str) -> tuple[str, bo
     own = _last_block(context + content)
     if own and (closer := _closer(own)):
         return f"{content}{closer}\n", False
+    for mark in ("%%", "$$"):  # One that is left open would pair with the next one below.
+        closed = f"{content}{mark}\n"
+        if content.count(mark) % 2 and mark in after and parse_blocks(closed)[-1].markup == mark:
+            return closed, False
     if not own or own.block.kind != "list":
         return content, False
     first = after[: line_end(after, 0)]
@@ -74,9 +77,13 @@ def _fitted(content: str, above: _LastBlock | None, after: str) -> tuple[str, bo
     return content + "\n<!-- -->\n", False
 
 
-def _heads_list(above: _LastBlock | None) -> bool:
+def _heads_list(above: _LastBlock | None, item: str) -> bool:
     """Whether a list that starts right below this block can take a new first item there."""
-    return above is None or above.block.kind == "heading"
+    return (
+        above is None
+        or above.block.kind == "heading"
+        or (above.block.kind == "paragraph" and bool(_BULLET.match(item)))
+    )
 
 
 def _safe_newline(newline: str, before: str) -> str:
@@ -87,32 +94,12 @@ def _safe_newline(newline: str, before: str) -> str:
 
 
 def _last_block(text: str) -> _LastBlock | None:
-    text = with_newline(text, "\n")
-    tail = text[_tail_start(text) :]
-    found = parse_blocks(tail)
-    return _LastBlock(found[-1], tail[found[-1].start : found[-1].end]) if found else None
-
-
-def _tail_start(text: str) -> int:
-    """A late line where a top-level block is sure to start, so that a long note need not be parsed."""
-    floor, position, ceiling = 0, 0, len(text)
-    while mark := _FENCE_OR_HTML.search(text, position):
-        if mark[1] or mark[2] == "<":  # only the parser can tell what these open
-            ceiling = mark.start()
-            break
-        floor = mark.start()
-        closing = re.compile(rf"\n {{0,3}}{mark[2][0]}{{{len(mark[2])},}}[ \t]*$", re.MULTILINE)
-        if not (closed := closing.search(text, mark.end())):
-            return floor
-        position = closed.end()
-    for reach in (2**8, 2**12, 2**16, ceiling):
-        if starts := [at.end() for at in _FRESH_START.finditer(text, max(position, ceiling - reach), ceiling)]:
-            return starts[-1]
-    return floor
+    found = last_blocks(text)
+    return _LastBlock(found[-1], with_newline(text[found[-1].start : found[-1].end], "\n")) if found else None
 
 
 def _joins(above: _LastBlock, below: str) -> bool:
-    """Whether `below` starts with another item or row of the block above it."""
+    """Whether `below` starts with another item, row or definition of the block above it."""
     first = below[: line_end(below, 0)]
     if above.block.kind == "list":
         item = _ITEM.match(first)
@@ -121,6 +108,8 @@ def _joins(above: _LastBlock, below: str) -> bool:
         if item[1]:  # an indented dash with no text would underline the line above
             return bool(item[3])
         return bool(item[2]) == (above.block.markup in "-*+")
+    if above.block.kind in ("footnote", "definition"):
+        return "\n" not in above.text.rstrip() and all(block.kind == above.block.kind for block in parse_blocks(below))
     if "|" not in first:
         return False
     if parse_blocks(below)[0].kind != "paragraph":

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.head import apparent_entries
@@ -26,6 +25,10 @@ _WIKILINK = re.compile(r"\[\[[^\[\]\r\n\"'][^\[\]\r\n]*\]\]")
 _HASH_TEXT = re.compile(r"[ \t]+(#\w\S*(?:[ \t]+(?!#\s)\S+)*)")
 # libyaml takes U+0085 for a line ending, and a byte order mark that starts a line shifts its positions.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\ufeff(?<![^\r\n]\ufeff)")
+# What Obsidian, Hugo, Dendron and Templater fill in when they use a template.
+_PLACEHOLDER = re.compile(r"\{\{[^{}\r\n]*+\}\}|<%(?:[^%<]++|%(?!>)|<(?!%))*+%>")
+_MASK = {ord(mark): 0xF0000 + ord(mark) for mark in "{}[]<>%:,#'\"\\|&*!?-"}  # to characters for private use
+_UNMASK = {masked: mark for mark, masked in _MASK.items()}
 _SALVAGED_ENTRIES = 1000
 _SALVAGED_SIZE = 2**14
 
@@ -47,26 +50,7 @@ class Node:
         return list(zip(self.children[::2], self.children[1::2], strict=True))
 
 
-class _AsTypedHandler(YAMLHandler):
-    """python-frontmatter's YAML handler, with gitmem's fences and scalar types.
-
-    The stock handler reads `NO` as false, `0123456` as 42798 and `[[Ana]]` as a list, and does not end at `...`.
-    """
-
-    FM_BOUNDARY = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
-
-    def load(self, fm: str, **kwargs: object) -> Any:
-        return compose(fm).value
-
-
-def read_metadata(head: str) -> dict[str, Any]:
-    """The values in a head; raises `invalid_frontmatter` or `too_large`."""
-    handler = _AsTypedHandler()
-    # Blank lines above the fence go below it, so that errors name the file's own lines.
-    return dict(handler.load("\n" * count_line_ends(head, 0, head.find("-")) + handler.split(head)[0]))
-
-
-def salvage_metadata(head: str) -> dict[str, Any]:
+def salvage_yaml(head: str) -> dict[str, Any]:
     """The entries of a broken head that can be read on their own."""
     entries = apparent_entries(head)
     del entries[_SALVAGED_ENTRIES:-_SALVAGED_ENTRIES]
@@ -86,11 +70,28 @@ def compose(source: str, limit: int = MAX_FRONTMATTER_BYTES) -> Node:
     """The tree of the YAML between a head's fences; its root is a mapping."""
     size = len(source.encode(errors="replace"))
     if size > limit:
-        raise _too_large()
+        raise too_large()
     if control := _CONTROL.search(source):
         raise _invalid(source, control.start(), f"it holds the invisible character U+{ord(control[0]):04X}")
     try:
-        return _Composer(source, limit - size).root()
+        return _compose(source, source, limit - size)
+    except GitmemError:
+        if not _PLACEHOLDER.search(source):
+            raise
+    return _compose(source, _PLACEHOLDER.sub(_masked, source), limit - size)
+
+
+def _masked(placeholder: re.Match[str]) -> str:
+    """Text of the same length that YAML takes for a word, or for a comment if it is a line of its own."""
+    source, (start, end) = placeholder.string, placeholder.span()
+    if source[start - 1 : start] in "\r\n" and source[end : end + 1] in "\r\n":
+        return re.sub(r"[^\r\n]", "#", placeholder[0])
+    return placeholder[0].translate(_MASK)
+
+
+def _compose(source: str, masked: str, allowance: int) -> Node:
+    try:
+        return _Composer(source, masked, allowance).root()
     except yaml.MarkedYAMLError as error:
         if "nesting" in (error.problem or ""):  # libyaml's own limit, met while it looks ahead
             raise too_deep() from None
@@ -105,9 +106,10 @@ def compose(source: str, limit: int = MAX_FRONTMATTER_BYTES) -> Node:
 class _Composer:
     """Builds the tree of nodes from the YAML parser's events."""
 
-    def __init__(self, source: str, allowance: int) -> None:
+    def __init__(self, source: str, masked: str, allowance: int) -> None:
         self.source = source
-        self.next_event: Any = _LOADER(source).get_event
+        self.next_event: Any = _LOADER(masked).get_event
+        self.is_masked = masked is not source
         self.allowance = allowance  # how much more aliases may add
         self.anchors: dict[str, tuple[Node, int]] = {}
 
@@ -140,7 +142,7 @@ class _Composer:
         target, size = self.anchors[event.anchor]
         self.allowance -= size
         if self.allowance < 0:
-            raise _too_large()
+            raise too_large()
         if depth + target.height > MAX_NESTING + 1:
             raise too_deep()
         return Node("alias", target.value, event.start_mark.index, event.end_mark.index, height=target.height)
@@ -149,11 +151,12 @@ class _Composer:
         start, end = event.start_mark.index, event.end_mark.index
         if event.style in ("|", ">"):
             end = start + len(self.source[start:end].rstrip(" \t\r\n"))
+        value = event.value.translate(_UNMASK) if self.is_masked else event.value
         if is_key or event.style or event.tag in ("!", "tag:yaml.org,2002:str"):
-            return Node("scalar", event.value, start, end)
+            return Node("scalar", value, start, end)
         if start == end and (text := _HASH_TEXT.match(self.source, end)):
             return Node("scalar", text[1], *text.span(1))  # `tags: #a` is a tag, though YAML sees a comment
-        return Node("scalar", _typed(event.value), start, end)
+        return Node("scalar", _typed(value), start, end)
 
     def collection(self, event: Any, depth: int) -> Node:
         if depth > MAX_NESTING:
@@ -175,7 +178,7 @@ class _Composer:
         values: dict[str, Any] = {}
         for key, value in node.pairs:
             if not isinstance(key.value, str):
-                raise _invalid(self.source, key.start, "a key must be text; quote a value such as {{date}}")
+                raise _invalid(self.source, key.start, "a key must be text")
             merged = value.value if isinstance(value.value, list) else [value.value]
             if self.source[key.start : key.end] == "<<" and all(isinstance(one, dict) for one in merged):
                 values |= {k: v for one in reversed(merged) for k, v in one.items() if k not in values}
@@ -205,7 +208,7 @@ def _invalid(source: str, position: int, reason: str) -> GitmemError:
     )
 
 
-def _too_large() -> GitmemError:
+def too_large() -> GitmemError:
     return GitmemError(
         "too_large",
         f"The frontmatter is over {MAX_FRONTMATTER_BYTES >> 20} MiB, with its aliases expanded.",

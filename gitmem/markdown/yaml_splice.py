@@ -1,5 +1,6 @@
 """Changes to YAML text, made at the parser's positions so that all other characters stay."""
 
+import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
@@ -8,7 +9,7 @@ from typing import Any
 
 from gitmem.markdown.lines import line_end, line_start
 from gitmem.markdown.yaml_reader import Node
-from gitmem.markdown.yaml_writer import entry_lines, fingerprint, flow_entry, inline, item_lines, value_lines
+from gitmem.markdown.yaml_writer import entry_lines, fingerprint, inline, item_lines, value_lines
 
 Patch = tuple[int, int, str]  # the text that takes the place of a span
 Item = tuple[int | None, str]  # in a flow collection: its old position if it had one, and its text
@@ -32,6 +33,7 @@ class Splicer:
     source: str
     newline: str
     whole_entries: bool = False  # write a changed entry afresh, for layouts too odd to patch
+    is_json: bool = False  # JSON is a flow mapping in which all text must be quoted
 
     def apply(self, root: Node, values: dict[str, Any], unset: Collection[str]) -> str:
         patches = self._mapping(root, values, unset, len(self.source))
@@ -108,12 +110,12 @@ class Splicer:
         items: list[Item] = []
         for place, (key, value) in enumerate(old.pairs):
             if key.value in changed:
-                new = inline(changed[key.value], in_flow=True, quote=self._quote(value))
+                new = self._in_flow(changed[key.value], self._quote(value))
                 items.append((place, f"{self._text(key.start, key.end)}: {new}"))
             elif key.value not in unset:
                 items.append((place, self._text(key.start, value.end)))
         written = {key.value for key, _ in old.pairs}
-        items += [(None, flow_entry(key, new)) for key, new in changed.items() if key not in written]
+        items += [(None, f"{self._in_flow(k)}: {self._in_flow(v)}") for k, v in changed.items() if k not in written]
         return self._flow(old, [(key.start, value.end) for key, value in old.pairs], items)
 
     def _flow(self, old: Node, spans: list[tuple[int, int]], items: list[Item]) -> Patch:
@@ -139,6 +141,9 @@ class Splicer:
         pieces += [text, comma, comment, own_line if comment and not closing.strip(" \t") else closing]
         return spans[0][0], old.end - 1, "".join(pieces)
 
+    def _in_flow(self, value: Any, quote: str = "") -> str:
+        return json.dumps(value, ensure_ascii=False) if self.is_json else inline(value, in_flow=True, quote=quote)
+
     def _text(self, start: int, end: int) -> str:
         return self.source[start:end]
 
@@ -147,7 +152,7 @@ class Splicer:
 
     def _indent(self, position: int) -> str:
         line = self._text(line_start(self.source, position), position)
-        return line[: len(line) - len(line.lstrip(" "))]
+        return line[: len(line) - len(line.lstrip(" \t" if self.is_json else " "))]
 
     def _quote(self, node: Node) -> str:
         """The quote mark around a value, unless it is only there because that text needs one."""

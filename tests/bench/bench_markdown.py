@@ -16,12 +16,12 @@ from markdown_it import MarkdownIt
 
 from gitmem.errors import GitmemError
 from gitmem.markdown import edits
-from gitmem.markdown.blocks import blocks
+from gitmem.markdown.blocks import blocks, skim
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import links
-from gitmem.markdown.prose import prose
+from gitmem.markdown.prose import other_spans, prose
 from gitmem.markdown.sections import find_section, outline
 
 PARAGRAPH = "Some words about [[a topic]] with `code` and a #tag, and more besides. " * 6 + "\n\n"
@@ -33,10 +33,30 @@ AWKWARD = {
     "code fences": (20_000, lambda n: "```\n[[x]]\n```\n" * n),
     "lazy quote lines": (20_000, lambda n: "> # a\nb\n" * n),
     "open link titles": (20_000, lambda n: "[a]: b 'c\n" * n),
+    "lone shortcodes": (20_000, lambda n: "{{< a >}}\n\n" * n + "{{< /a >}}\n"),
+    "footnotes": (20_000, lambda n: "[^1]: a note\n\n" * n),
+    "open maths": (20_000, lambda n: "$$ a\n\n\\[\n\n" * n),
     "runs of backticks": (1_000_000, lambda n: "[[x]] " + " ".join("`" * k for k in range(int(n**0.5)))),
     **{
         f"one line of {unit}": (100_000, lambda n, unit=unit: "[[x]] [y](z) #t " + unit * n)
-        for unit in ("[[", "[", "`", "` ", "[a](", '[a](b "', "[[a]]", "\\", "<a ", "<code>", "#", " ", "> ")
+        for unit in (
+            "[[",
+            "[",
+            "`",
+            "` ",
+            "[a](",
+            '[a](b "',
+            "[[a]]",
+            "\\",
+            "<a ",
+            "<code>",
+            "#",
+            " ",
+            "> ",
+            "$a ",
+            "<!--",
+            '<a b="',
+        )
     },
 }
 HEADS = {
@@ -51,7 +71,7 @@ def index(doc):
 
 
 def seconds(work, *arguments):
-    blocks.cache_clear(), prose.cache_clear(), gc.collect()
+    blocks.cache_clear(), skim.cache_clear(), other_spans.cache_clear(), prose.cache_clear(), gc.collect()
     start = time.process_time()
     work(*arguments)
     return time.process_time() - start

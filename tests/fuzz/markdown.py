@@ -13,13 +13,14 @@ from markdown_it import MarkdownIt
 
 from gitmem.errors import GitmemError
 from gitmem.markdown import edits
-from gitmem.markdown.blocks import parse_blocks
+from gitmem.markdown.blocks import last_blocks, parse_blocks, skim
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import entries, set_metadata
 from gitmem.markdown.labels import Labels
-from gitmem.markdown.lines import split_lines, with_newline
+from gitmem.markdown.lines import count_line_ends, split_lines, with_newline
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import find_section, outline
+from gitmem.markdown.visible import visible
 from gitmem.markdown.yaml_writer import fingerprint
 from tests.fuzz.runner import main
 
@@ -45,6 +46,7 @@ LINES = [
     *["## a", "# é", "- item", "* item", "1. item", "2) item", "  - sub", "\t- sub", "    code"],
     *["  more", "> quote", "> # Q", "```", "```sh", "~~~", "````", "  ```", "- ```", "<div>", "<!--"],
     *["-->", "<pre>", "</pre>", "<b>x</b>", "| a | b |", "|---|---|", "| a | b |\n|---|---|", "a | b"],
+    *["[^1]: note", "%% aside %%", "\n%%\n# H\n\n%%", "\n$$\nA\n=\n$$", "<!-- aside -->", "k:: v\n", "- [ ] a"],
     *["[r]: r.md", "a\x0cb\u2028c", "\xa0", "#tag"],
 ]
 INLINE = [
@@ -112,6 +114,8 @@ def fuzz_splice(rng):
         return
     wanted = {key: value for key, value in (doc.metadata | values).items() if key not in unset}
     assert fingerprint(new.metadata) == fingerprint(wanted), "values differ"
+    if doc.properties:
+        return
     assert new.body == doc.body, "the body changed"
     assert set_metadata(new, values, unset).text == new.text, "a second time changed it"
     if not doc.problem and len({entry.start for entry in entries(doc)}) == len(entries(doc)):
@@ -199,7 +203,42 @@ def fuzz_links(rng):
     Labels.of(doc, "note.md")
 
 
-TARGETS = {"splice": fuzz_splice, "selectors": fuzz_selectors, "edits": fuzz_edits, "links": fuzz_links}
+def fuzz_shortcuts(rng):
+    """Skimming, and parsing only the end, find what a full parse does."""
+    marks = ["%%", "$$", "{{< a >}}", "{{< /a >}}", "text", "- item", "\t\t- deep", "1. item"]
+    body = as_saved(rng, "".join(line + "\n" for line in some(rng, [*LINES, *marks * 3, *INLINE[:5]], 14)))
+    full = parse_blocks(body)
+    plain = ("skipped", "paragraph", "list", "table", "code")
+    assert [b for b in skim(body) if b.kind not in plain] == [b for b in full if b.kind not in plain], "skim differs"
+    assert [(b.kind, b.end) for b in last_blocks(body)[-1:]] == [(b.kind, b.end) for b in full[-1:]], "the end differs"
+    assert count_line_ends(visible(body).text) == count_line_ends(body), "the visible text has other lines"
+
+
+def fuzz_other_heads(rng):
+    lines = rng.sample(["a = 1 # why", "b = 'x'", "tags = [\n  'a', # one\n  'b',\n]", "", "# note", "c.d = 2"], 3)
+    toml = "+++\n" + "".join(line + "\n" for line in lines) + rng.choice(["", "[t]\na = 1\n"]) + "+++\n"
+    head = rng.choice([toml, toml, '{\n  "title": "x",\n  "a": [1]\n}\n', "a:: 1\ntags:: x, [[y]]\n\n"])
+    doc = Document(as_saved(rng, head + "text\n"))
+    values = {key: make_value(rng) for key in some(rng, ["a", "b", "c", "t", "my key"], 2)}
+    unset = [key for key in some(rng, ["a", "b", "tags", "t"], 1) if key not in values]
+    try:
+        new = set_metadata(doc, values, unset)
+    except GitmemError:
+        assert head == toml and re.search(r"null|\"[ct]\"", fingerprint(values)), "refused a sound head"
+        return
+    wanted = {key: value for key, value in (doc.metadata | values).items() if key not in unset}
+    assert fingerprint(new.metadata) == fingerprint(wanted), "values differ"
+    assert new.text.rstrip().endswith("text"), "the body changed"
+
+
+TARGETS = {
+    "splice": fuzz_splice,
+    "other_heads": fuzz_other_heads,
+    "shortcuts": fuzz_shortcuts,
+    "selectors": fuzz_selectors,
+    "edits": fuzz_edits,
+    "links": fuzz_links,
+}
 
 if __name__ == "__main__":
     main(TARGETS, __doc__)

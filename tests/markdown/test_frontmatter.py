@@ -85,7 +85,7 @@ def test_aliases_and_merge_keys_are_expanded():
     ("source", "line"),
     [
         ("title: Plan: phase 2", 2),
-        ("a: 1\ncreated: {{date}}", 3),
+        ("a: 1\ncreated: {[b]: c}", 3),
         ('a: 1\nb: "open\nc: 2', 3),
         ("a: [1, 2\nb: 3", 2),
         ("a: 1\nstray words\nb: 2", 3),
