@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.client.terminal import at_terminal
 from gitmem.errors import GitmemError
 from gitmem.store.program import git_environment
 
@@ -55,7 +56,7 @@ def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
     try:
         reply = _unattended(command, deadline)
         if not reply.ok and deadline.at is None and _SIGN_IN.search(reply.said) and os.isatty(0) and os.isatty(2):
-            done = subprocess.run(command, capture_output=True, env=git_environment(_PLAIN_REFS))
+            done = at_terminal(subprocess.run, command, capture_output=True, env=git_environment(_PLAIN_REFS))
             return _reply(done.returncode, done.stdout, done.stderr)
     except FileNotFoundError:
         raise GitmemError("io", "The git program was not found.", "Install git and put it on PATH.") from None

@@ -4,8 +4,9 @@ import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from gitmem.client.terminal import at_terminal
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 
@@ -37,15 +38,14 @@ def run_git(
 ) -> bytes:
     """Run git in a folder and return what it printed. A failure is an `io` error, with git's words in `stderr`."""
     name = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
+    words = ["git", "-C", str(folder), *arguments]
+    options: dict[str, Any] = {"capture_output": True, "env": git_environment(env), "timeout": timeout}
+    done: subprocess.CompletedProcess[bytes]
     try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            input=stdin if isinstance(stdin, bytes) else None,
-            stdin=None if isinstance(stdin, bytes) else stdin,
-            capture_output=True,
-            env=git_environment(env),
-            timeout=timeout,
-        )
+        if isinstance(stdin, bytes):  # Signing and filters may ask for a passphrase.
+            done = at_terminal(subprocess.run, words, input=stdin, **options)
+        else:
+            done = subprocess.run(words, stdin=stdin, **options)
     except FileNotFoundError:
         raise GitmemError("io", "The git program was not found.", "Install git and put it on PATH.") from None
     except subprocess.TimeoutExpired:

@@ -1,0 +1,17 @@
+"""Runs work that may talk to the person: an editor, a pager, a password prompt.
+
+Only the process that the person started has their terminal. So the resident process hands such work back to it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+hand_back: Callable[..., Any] | None = None
+"""Set while the resident process serves a caller that has a terminal."""
+
+
+def at_terminal(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """Call a function in the process that has the terminal. It, its arguments and its result must be picklable."""
+    if hand_back is None:
+        return function(*arguments, **options)
+    return hand_back(function, *arguments, **options)
