@@ -1,5 +1,6 @@
 """A vault's `.gitmem.toml`. It arrives from teammates, so it never names a command or a path outside the vault."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,18 @@ from gitmem.errors import GitmemError
 from gitmem.values import CONFIG_FILE
 
 FORMAT = 1
+IN_REPO_FORMAT = 2
+"""Of a vault in a code repository, so that a release which would sync the code with it refuses it."""
+_IN_REPO = re.compile(r"""(?m)^[ \t]*["']?in_repo["']?[ \t]*=[ \t]*true\b""")
 _RULES = ("protected", "require_concepts", "require_session")
-SETTINGS = ("format", "stamp", *(f"policy.{rule}" for rule in _RULES), "recall.statuses", "links.alias_first")
+SETTINGS = (
+    "format",
+    "in_repo",
+    "stamp",
+    *(f"policy.{rule}" for rule in _RULES),
+    "recall.statuses",
+    "links.alias_first",
+)
 
 
 @dataclass(frozen=True)
@@ -28,10 +39,10 @@ class Config:
             return cls()
         settings = _load(data)
         version = _setting(settings, "format", int, FORMAT)
-        if version > FORMAT:
+        if version > (newest := IN_REPO_FORMAT if _setting(settings, "in_repo", bool, False) else FORMAT):
             raise GitmemError(
                 "unsupported_repo",
-                f"This vault has format {version}, and this gitmem reads formats up to {FORMAT}.",
+                f"This vault has format {version}, and this gitmem reads formats up to {newest}.",
                 "Upgrade gitmem from the place you installed it from.",
             )
         _refuse_unknown_rules(settings)
@@ -43,6 +54,11 @@ class Config:
             recall_statuses=_strings(settings, "recall.statuses", ["active"]),
             alias_first=_setting(settings, "links.alias_first", bool, False),
         )
+
+
+def says_in_repo(data: bytes | None) -> bool:
+    """Also of a file that is not valid TOML: such a vault must still be found, and must never be synced."""
+    return bool(data and _IN_REPO.search(_text(data)))
 
 
 def unknown_settings(data: bytes | None) -> list[str]:
@@ -57,10 +73,13 @@ def _unknown(settings: dict[str, Any]) -> list[str]:
     return [name for name in names if name not in SETTINGS]
 
 
+def _text(data: bytes) -> str:
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+
+
 def _load(data: bytes) -> dict[str, Any]:
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     try:
-        return tomllib.loads(data.decode(encoding, "replace"))
+        return tomllib.loads(_text(data))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _invalid(f"it is not valid TOML: {error}") from None
 

@@ -12,6 +12,10 @@ MAX_BATCH = 10_000
 CONFIG_FILE = ".gitmem.toml"
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
+_ATTACHMENTS = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp", ".pdf", ".canvas", ".excalidraw", ".drawio"),
+    *(".mp3", ".m4a", ".ogg", ".wav", ".mp4", ".mov", ".webm"),
+)
 
 Progress = Callable[[str, int, int], None]
 """Told a long task's name, how much is done, and how much there is."""
@@ -52,6 +56,12 @@ def is_note(path: str) -> bool:
     """Whether a vault path has the shape of a note: Markdown, outside dot-folders."""
     folder = "/" + path.rpartition("/")[0]
     return path[-3:].lower() == ".md" and "/." not in folder
+
+
+def is_vault_file(path: str) -> bool:
+    """Whether a file that lies among code belongs to the notes: a note, a picture or document, or gitmem's own."""
+    is_attachment = path.lower().endswith(_ATTACHMENTS) and "/." not in "/" + path
+    return is_note(path) or is_attachment or path == CONFIG_FILE or path.startswith(CONFLICTS_FOLDER + "/")
 
 
 def is_text(path: str) -> bool:

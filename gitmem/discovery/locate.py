@@ -5,10 +5,11 @@ from pathlib import Path
 
 from gitmem.discovery.names import SCOPES, expanded, named_roots
 from gitmem.discovery.project import require_cloned
-from gitmem.discovery.roots import global_root, is_vault, nearest_root, project_root
+from gitmem.discovery.roots import global_root, is_vault, nearest_root, own_repository_root, project_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.gitdir import real_path
+from gitmem.store.place import Place
 
 
 def vault_root(vault: str | os.PathLike[str] | None, scope: str | None, start: Path) -> Path:
@@ -36,7 +37,7 @@ def is_pinned(vault: str | os.PathLike[str] | None, scope: str | None = None) ->
 def scope_of(root: Path, start: Path | None = None) -> str:
     if root == global_root():
         return "global"
-    if root == project_root(root.parent) or (start and root == project_root(start)):
+    if Place.of(root).in_repo or root in (own_repository_root(root.parent), start and own_repository_root(start)):
         return "project"
     return next((name for name, folder in named_roots().items() if folder == root), "vault")
 

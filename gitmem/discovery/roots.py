@@ -4,7 +4,10 @@ import os
 from pathlib import Path
 
 from gitmem.discovery.names import expanded
-from gitmem.store.gitdir import code_roots, real_path, state_dir, work_trees
+from gitmem.errors import GitmemError
+from gitmem.hints import command
+from gitmem.store.gitdir import code_roots, is_submodule, real_path, work_trees
+from gitmem.store.place import Place, state_dir, vault_around, vaults_in
 from gitmem.values import CONFIG_FILE
 
 PROJECT_FOLDER = ".gitmem"
@@ -15,15 +18,47 @@ def global_root() -> Path:
 
 
 def is_vault(folder: Path) -> bool:
+    if not os.path.lexists(folder / ".git"):
+        return Place.of(folder).in_repo
     # The journal covers a crash between a vault's first commit and its files.
-    return os.path.lexists(folder / ".git") and (
-        os.path.exists(folder / CONFIG_FILE) or os.path.exists(state_dir(folder) / "journal")
-    )
+    return os.path.exists(folder / CONFIG_FILE) or os.path.exists(state_dir(folder) / "journal")
 
 
 def project_root(start: Path) -> Path | None:
+    """The vault of the code around a folder: a folder of its repository, or else `.gitmem/`."""
+    return in_repo_root(start) or own_repository_root(start)
+
+
+def own_repository_root(start: Path) -> Path | None:
+    """The vault that `init --project` made for the code around a folder."""
     candidates = (real_path(root / PROJECT_FOLDER) for root in code_roots(start))
     return next((found for found in candidates if is_vault(found) and found != global_root()), None)
+
+
+def in_repo_root(start: Path) -> Path | None:
+    """A submodule shares its parent's vault. A linked worktree has its own, since notes travel with their branch."""
+    for work_tree in work_trees(start):
+        if around := vault_around(work_tree, start):
+            return around
+        if not is_vault(work_tree) and (roots := vaults_in(work_tree)):
+            return _closest(roots, start)
+        if not is_submodule(work_tree):
+            break
+    return None
+
+
+def _closest(roots: list[Path], start: Path) -> Path:
+    """In a monorepo, each part may have its own vault: `api/docs` serves `api/`, and `docs` the rest."""
+    for folder in (start, *start.parents):
+        beside = [root for root in roots if root.parent == folder]
+        if len(near := beside or roots) == 1:
+            return near[0]
+        if beside:
+            roots = beside
+            break
+    names = [os.path.relpath(root, start) for root in roots]
+    message = f"This repository has several vaults: {', '.join(names)}."
+    raise GitmemError("ambiguous", message, "Name one: " + command("-C", names[0], "status"), candidates=names)
 
 
 def nearest_root(start: Path) -> Path | None:
@@ -43,4 +78,4 @@ def current_folder() -> Path:
 def _enclosing(folder: Path) -> Path | None:
     """The vault around a folder. The search ends at the first work tree, unless that is a vault."""
     root = next(work_trees(folder), None)
-    return root if root and is_vault(root) else None
+    return root and (root if is_vault(root) else vault_around(root, folder))

@@ -32,7 +32,7 @@ def last_author(repo: Repository, tips: Sequence[str], path: str, text: str = ""
     """Who last added or removed this text in a file or, failing that, last changed the file."""
     options = ("log", "-1", "--format=%an", "--no-show-signature", "--no-follow", "--no-textconv")
     for search in ([f"-S{text}"], []) if text and text.isprintable() else ([],):
-        if name := repo.git(*options, *search, *tips, "--", path).decode("utf-8", "replace").strip():
+        if name := repo.git(*options, *search, *tips, "--", repo.prefix + path).decode("utf-8", "replace").strip():
             return name
     return None
 
@@ -65,4 +65,4 @@ def commits_with_trailer(repo: Repository, revisions: Sequence[str], *keys: str)
 
 
 def _rev_list(repo: Repository, *arguments: str, path: str | None = None) -> list[str]:
-    return repo.git("rev-list", *arguments, "--", *filter(None, [path])).decode().split()
+    return repo.git("rev-list", *arguments, "--", *([repo.prefix + path] if path else [])).decode().split()

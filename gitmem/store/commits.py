@@ -13,6 +13,7 @@ from gitmem.store import trailers
 from gitmem.store.repository import Repository
 from gitmem.store.settings import Identity
 from gitmem.store.trailers import Message
+from gitmem.store.trees import vault_tree, whole_tree
 
 _SIGNING_SECONDS = 60  # Time for a person to type a passphrase.
 _SIGNATURE = re.compile(r"(.*?) ?<([^>]*)> *(\d+)? *([+-]\d{4})?")
@@ -24,6 +25,7 @@ _LAST_SECOND = 253_402_000_000  # Near the end of year 9999, where datetime stop
 class Commit:
     id: str
     tree: str
+    """The vault's."""
     parents: tuple[str, ...]
     author: Identity
     committer: Identity
@@ -58,13 +60,15 @@ def read_commit(repo: Repository, commit_id: str) -> Commit:
     author, time = _signature(fields.get("author", [""])[0])
     committer, committed = _signature(fields.get("committer", [""])[0])
     parents = tuple(fields.get("parent", ()))
-    return Commit(commit_id, fields["tree"][0], parents, author, committer, time, committed, Message.parse(text))
+    tree = vault_tree(repo, fields["tree"][0])
+    return Commit(commit_id, tree, parents, author, committer, time, committed, Message.parse(text))
 
 
 def write_commit(
     repo: Repository, tree: str, parents: Sequence[str], message: Message, author: Identity | None = None
 ) -> str:
-    """Store a commit, by the git user unless an author is given. No ref moves."""
+    """Store a commit of the vault's tree, by the git user unless an author is given. No ref moves."""
+    tree = whole_tree(repo, tree, next(iter(parents), None))
     author = author or repo.settings.person("author")
     committer = repo.settings.person("committer")
     signed = repo.settings.is_on("commit.gpgsign")

@@ -20,7 +20,8 @@ def clean(repo: Repository, path: str, data: bytes, previous: str | None = None)
     """The bytes that `git add` would store, where `previous` is the blob that the path holds now."""
     if needs_git(repo, path, data):
         # Git has no command that only prints the cleaned text.
-        stored = repo.git("-c", "core.fsync=loose-object", "hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+        options = ("-w", "--stdin", f"--path={repo.prefix}{path}")
+        stored = repo.git("-c", "core.fsync=loose-object", "hash-object", *options, stdin=data)
         return repo.blob(stored.decode().strip())
     if b"\r\n" not in data:
         return data
@@ -36,7 +37,7 @@ def smudge(repo: Repository, path: str, blob: str) -> bytes:
     if repo.lib.is_bare:
         return data
     if needs_git(repo, path, data):
-        return repo.git("cat-file", "--filters", f"--path={path}", blob)
+        return repo.git("cat-file", "--filters", f"--path={repo.prefix}{path}", blob)
     rule = _text_rule(repo, path)
     if not rule or not _wants_crlf(repo, path) or (rule == "auto" and (b"\r" in data or b"\0" in data)):
         return data
@@ -51,9 +52,9 @@ def needs_git(repo: Repository, path: str, data: bytes = b"") -> bool:
 
 def attribute(repo: Repository, path: str, name: str) -> bool | str | None:
     try:
-        return repo.lib.get_attr(os.fsencode(path), name)
+        return repo.lib.get_attr(os.fsencode(repo.prefix + path), name)
     except (pygit2.GitError, ValueError):  # libgit2 cannot read a split or sparse index.
-        value = repo.git("check-attr", "-z", name, "--", path).split(b"\0")[2].decode()
+        value = repo.git("check-attr", "-z", name, "--", repo.prefix + path).split(b"\0")[2].decode()
         return {"set": True, "unset": False, "unspecified": None}.get(value, value)
 
 

@@ -20,7 +20,7 @@ def main_work_tree(root: Path) -> Path:
 
 def git_folder(root: Path) -> Path:
     """Where a work tree's refs are."""
-    return _common_dir(root) or _pointer(root / ".git") or root / ".git"
+    return _common_dir(root) or git_dir_of(root)
 
 
 def work_trees(start: Path) -> Iterator[Path]:
@@ -73,9 +73,18 @@ def may_have_remote_branch(root: Path, branch: str) -> bool:
     return False
 
 
+def git_dir_of(root: Path) -> Path:
+    """Where a work tree's index and HEAD are."""
+    return _pointer(root / ".git") or root / ".git"
+
+
 def state_dir(root: Path) -> Path:
     """Where gitmem keeps a work tree's journal, locks and caches."""
-    return (_pointer(root / ".git") or root / ".git") / "gitmem"
+    return git_dir_of(root) / "gitmem"
+
+
+def is_submodule(root: Path) -> bool:
+    return os.path.isfile(root / ".git") and _common_dir(root) is None
 
 
 def is_git_folder(folder: Path) -> bool:

@@ -26,7 +26,7 @@ class HookFolder:
         self.names = ("pre-receive",) if self.is_server else ("pre-commit", "commit-msg")
         given = repo.settings.get("core.hookspath")
         self.path = Path(
-            os.path.realpath(repo.root / os.path.expanduser(given) if given else repo.common_dir / "hooks")
+            os.path.realpath(repo.work_tree / os.path.expanduser(given) if given else repo.common_dir / "hooks")
         )
         self.is_private = self.path.is_relative_to(repo.common_dir) and self.path != repo.common_dir
         """False where other repositories may use the folder too, or the work tree holds it."""

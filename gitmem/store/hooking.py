@@ -6,6 +6,7 @@ import pygit2
 from pygit2.enums import Option
 
 from gitmem.store.repository import Repository
+from gitmem.store.trees import vault_tree
 
 
 def open_receiving(git_dir: Path, quarantine: Path | None) -> Repository:
@@ -33,7 +34,8 @@ def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:
 
 def staged_tree(repo: Repository, index: Path | None) -> str:
     """Store what is staged. `git commit -a` and `git commit PATH` stage in an index of their own."""
-    return repo.git("write-tree", env={"GIT_INDEX_FILE": str(index)} if index else None).decode().strip()
+    whole = repo.git("write-tree", env={"GIT_INDEX_FILE": str(index)} if index else None).decode().strip()
+    return vault_tree(repo, whole)
 
 
 def merging(repo: Repository) -> list[str]:

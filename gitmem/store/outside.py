@@ -8,6 +8,7 @@ import stat
 from pathlib import Path
 
 from gitmem.store.disk import write_atomic
+from gitmem.store.place import Place
 from gitmem.store.program import run_git
 
 
@@ -68,11 +69,13 @@ def remote_names(root: Path) -> list[str]:
     return run_git(root, "remote").decode().split()
 
 
-def status(root: Path) -> dict[str, str]:
-    """Each path that differs from HEAD, staged or on disk, with git's two status letters."""
+def status(root: Path | Place) -> dict[str, str]:
+    """Each of a vault's paths that differs from HEAD, staged or on disk, with git's two status letters."""
+    place = root if isinstance(root, Place) else Place.of(root)
     options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    records = os.fsdecode(run_git(root, "status", *options)).split("\0")
-    return {record[3:]: record[:2] for record in records if record and not record.endswith("/")}
+    records = os.fsdecode(run_git(place.work_tree, "status", *options, "--", *filter(None, [place.prefix]))).split("\0")
+    states = {record[3 + len(place.prefix) :]: record[:2] for record in records if record and not record.endswith("/")}
+    return {path: state for path, state in states.items() if place.holds(path)}
 
 
 def git_version() -> str:

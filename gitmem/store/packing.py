@@ -18,6 +18,8 @@ _OBJECTS_ONLY = ("gc.packRefs=false", "gc.reflogExpire=never", "gc.reflogExpireU
 
 def pack_when_due(repo: Repository) -> None:
     """Start `git gc` in the background. `gc.auto = 0` switches this off, as it does for git."""
+    if repo.in_repo:  # The next `git commit` of code sees to it, by that repository's own settings.
+        return
     with suppress(OSError):
         if len(os.listdir(repo.common_dir / "objects" / "17")) * 256 <= _LOOSE_OBJECTS:
             return

@@ -13,6 +13,7 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.store.place import Place
 from gitmem.store.program import run_git
 from gitmem.store.settings import Settings
 
@@ -43,23 +44,26 @@ def blob_id(data: bytes) -> str:
 
 
 class Repository:
-    """Use from one thread at a time."""
+    """The repository that holds one vault. Use it from one thread at a time."""
 
-    def __init__(self, root: Path, *, quarantine: Path | None = None) -> None:
-        """`root` is a work tree or a bare repository; `quarantine` holds the objects of a push being judged."""
-        self.root = root
+    def __init__(self, root: Path | Place, *, quarantine: Path | None = None) -> None:
+        """`root` is a vault's folder or a bare repository; `quarantine` holds the objects of a push being judged."""
+        self.place = root if isinstance(root, Place) else Place.of(root)
+        self.work_tree, self.prefix, self.in_repo = self.place
+        self.root = self.place.root
+        """The vault's folder. Paths start here, except those given to `git` and `lib`, which need `prefix`."""
         try:
-            self.lib = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
+            self.lib = pygit2.Repository(str(self.work_tree), RepositoryOpenFlag.NO_SEARCH)
         except (pygit2.GitError, ValueError, KeyError) as error:
-            raise _unsupported(root, error) from None
+            raise _unsupported(self.work_tree, error) from None
         self.git_dir = Path(self.lib.path)
         pointer = self.git_dir / "commondir"
         shared = os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "."
         self.common_dir = (self.git_dir / shared).resolve()
-        self.state_dir = self.git_dir / "gitmem"
+        self.state_dir = self.place.state_dir(self.git_dir)
         self.shared_state_dir = self.common_dir / "gitmem"
         """For what all linked worktrees share."""
-        self.settings = Settings(self.git, root, self.common_dir / "config")
+        self.settings = Settings(self.git, self.work_tree, self.common_dir / "config")
         self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
         if quarantine:
             self.lib.odb.add_disk_alternate(str(quarantine))
@@ -84,7 +88,7 @@ class Repository:
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
     ) -> bytes:
-        return run_git(self.root, *arguments, stdin=stdin, env={**self._env, **(env or {})}, timeout=timeout)
+        return run_git(self.work_tree, *arguments, stdin=stdin, env={**self._env, **(env or {})}, timeout=timeout)
 
     def head_ref(self) -> str:
         """The ref that a commit would move: a branch, or `HEAD` itself when it is detached."""

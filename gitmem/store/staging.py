@@ -23,7 +23,10 @@ _PLAINLY = ("-c", "index.sparse=false", "-c", "core.splitIndex=false")
 
 
 class Staging:
-    """Keep one for the life of a process: the index is then read again only when someone else changed it."""
+    """Git's index. Keep one for the life of a process: it is then read again only when someone else changed it.
+
+    The public methods take the vault's paths; the private ones, like the index, those of the whole work tree.
+    """
 
     def __init__(self, repo: Repository) -> None:
         self._repo, self._disk = repo, WorkTree(repo)
@@ -42,7 +45,7 @@ class Staging:
             yield self
 
     def entry(self, path: str) -> Entry | None:
-        staged = self._index.get(path)
+        staged = self._index.get(self._repo.prefix + path)
         if staged and staged.in_conflict:
             message = f"{path} has a conflict that git is waiting on."
             raise GitmemError("busy", message, "Settle it, then `git add` the file.")
@@ -52,7 +55,8 @@ class Staging:
         self._load()
         self._loaded = None
         in_bulk = len(entries) >= _BULK
-        (self._write_with_git if in_bulk else self._write)(entries)
+        prefixed = {self._repo.prefix + path: entry for path, entry in entries.items()}
+        (self._write_with_git if in_bulk else self._write)(prefixed)
         os.replace(self._copy, self._real)
         self._loaded = None if in_bulk else stamp(self._real)
 
@@ -87,7 +91,7 @@ class Staging:
                 self._recent.remove(path)
                 continue
             with suppress(OSError):
-                file = os.lstat(f"{self._repo.root}/{path}")
+                file = os.lstat(f"{self._repo.work_tree}/{path}")
                 is_untouched = staged.times == (file.st_ctime_ns, file.st_mtime_ns) and max(staged.times) < written
                 if not (is_untouched or self._file_holding(path, staged.entry)):
                     self._index.forget_times(path)
@@ -97,6 +101,9 @@ class Staging:
 
     def _file_holding(self, path: str, entry: Entry) -> os.stat_result | None:
         """The file's status, if it surely is this entry. Recording that saves git from hashing it again."""
+        if not path.startswith(self._repo.prefix):
+            return None
+        path = path.removeprefix(self._repo.prefix)
         with suppress(OSError):
             file = os.lstat(self._repo.root / path)
             data = self._disk.read(path) if stat.S_ISREG(file.st_mode) else None

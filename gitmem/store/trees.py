@@ -55,14 +55,43 @@ class FileEdit(NamedTuple):
 
 
 def tree_of(repo: Repository, commit: str | None) -> str:
-    return str(repo.lib[commit].peel(pygit2.Tree).id) if commit else EMPTY_TREE
+    """The vault's tree in a commit. Given the id of such a tree, it returns that."""
+    if not commit:
+        return EMPTY_TREE
+    found = repo.lib[commit]
+    return commit if isinstance(found, pygit2.Tree) else vault_tree(repo, str(found.peel(pygit2.Commit).tree_id))
+
+
+def vault_tree(repo: Repository, whole: str) -> str:
+    """The vault's part of a tree of the whole repository."""
+    for name in repo.prefix.split("/")[:-1]:
+        whole = _folder_in(repo, whole, name)
+    return whole
+
+
+def whole_tree(repo: Repository, tree: str, parent: str | None) -> str:
+    """Store the tree of a commit that has `tree` as its vault, and the code that `parent` has."""
+    if not repo.prefix:
+        return tree
+    names = repo.prefix.split("/")[:-1]
+    around = [str(repo.lib[parent].peel(pygit2.Commit).tree_id) if parent else EMPTY_TREE]
+    for name in names[:-1]:
+        around.append(_folder_in(repo, around[-1], name))
+    for outer, name in zip(reversed(around), reversed(names), strict=True):
+        builder = _builder(repo, outer)
+        if tree != EMPTY_TREE:
+            builder.insert(name, tree, FileMode.TREE)
+        elif builder.get(name) is not None:
+            builder.remove(name)
+        tree = str(builder.write())
+    return tree
 
 
 def build_tree(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
     """Store `base` with these paths set, or removed where the entry is None."""
     if not all(map(is_text, entries)):
         return _build_with_git(repo, base, entries)
-    builder = repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(base)
+    builder = _builder(repo, base)
     folders: dict[str, dict[str, Entry | None]] = {}
     for path, entry in entries.items():
         name, nested, rest = path.partition("/")
@@ -84,7 +113,7 @@ def build_tree(repo: Repository, base: str, entries: Mapping[str, Entry | None])
 
 
 def compare(repo: Repository, old: str, new: str, folder: str = "") -> list[Difference]:
-    """The files that differ between two trees. Unlike libgit2's diff, it skips the folders that are equal."""
+    """The vault's files that differ between two trees. Unlike libgit2's diff, it skips the folders that are equal."""
     if old == new:
         return []
     before, after = _raw_entries(repo, old), _raw_entries(repo, new)
@@ -94,7 +123,7 @@ def compare(repo: Repository, old: str, new: str, folder: str = "") -> list[Diff
         sides = gone.get(name), come.get(name)
         files = [entry if entry and entry.mode != _FOLDER else None for entry in sides]
         trees = [entry.blob if entry and entry.mode == _FOLDER else EMPTY_TREE for entry in sides]
-        if any(files):
+        if any(files) and repo.place.holds(folder + name):
             found.append(Difference(folder + name, files[0], files[1]))
         found += compare(repo, trees[0], trees[1], f"{folder}{name}/")
     return found
@@ -119,8 +148,8 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
         if header:
             yield found
             found = []
-        else:
-            found.append(Difference(os.fsdecode(path), _entry(old, old_mode), _entry(new, new_mode)))
+        elif repo.place.holds(name := os.fsdecode(path)):
+            found.append(Difference(name, _entry(old, old_mode), _entry(new, new_mode)))
     yield found
 
 
@@ -138,6 +167,15 @@ def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | N
         repo.git("read-tree", base, env=index)
         repo.git("update-index", "-z", "--index-info", stdin=index_info(entries), env=index)
         return repo.git("-c", "core.fsync=loose-object", "write-tree", env=index).decode().strip()
+
+
+def _builder(repo: Repository, base: str) -> pygit2.TreeBuilder:
+    return repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(base)
+
+
+def _folder_in(repo: Repository, tree: str, name: str) -> str:
+    entries = repo.lib[tree].peel(pygit2.Tree)
+    return str(entries[name].id) if name in entries and entries[name].filemode == _FOLDER else EMPTY_TREE
 
 
 def _entry(blob: bytes, mode: bytes) -> Entry | None:

@@ -76,38 +76,50 @@ class WorkTree:
     def scan(self) -> dict[str, str]:
         stamps: dict[str, str] = {}
         self._ignore_files = []
-        now = time.time_ns()
+        now, holds = time.time_ns(), self.repo.place.holds
         folders = [""]
         while folders:
             folder = folders.pop()
             for entry in self._entries(folder):
                 if entry.is_dir(follow_symlinks=False):
-                    if not entry.name.startswith("."):
+                    if self.is_searched(folder + entry.name):
                         folders.append(f"{folder}{entry.name}/")
                 elif entry.is_file(follow_symlinks=False):
-                    try:
-                        stamps[folder + entry.name] = file_stamp(entry.stat(), now)
-                    except OSError:
-                        continue
                     if entry.name == ".gitignore":
                         self._ignore_files.append(entry.path)
+                    if holds(path := folder + entry.name):
+                        try:
+                            stamps[path] = file_stamp(entry.stat(), now)
+                        except OSError:
+                            continue
         return stamps
+
+    def is_searched(self, folder: str) -> bool:
+        """Whether a folder may hold notes. Beside code, ignored folders hold thousands of built or fetched files."""
+        if folder.rpartition("/")[2].startswith("."):
+            return False
+        if not (self.repo.in_repo and self._matches_ignore_rule(folder + "/")):
+            return True
+        return bool(Tree(self.repo, self.repo.tip()).children(folder))
 
     def is_ignored(self, path: str) -> bool:
         """As in git, a rule does not hide a file that is already committed."""
-        try:
-            ignored = self.repo.lib.path_is_ignored(path)
-        except UnicodeError:
-            return False
-        return ignored and not Tree(self.repo, self.repo.tip()).exists(path)
+        return self._matches_ignore_rule(path) and not Tree(self.repo, self.repo.tip()).exists(path)
 
     def ignore_stamp(self) -> str:
-        files = [*sorted(self._ignore_files), str(self.repo.common_dir / "info" / "exclude")]
+        above = [folder / ".gitignore" for folder in self.root.parents[: self.repo.prefix.count("/")]]
+        files = [*sorted(map(Path, self._ignore_files)), *above, self.repo.common_dir / "info" / "exclude"]
         return " ".join(map(stamp, files))
 
     def uncommitted(self) -> dict[str, str]:
         """Each path that differs from HEAD, staged or on disk, with git's two status letters."""
-        return status(self.root)
+        return status(self.repo.place)
+
+    def _matches_ignore_rule(self, path: str) -> bool:
+        try:
+            return self.repo.lib.path_is_ignored(self.repo.prefix + path)
+        except UnicodeError:
+            return False
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
