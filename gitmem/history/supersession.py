@@ -74,7 +74,31 @@ def _partner(claim: Claim, path: str) -> str:
     return claim.new if claim.old == path else claim.old
 
 
+class StatedSupersession(Supersession):
+    """Supersession as a reader sees it: a note whose status names a successor counts too. Guards do not use this."""
+
+    def __init__(self, recorded: Iterable[Claim], committed: Tree, files: Snapshot, stated: Mapping[str, str]) -> None:
+        super().__init__(recorded, committed, files)
+        self.candidates.update(stated)
+        self._stated: defaultdict[str, list[Claim]] = defaultdict(list)
+        for claim in (Claim(old, new, None) for old, new in stated.items()):
+            self._stated[claim.old].append(claim)
+            self._stated[claim.new].append(claim)
+
+    def around(self, path: str) -> list[Claim]:
+        recorded = super().around
+        # What history records about a note wins over what its status says.
+        stated = [
+            claim
+            for claim in self._stated.get(path, [])
+            if not any(other.old in (claim.old, claim.new) for other in recorded(claim.old))
+        ]
+        return recorded(path) + stated
+
+
 class DraftClaims(Supersession):
+    """Supersession as it will be once a draft is committed."""
+
     def __init__(self, recorded: Iterable[Claim], committed: Tree, files: Snapshot) -> None:
         super().__init__(recorded, committed, files)
         self.made: dict[Claim, str | None] = {}

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmem.errors import GitmemError
+from gitmem.policy import globs
 
 # Long enough for another process to finish a first index of a large vault.
 _WAIT_SECONDS = 300
@@ -137,7 +138,9 @@ class Cache:
 
 
 def _connect(name: str) -> sqlite3.Connection:
-    return sqlite3.connect(name, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(name, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db.create_function("path_matches", 2, globs.matches, deterministic=True)
+    return db
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:

@@ -54,6 +54,11 @@ class LinkTable:
     def of_concept(self, concept: str) -> list[Mention]:
         return self._mentions("key = ? AND concept = ?", stored(key(concept)), stored(slug(concept)))
 
+    def successors(self) -> dict[str, tuple[Any, str]]:
+        """For each note whose status says `Superseded by …`, the kind of link that follows and its target."""
+        rows = self._cache.rows("SELECT path, kind, target FROM successors CROSS JOIN notes ON id = file")
+        return {restored(path): (kind, restored(target)) for path, kind, target in rows}
+
     def concepts(self, path: str | None = None) -> list[ConceptCount]:
         """The concepts of the vault or of one note, the most widely used first."""
         inside = "AND file = (SELECT id FROM notes WHERE path = ?1)" if path is not None else ""

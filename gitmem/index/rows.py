@@ -12,6 +12,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import outline
+from gitmem.markdown.status import stated_successor
 from gitmem.values import fold, slug, stem
 
 _PART_SIZE = 12_000  # characters
@@ -28,11 +29,13 @@ def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool)
     sections = [(section.line, section.level, section.selector) for section in outline(doc)]
     pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in scalars(key, value)]
     pairs += [("tags", tag) for tag in labels.tags]
+    successor = stated_successor(doc, alias_first=alias_first)
     return {
         "notes": [tuple(map(_optional, (*texts, labels.valid_until, json.dumps(labels.tags), problem)))],
         "names": name_rows(known_as),
         "labels": [(stored(key), stored(fold(text))) for key, text in pairs],
         "links": list(_link_rows(doc, alias_first)),
+        "successors": [(successor.kind, stored(successor.target))] if successor else [],
         "outlines": [(json.dumps(sections),)] if sections else [],
         "parts": list(_part_rows(path, doc, labels, known_as)),
     }

@@ -37,6 +37,7 @@ class Selection(NamedTuple):
     tags: Sequence[str] = ()  # all of them; `a` includes `a/b`
     labels: Sequence[tuple[str, Sequence[str]]] = ()  # a key, and the values of which it must have one
     only: Collection[str] | None = None
+    exclude: Sequence[str] = ()  # path patterns
 
     def among(self, paths: Collection[str]) -> "Selection":
         return self._replace(only=paths if self.only is None else set(paths).intersection(self.only))
@@ -64,6 +65,8 @@ class Selection(NamedTuple):
                 require(clause, key, texts)
         if self.only is not None:
             require("notes.path IN (SELECT value FROM json_each(?))", listed(self.only))
+        for pattern in self.exclude:
+            require("NOT path_matches(?, notes.path)", pattern)
         return " AND ".join(clauses), values
 
 

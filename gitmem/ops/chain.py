@@ -46,19 +46,19 @@ def chain(workspace: Workspace, note: NoteName, *, at: At = None) -> Chain:
     """
     view = View.at(workspace, at)
     path = lookup.find_then(view, note).path
-    members = [_member(view, found) for found in _in_order(view.claims, path)]
+    members = [_member(view, found) for found in _in_order(view.stated_claims, path)]
     forks = [member for member in members if len(member.superseded_by) > 1]
     warnings = [
         f"The chain forks: {' and '.join(fork.superseded_by)} each supersede {fork.path}. To join them: "
         + command("supersede", "OLD", "NEW")
         for fork in forks
-        if len({view.claims.current(branch) for branch in fork.superseded_by}) > 1
+        if len({view.stated_claims.current(branch) for branch in fork.superseded_by}) > 1
     ]
     if all(member.is_superseded for member in members):
         warnings.append(
             "The chain is a circle, so none of its notes is live. To open it: " + command("reinstate", "NOTE")
         )
-    current = view.claims.current(path)
+    current = view.stated_claims.current(path)
     return Chain(path=path, current=current, chain=members, forks=[fork.path for fork in forks], warnings=warnings)
 
 
@@ -82,13 +82,13 @@ def _in_order(claims: Supersession, start: str) -> list[str]:
 
 
 def _member(view: View, path: str) -> Member:
-    claims = [claim for claim in view.claims.around(path) if claim.new == path]
+    claims = [claim for claim in view.stated_claims.around(path) if claim.new == path]
     origin = claims[-1] if claims else view.history.creation(path)
     try:
         title = Labels.of(view.load(path).doc, path).title
     except GitmemError:
         title = stem(path)
-    successors = view.claims.successors(path)
+    successors = view.stated_claims.successors(path)
     return Member(
         path=path,
         title=title,

@@ -13,6 +13,7 @@ from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import concepts
 from gitmem.markdown.sections import find_section, outline
+from gitmem.markdown.status import stated_successor
 from gitmem.ops.options import At
 from gitmem.store.repository import blob_id
 from gitmem.values import uri
@@ -89,7 +90,8 @@ def read(
     first, last = (
         (view.history.creation(path), view.history.last_change(path, committed)) if committed else (None, None)
     )
-    successor = view.claims.successor(path)
+    claims = view.stated_claims if stated_successor(doc) else view.claims
+    successor = claims.successor(path)
     return Reading(
         path=path,
         uri=uri(path),

@@ -60,7 +60,7 @@ def search(
     require_counts("search", limit=limit, offset=offset)
     end = min(offset + limit, _ALL) if limit else _ALL
     with sources(workspace, at) as vaults:
-        searches = [_Search(source, query, source.selection(filters), semantic) for source in vaults]
+        searches = [_Search(source, query, source.searchable(source.selection(filters)), semantic) for source in vaults]
         hits = [(each, hit) for each in searches for hit in each.top(end + 1, include_superseded)]
         hits.sort(key=lambda pair: -pair[1].score)  # Stable, so a successor stays above.
         page = hits[offset:end]

@@ -1,6 +1,11 @@
-"""Path patterns, read as in `.gitignore`, but blind to letter case so that `Rules/` cannot slip past `rules/`."""
+"""Path patterns, read as in `.gitignore`. Letter case is ignored, so that `Rules/` cannot slip past `rules/`.
+
+pathspec 1.1 is not used because these patterns are guards: it reads `rules/**.md` as `rules/*.md` and `#inbox` as a
+comment, and raises on a folder such as `[2026-01]`. Importing it would also add 11 ms to a write.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from gitmem.values import fold
@@ -12,6 +17,10 @@ _TOKEN = re.compile(r"\*\*/|\*\*|\[!?[\w-]+\]|.", re.DOTALL)
 def matches(pattern: str, path: str) -> bool:
     """A pattern with no inner `/` applies in every folder, and one that names a folder covers all under it."""
     return _compiled(pattern).fullmatch(fold(path)) is not None
+
+
+def matches_any(patterns: Iterable[str], path: str) -> bool:
+    return any(matches(pattern, path) for pattern in patterns)
 
 
 @cache

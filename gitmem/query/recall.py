@@ -33,7 +33,7 @@ class VaultRecall:
         self._source = source
         self._index = source.index
         self._standing = source.standing
-        self._selection = source.selection(subject)
+        self._selection = source.searchable(source.selection(subject))
         self._include_superseded = include_superseded
         self._statuses = source.view.config.recall_statuses
         self._ranking: Ranking | None = None
@@ -43,7 +43,7 @@ class VaultRecall:
 
     def mandatory(self) -> list[Recalled]:
         root = self._index.summaries(self._standing.live(ROOT_NOTE))
-        rules = self._index.select(Selection(labels=[("authority", ["mandatory"])]))
+        rules = self._index.select(self._source.searchable(Selection(labels=[("authority", ["mandatory"])])))
         offers = [self._offer(note, "mandatory") for note in [*root.values(), *rules] if self._holds(note)]
         for note in (note for note in self.omitted.values() if note.reason == "unreadable"):
             self._source.warnings.append(f"A mandatory note is missing. {note.detail}")
@@ -205,7 +205,7 @@ class VaultRecall:
             self.omitted.setdefault(path, Omitted(**where, reason=reason, detail=detail, sections=[]))
 
     def _summaries(self, paths: list[str]) -> list[Summary]:
-        return list(self._index.summaries(paths).values()) if paths else []
+        return self._index.select(self._source.searchable(Selection(only=paths))) if paths else []
 
     def _uri(self, path: str) -> str:
         return uri(self._source.address(path))

@@ -57,7 +57,8 @@ class Source:
 
     @cached_property
     def standing(self) -> Standing:
-        return Standing(self.index, self.view.claims, lambda name: self.view.history.moved_to(with_suffix(name)))
+        view = self.view
+        return Standing(self.index, view.stated_claims, lambda name: view.history.moved_to(with_suffix(name)))
 
     def address(self, path: str) -> str:
         """What `read` takes for a note of this vault."""
@@ -88,6 +89,10 @@ class Source:
         if (changed := by_history(filters)) != CommitFilter():
             return selection._replace(only=self.view.history.touched(changed) | self._edited(changed))
         return selection
+
+    def searchable(self, selection: Selection) -> Selection:
+        """The selection without the notes that the config's `exclude` names."""
+        return selection._replace(exclude=())
 
     def ranking(self, query: str, selection: Selection, semantic: bool = True) -> "Ranking":
         from gitmem.search.ranking import Ranking

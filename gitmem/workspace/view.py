@@ -8,7 +8,7 @@ from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.claims import replay
-from gitmem.history.supersession import Supersession
+from gitmem.history.supersession import StatedSupersession, Supersession
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
@@ -81,6 +81,13 @@ class View:
     @cached_property
     def claims(self) -> Supersession:
         return Supersession(replay(self.history.events()), self.committed, self.files)
+
+    @cached_property
+    def stated_claims(self) -> Supersession:
+        """As `claims`, with the notes whose status says `Superseded by LINK`. It needs the index."""
+        from gitmem.search.successors import stated_successors
+
+        return StatedSupersession(self.claims.recorded, self.committed, self.files, stated_successors(self.index))
 
     @cached_property
     def conflicted(self) -> set[str]:

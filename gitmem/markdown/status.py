@@ -1,0 +1,68 @@
+"""Reads `Superseded by LINK` from a note's status, in the places where decision records keep one.
+
+MADR has it in frontmatter or in a `* Status:` item, adr-tools under a `Status` heading, and others in a table row.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from gitmem.markdown.document import Document
+from gitmem.markdown.labels import text_list
+from gitmem.markdown.links import DEFINITION, links
+from gitmem.markdown.prose import prose
+from gitmem.markdown.sections import outline
+
+# Marks, a date or an earlier status may come first, but not `Partly`. adr-tools spells it `Superceded`.
+_LEAD = r"(?:~~[^~]*+~~|[\W\d_]|deprecated|super[sc]eded(?=[*_]*+[.,;:])|accepted[^a-z]*+(?:then|later|now)?|and)*+"
+_STATEMENT = rf"(?i){_LEAD}(?:super[sc]eded|replaced|obsoleted)(?:[*_ ]++(?:on )?[\d-]{{10}})?[*_ -]++by[*_: ]++(.+)"
+_STATUS_FIELD = r"(?im)^[ \t>*_|+-]*+status[*_ ]*+[:|]([^\r\n]*+)"
+_NUMBER = r"(?i)\W*+(?:[a-z]{2,8}[ #_-]*+)?([0-9]{1,6})\b"
+
+
+class Successor(NamedTuple):
+    """How a status names the newer note: by a link, or by plain text such as `ADR-0007`."""
+
+    kind: Literal["wiki", "markdown", "text"]
+    target: str
+
+
+def stated_successor(doc: Document, *, alias_first: bool = False) -> Successor | None:
+    """What the note's status says that it is superseded by."""
+    if not any(word in doc.text for word in ("eded", "EDED", "eplaced", "bsoleted")):
+        return None
+    for status in _statuses(doc):
+        if found := re.match(_STATEMENT, status[:2000]):
+            return _named_in(found[1], doc, alias_first)
+    return None
+
+
+def record_number(text: str) -> int | None:
+    """The number that a text or a file name starts with, as in `ADR-0007` and `0007-use-streams`."""
+    found = re.match(_NUMBER, text.replace("_", "-"))
+    return int(found[1]) if found else None
+
+
+def _statuses(doc: Document) -> Iterator[str]:
+    """The texts that may give the note's own status. One further down is about a part, as in a list of decisions."""
+    yield from text_list(doc.value("status"))
+    if not re.search(r"(?i)status", doc.body):
+        return
+    text, sections = " " * len(doc.head) + prose(doc.body), outline(doc)
+    has_title = len(sections) == 1 or (len(sections) > 1 and sections[0].level < min(s.level for s in sections[1:]))
+    parts = sections[1:] if has_title else sections
+    yield from re.findall(_STATUS_FIELD, text[: parts[0].start if parts else None])[:1]
+    for section in sections:
+        is_top = not parts or section.level <= parts[0].level
+        if is_top and section.heading.strip("*_: 0123456789.").lower() == "status":
+            yield from re.sub(r"(?i)\b(by:?)\s+", r"\1 ", text[section.content_start : section.own_end]).splitlines()
+            return
+
+
+def _named_in(text: str, doc: Document, alias_first: bool) -> Successor:
+    if label := re.match(r"(?:\[[^\[\]]++\](?=\[))?\[([^\[\]]++)\](?![(\]])", text):  # a reference link
+        defined = (line[0] for line in re.finditer(DEFINITION, doc.body) if line[1].lower() == label[1].lower())
+        text += "\n\n" + next(defined, "")
+    for link in links(Document(text), alias_first=alias_first):
+        return Successor(link.kind, link.target)
+    return Successor("text", text.partition("\n")[0].strip(" \t\r*_|."))
