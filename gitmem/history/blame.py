@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.history.patch import kept_lines
 from gitmem.index.commits import Revision
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import terminated, with_newline
+from gitmem.merge.diff import kept_lines
 from gitmem.store import filters
 from gitmem.store.commits import read_commit
 from gitmem.store.repository import Repository

@@ -4,11 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
-import pygit2
-
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section, outline
+from gitmem.merge.diff import unified
 from gitmem.values import Change, is_note
 
 _HUNK = re.compile(r"^(@@ -\S+ \+(\d+)\S* @@).*\n((?: .*\n)*)", re.MULTILINE)
@@ -29,22 +28,6 @@ def section_text(data: bytes | None, selector: str) -> bytes | None:
     return (doc.text[section.start : section.end].rstrip() + doc.newline).encode()
 
 
-def kept_lines(old: bytes, new: bytes) -> list[tuple[int, int, int]]:
-    """The runs of lines that `new` has from `old`: start, end, and what to add for their numbers in `old`.
-
-    Lines count from 0, and both texts end each with a line feed.
-    """
-    if new.startswith(old):
-        return [(0, old.count(b"\n"), 0)] if old else []
-    runs, start, offset = [], 0, 0
-    for hunk in pygit2.Patch.create_from(old, new, context_lines=0).hunks:
-        # A hunk counts lines from 1, but names an empty range by the line before it.
-        first = hunk.new_start - bool(hunk.new_lines)
-        runs.append((start, first, offset))
-        start, offset = first + hunk.new_lines, offset + hunk.old_lines - hunk.new_lines
-    return [run for run in (*runs, (start, new.count(b"\n"), offset)) if run[0] < run[1]]
-
-
 def _patch(change: Change, headings: bool) -> str:
     source = change.source
     header = (
@@ -55,13 +38,10 @@ def _patch(change: Change, headings: bool) -> str:
         old, new = (Document.parse(data or b"") for data in (change.old, change.new))
     except GitmemError:
         return f"{header}Binary files differ\n"
-    before, after = old.text.encode(), new.text.encode()  # pygit2 reads them later, and does not keep them alive.
-    printed = pygit2.Patch.create_from(before, after).data.decode("utf-8", "replace")
-    _, marker, hunks = printed.partition("\n@@")
     sections = outline(new) if headings and change.old and is_note(change.path) else []
 
     def named(hunk: re.Match[str]) -> str:
         place = bisect_right(sections, int(hunk[2]) + hunk[3].count("\n"), key=lambda section: section.line)
         return f"{hunk[1]}{' ' + sections[place - 1].selector if place else ''}\n{hunk[3]}"
 
-    return header + _HUNK.sub(named, marker[1:] + hunks)
+    return header + _HUNK.sub(named, unified(old.text.encode(), new.text.encode()))

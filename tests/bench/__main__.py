@@ -15,7 +15,8 @@ from markdown_it import MarkdownIt
 
 from gitmem import Vault
 from tests.bench import growth, vaults
-from tests.bench.timing import GITMEM, git, in_turns, ratio_row, run, sealed_folder, seconds, table, watched
+from tests.bench.timing import GITMEM, git, in_turns, ratio_row, seconds, table, watched
+from tests.support.scripts import run, sealed_folder
 
 HELLO = """
 import pygit2, typer

@@ -6,8 +6,9 @@ from functools import partial
 from anyio.from_thread import start_blocking_portal
 
 from gitmem import Vault
-from tests.bench.timing import in_turns, ratio_row, sealed_folder, table
+from tests.bench.timing import in_turns, ratio_row, table
 from tests.support.mcp import client
+from tests.support.scripts import sealed_folder
 
 CALLS = {
     "read": {"note": "note-1"},

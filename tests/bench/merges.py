@@ -1,6 +1,6 @@
 """Score the merge on real concurrent edits.
 
-    python tests/bench/merges.py PATH/merges.jsonl
+    python -m tests.bench.merges PATH/merges.jsonl
 
 Each line of the file has `case`, `base`, `ours`, `theirs`, and the `result` that people committed.
 Exits 1 if a clean merge loses or revives text, or differs from a clean result of git's that was sound.
@@ -8,41 +8,14 @@ Exits 1 if a clean merge loses or revives text, or differs from a clean result o
 
 import argparse
 import json
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import entries
 from gitmem.merge import merge
-
-
-def git_merge(base, ours, theirs):
-    """What `git merge-file` makes of the three, or None if it conflicts."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name, data in (("base", base), ("ours", ours), ("theirs", theirs)):
-            Path(folder, name).write_bytes(data)
-        done = subprocess.run(["git", "merge-file", "-p", "ours", "base", "theirs"], cwd=folder, capture_output=True)
-    return None if done.returncode else done.stdout
-
-
-def facts(data):
-    """A note's body lines and frontmatter values."""
-    document = Document.parse(data)
-    found = {line for line in document.body.splitlines() if line.strip()}
-    for key, value in document.metadata.items():
-        found |= {(key, repr(item)) for item in (value if isinstance(value, list) else [value])}
-    return found
-
-
-def faults(base, ours, theirs, result):
-    """What a clean result lacks that a side added, or keeps that a side deleted. Older timestamps may go."""
-    old, left, right, merged = map(facts, (base, ours, theirs, result))
-    lost, revived = (left | right) - old - merged, (old - (left & right)) & merged
-    updated = max((fact for fact in left | right if fact[0] == "updated"), default=None)
-    return {fact for fact in lost if fact[0] != "updated" or fact == updated} | revived
+from tests.support.merging import faults, git_merge
 
 
 def is_broken(data):

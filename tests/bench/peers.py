@@ -26,7 +26,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import get_default_environment, stdio_client
 
 from tests.bench import vaults
-from tests.bench.timing import git, in_turns, row, run, sealed_folder, seconds, shown, table
+from tests.bench.timing import git, in_turns, row, seconds, shown, table
+from tests.support.scripts import run, sealed_folder
 
 PATIENCE = 600  # seconds
 FASTMCP = {  # Both peers are built on FastMCP.

@@ -1,36 +1,19 @@
 """Clocks, memory and tables for benchmarks. A figure is a median, taken in turns with its baseline's."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from tests.support.scripts import run
+
 GITMEM = str(Path(sys.executable).with_name("gitmem"))
 # Baselines get none of gitmem's hooks, and no pause for packing.
 PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]
-
-
-@contextmanager
-def sealed_folder():
-    """A scratch folder that is also HOME, with bytecode allowed as it is for users."""
-    with tempfile.TemporaryDirectory(prefix="gitmem-bench-", ignore_cleanup_errors=True) as name:
-        for variable in [key for key in os.environ if key.startswith(("GIT", "XDG_", "PYTHONDONTWRITE"))]:
-            del os.environ[variable]
-        os.environ.update(HOME=name, GIT_CONFIG_NOSYSTEM="1")
-        Path(name, ".gitconfig").write_text("[user]\nname = bench\nemail = bench@example.com\n")
-        yield Path(name)
-
-
-def run(*words, cwd=None, input=b"", ok=(0,)):
-    done = subprocess.run(list(map(str, words)), cwd=cwd, input=input, capture_output=True)
-    assert done.returncode in ok, (words, done.stderr)
-    return done.stdout
 
 
 def git(folder, *words, ok=(0,)):

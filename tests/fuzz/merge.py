@@ -10,8 +10,8 @@ from gitmem.merge import merge, settle
 from gitmem.merge.audit import LineCounts
 from gitmem.merge.diff import ThreeWay
 from gitmem.merge.result import joined
-from tests.bench.merges import faults, git_merge
 from tests.fuzz.runner import main
+from tests.support.merging import faults, git_merge
 
 ADDITIONS = {
     "bullet": "- agent {who} line {n}\n",

@@ -159,7 +159,7 @@ def main():
     for name, default in (("clones", 5), ("operations", 500), ("seed", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--appends-only", action="store_true")
-    from tests.bench.timing import sealed_folder
+    from tests.support.scripts import sealed_folder
 
     options = vars(parser.parse_args())
     with sealed_folder() as folder:

@@ -1,8 +1,8 @@
 """Fuzz commit trailers, with git as the second opinion: python -m tests.fuzz.trailers --help"""
 
 from gitmem.store.trailers import Message
-from tests.bench.timing import run, sealed_folder
 from tests.fuzz.runner import main
+from tests.support.scripts import run, sealed_folder
 
 PIECES = [
     *("\n", "\n\n", "\r", "\r\n", "\0", "\x85", "\u2028", "\x0c", " ", "\t", '"', "\\", ":", "#", "é", "x", "\udc80"),

@@ -1,7 +1,7 @@
 import pytest
 
 from gitmem.merge import Conflict, merge
-from tests.bench.merges import git_merge
+from tests.support.merging import git_merge
 
 DRAFT = "We chose Postgres for the main store because it handles our load {} and the team knows it.\n"
 
