@@ -1,29 +1,48 @@
-"""The `gitmem` command. Calls from git and from agent hosts are routed before typer is imported."""
+"""The `gitmem` command. The resident process runs it if it can, and otherwise this process does."""
 
-import gc
 import os
 import sys
-from importlib import import_module
 
-_CALLED_BY_PROGRAMS = {
-    "git-hook": "gitmem.hooks.git",
-    "merge-driver": "gitmem.hooks.driver",
-    "agent-hook": "gitmem.hooks.agent",
-}
+from gitmem import __version__, client
+from gitmem.client.address import why_not_used
 
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8()
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(f"gitmem {__version__}")
+        sys.exit(0)
+    if why_not_used():
+        sys.exit(_run_here(arguments))
+    from gitmem.client.call import call_resident
+
+    if (code := call_resident(arguments)) is None:
+        code = _run_here(arguments)
+        _start_resident(arguments)
+    sys.exit(code)
+
+
+def _run_here(arguments: list[str]) -> int:
+    import gc
+
+    from gitmem.cli.entry import run_command
+
     # A command makes many objects and little garbage. Looking for some costs 15 ms at the start and again at the end.
     gc.set_threshold(50_000)
-    arguments = sys.argv[1:]
-    if arguments and arguments[0] in _CALLED_BY_PROGRAMS:
-        code = import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:])
-    else:
-        code = import_module("gitmem.cli.app").main(arguments)
+    code = run_command(arguments)
     gc.freeze()
-    sys.exit(code)
+    return code
+
+
+def _start_resident(arguments: list[str]) -> None:
+    from gitmem.cli.command_line import needs_own_process
+
+    if client.opened_vaults and not needs_own_process(arguments):
+        from gitmem.client.control import start
+
+        start(client.opened_vaults)
 
 
 def _restart_in_utf8() -> None:

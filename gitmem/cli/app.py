@@ -8,6 +8,7 @@ import typer
 
 from gitmem import __version__
 from gitmem.cli import output
+from gitmem.cli.command_line import name_at
 from gitmem.cli.commands import TOPICS, add_command, names
 from gitmem.errors import GitmemError
 from gitmem.hints import command
@@ -20,8 +21,6 @@ _GROUPS = {
 }
 _TAKE_CONTENT = ("write", "edit", "revise", "resolve", "session log")
 _HELP_FLAGS = ["--help", "-h"]
-# The options that may come before the command's name, and how many words each takes.
-_LEADING = {"--json": 1, "--vault": 2, "-C": 2, "--scope": 2, "--agent": 2}
 
 
 def main(arguments: list[str]) -> int:
@@ -75,18 +74,11 @@ def _new_app(**settings: Any) -> typer.Typer:
 
 def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
     """The command's name, and the other words."""
-    at = 0
-    while at < len(arguments) and (size := _leading_words(arguments[at])):
-        at += size
+    at = name_at(arguments)
     for size in (1, 2):
         if (name := " ".join(arguments[at : at + size])) in names():
             return name, arguments[:at] + arguments[at + size :]
     return None, arguments[at:]
-
-
-def _leading_words(word: str) -> int:
-    joined = word.partition("=")[0] in _LEADING or word.startswith("-C")
-    return _LEADING.get(word, int(joined))
 
 
 def _run(app: typer.Typer, program: str, arguments: list[str]) -> int:

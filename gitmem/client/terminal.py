@@ -8,6 +8,8 @@ from typing import Any
 
 hand_back: Callable[..., Any] | None = None
 """Set while the resident process serves a caller that has a terminal."""
+caller: int | None = None
+"""The id of the process that was started for this command, while the resident process runs the command for it."""
 
 
 def at_terminal(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from gitmem.client import terminal
 from gitmem.store.hooking import without_comments
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message, Trailer
@@ -56,7 +57,7 @@ def is_amending() -> bool:
 
 def is_given(option: str) -> bool:
     """Whether the git command above this process has an option; False where the system will not say."""
-    process = os.getppid()
+    process, _ = _described(terminal.caller or os.getpid())
     for _ in range(_MOST_WRAPPERS):
         process, words = _described(process)
         if not words:

@@ -13,6 +13,8 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.store.disk import stamp
+from gitmem.store.gitdir import git_dir_of
 from gitmem.store.place import Place
 from gitmem.store.program import run_git
 from gitmem.store.settings import Settings
@@ -63,7 +65,9 @@ class Repository:
         self.state_dir = self.place.state_dir(self.git_dir)
         self.shared_state_dir = self.common_dir / "gitmem"
         """For what all linked worktrees share."""
-        self.settings = Settings(self.git, self.work_tree, self.common_dir / "config")
+        self.settings = Settings(
+            self.git, self.work_tree, [self.common_dir / "config", self.git_dir / "config.worktree"]
+        )
         self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
         if quarantine:
             self.lib.odb.add_disk_alternate(str(quarantine))
@@ -80,6 +84,11 @@ class Repository:
                 if not (root / ".git").exists():
                     raise
         return cls(root)
+
+    def stamp(self) -> list[object]:
+        """Changes when this repository must be opened again, since something that is read only once has changed."""
+        files = (self.common_dir / "shallow", self.common_dir / "objects" / "info" / "alternates")
+        return [Place.of(self.root), git_dir_of(self.work_tree), *self.settings.stamp(), *map(stamp, files)]
 
     def git(
         self,

@@ -7,8 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import pygit2
+from pygit2.enums import ConfigLevel
+
 from gitmem.errors import GitmemError
 from gitmem.store.disk import stamp
+from gitmem.store.gitdir import git_dir_of
+
+_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG")
 
 
 @dataclass(frozen=True)
@@ -35,16 +41,29 @@ def _plain(text: str) -> str:
 class Settings:
     """One run of `git config`, repeated when `refresh` finds that a file or variable behind it changed."""
 
-    def __init__(self, git: Callable[..., bytes], folder: Path, repository_file: Path) -> None:
+    def __init__(self, git: Callable[..., bytes], folder: Path, own_files: list[Path]) -> None:
+        """`own_files` are the repository's files that settings depend on."""
         self._git = git
         self._folder = folder
-        self._files = {repository_file}
+        self._own_files = own_files
+        self._included: set[Path] = set()
         self._values: dict[str, str] | None = None
         self._seen: list[object] = []
 
     def refresh(self) -> None:
-        if self._values is not None and self._seen != self._sources():
+        if self.have_changed():
             self._values = None
+
+    def have_changed(self) -> bool:
+        return self._values is not None and self._seen != self._sources()
+
+    def stamp(self) -> list[object]:
+        """Changes with the variables and the usual files that settings come from. It does not run git."""
+        variables = {name: os.environ[name] for name in os.environ if name.startswith(_VARIABLES)}
+        user_folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        files = [os.path.expanduser("~/.gitconfig"), os.path.join(user_folder, "git", "config"), *self._own_files]
+        named = filter(None, map(variables.get, ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")))
+        return [variables, *(stamp(str(file)) for file in (*files, *named))]
 
     def get(self, key: str, default: str = "") -> str:
         """`key` as `git config --list` prints it: section and name in lower case."""
@@ -92,18 +111,24 @@ class Settings:
         for origin, entry in zip(fields[0::2], fields[1::2], strict=False):
             key, has_value, value = entry.partition("\n")
             values[key] = value if has_value else "true"
+            if key.startswith("includeif.onbranch:"):
+                self._included.add(git_dir_of(self._folder) / "HEAD")
             if origin.startswith("file:"):
-                self._files.add(self._folder / origin.removeprefix("file:"))
+                self._included.add(file := self._folder / origin.removeprefix("file:"))
+                if key.startswith(("include.", "includeif.")):  # The file that it names may be made later.
+                    self._included.add(file.parent / os.path.expanduser(value))
         self._seen = self._sources()
         return values
 
     def _sources(self) -> list[object]:
-        names = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
-        files: list[Path | str] = [
-            os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
-            *self._files,
-        ]
-        return [*map(os.environ.get, names), *map(stamp, files)]
+        return [*self.stamp(), *map(stamp, self._included)]
+
+
+def reread_home() -> None:
+    """Have libgit2 look for the user's config files again, after HOME or XDG_CONFIG_HOME changed in this process."""
+    for level in (ConfigLevel.GLOBAL, ConfigLevel.XDG):
+        pygit2.settings.search_path[level] = None  # type: ignore[assignment]
+    pygit2.settings.homedir = os.path.expanduser("~")
 
 
 def _login() -> str:

@@ -12,13 +12,14 @@ from gitmem.discovery.roots import current_folder, global_root, is_vault, projec
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.gitdir import real_path
+from gitmem.vaults.kept import open_workspace
 from gitmem.workspace.workspace import Workspace
 
 
 def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Workspace:
     """Only the global vault's root may be no vault yet."""
     if is_vault(root):
-        return Workspace(root, agent=agent, scope=scope)
+        return open_workspace(root, agent, scope)
     if not create:
         raise GitmemError("not_found", "There is no vault here, and no global one yet.", command("init"))
     from gitmem.vaults.create import create_vault

@@ -1,7 +1,7 @@
 """An open vault. It caches the repository and database handles, and nothing that could go stale."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +29,15 @@ class Workspace:
         self.repo = Repository(self.root)
         self.disk = WorkTree(self.repo)
         self.staging = Staging(self.repo)
+        self.turn = threading.RLock()
+        """Held for the length of an operation, since libgit2 serves one thread at a time."""
+        self._locked = False
+        self.give_back: Callable[[Workspace], None] | None = None
+        """For a vault that the resident process keeps open, what `close` does in place of closing it."""
+        self.start_use(agent, scope)
+
+    def start_use(self, agent: str | None, scope: str) -> None:
+        """Set everything that belongs to one user of the vault. The handles and caches outlast it."""
         self.agent = agent
         """The agent that every write is by, unless it names one."""
         self.scope = scope
@@ -40,9 +49,6 @@ class Workspace:
         self.progress: Progress = no_progress
         self.notices: list[str] = []
         """Warnings that belong to no operation, waiting for the next result to carry them."""
-        self.turn = threading.RLock()
-        """Held for the length of an operation, since libgit2 serves one thread at a time."""
-        self._locked = False
 
     @cached_property
     def commits(self) -> CommitIndex:
@@ -88,11 +94,14 @@ class Workspace:
         return taken
 
     def close(self) -> None:
+        for companion in self.companions:
+            companion.close()
+        if self.give_back:
+            self.give_back(self)
+            return
         for name in ("commits", "notes"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
-        for companion in self.companions:
-            companion.close()
 
     def _report(self, task: str, done: int, total: int) -> None:
         self.progress(task, done, total)
