@@ -19,6 +19,8 @@ from gitmem.values import Progress, fold, slug
 if TYPE_CHECKING:
     from gitmem.store.watch import Watch
 
+FILE = f"notes-{VERSION}.db"  # Two releases on one machine must not keep rebuilding each other's index.
+
 _WATCH_FROM = 500  # files; a scan of fewer takes no longer than asking the watcher
 
 
@@ -33,7 +35,7 @@ class NoteIndex:
         self.folder = folder
         self.progress = progress
         self.is_fork = _copy is not None
-        self._cache = _copy or Cache(folder / "notes.db", SCHEMA, VERSION)
+        self._cache = _copy or Cache(folder / FILE, SCHEMA, VERSION)
         self.text = FullText(self._cache)
         self.links = LinkTable(self._cache)
         self._touched: set[str] = set()

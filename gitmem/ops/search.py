@@ -118,7 +118,7 @@ class _Search:
             *newer, _ = self._source.standing.newest_first([hit.path])
             if newer := [path for path in newer if path not in shown]:
                 selected = self._source.index.checksums(self._selection.among(newer))
-                yield from (self._ranking.hit(path, hit.score) for path in newer if path in selected)
+                yield from (self._ranking.hit(path, hit) for path in newer if path in selected)
             if hit.path not in shown:
                 yield hit
             shown.update(newer, [hit.path])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from gitmem.search.ranking import Hit, Ranking
 
 ROOT_NOTE = "MEMORY.md"
+RELEVANT, CLEARLY_RELEVANT = 0.35, 0.5
+"""The `relevance` from which a note is recalled, and from which it is worth sending unasked."""
 
 _MOST_CANDIDATES = 30
 _MOST_IDENTITY = 200
@@ -63,7 +66,7 @@ class VaultRecall:
         while True:
             hits = ranking.top(reach)
             live = [
-                hit if path == hit.path else ranking.hit(path, hit.score)
+                hit if path == hit.path else ranking.hit(path, hit)
                 for hit in hits
                 for path in self._standing.live(hit.path)
             ]
@@ -83,11 +86,14 @@ class VaultRecall:
     def matches(self, hits: list["Hit"], floor: float) -> Iterator[Candidate]:
         notes = self._index.summaries(hit.path for hit in hits)
         for hit in (hit for hit in hits if hit.path in notes):
-            if hit.score >= floor:
-                role: Role = "match" if hit.path in self._hits else "successor"
-                yield from self._with_kin(notes[hit.path], role, float(f"{hit.score:.4g}"))
-            else:
+            if hit.relevance < RELEVANT:
+                self._omit(hit.path, "relevance", "It holds too little of the query.")
+            elif hit.score < floor:
                 self._omit(hit.path, "relevance", "It matches far less well than the best note.")
+            else:
+                role: Role = "match" if hit.path in self._hits else "successor"
+                for offer in self._with_kin(notes[hit.path], role, float(f"{hit.score:.4g}")):
+                    yield replace(offer, note=replace(offer.note, relevance=round(hit.relevance, 2)))
 
     def behind(self, rules: list[Recalled]) -> Iterator[Candidate]:
         """What corrects this vault's mandatory notes, and what they superseded: those compete for room."""

@@ -30,6 +30,8 @@ class Recalled:
     role: Role
     """Why it is here."""
     score: float | None
+    relevance: float | None = None
+    """For a match, how much of the query it is about, from 0 to 1."""
     content: str
     is_cut: bool = False
     sections: list[str] = field(default_factory=list)

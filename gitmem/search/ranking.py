@@ -28,6 +28,8 @@ class Hit(NamedTuple):
     score: float
     part: int
     near: int | None = None  # where in the part the passage nearest in meaning starts
+    relevance: float = 0.0
+    """How much of the query the note is about, from 0 to 1. Unlike the score, it means the same for every query."""
 
 
 class Ranking:
@@ -52,12 +54,15 @@ class Ranking:
         known = {hit.path for hit in self._best}
         lowest, unit = self._best[-1].score if self._best else 1.0, self._pool[-1].score
         rest = (match for match in self._matches(count + len(known)) if match.path not in known)
-        return [*self._best, *(Hit(path, lowest * min(score / unit, 1), part) for path, part, score in rest)][:count]
+        relevance = self._best[-1].relevance if self._best else 0.0
+        later = (Hit(path, lowest * min(score / unit, 1), part, None, relevance) for path, part, score in rest)
+        return [*self._best, *later][:count]
 
-    def hit(self, path: str, score: float) -> Hit:
-        """Any note as a hit, for one that is shown in place of another."""
+    def hit(self, path: str, instead: Hit) -> Hit:
+        """Any note as a hit, with the score of the one in whose place it is shown."""
         own = next((hit for hit in self._best if hit.path == path), None)
-        return own._replace(score=score) if own else Hit(path, score, [*self._index.text.parts_of(path), 0][0])
+        own = own or Hit(path, 0.0, [*self._index.text.parts_of(path), 0][0])
+        return own._replace(score=instead.score, relevance=instead.relevance)
 
     def passages(self, hits: list[Hit]) -> dict[str, Passage]:
         """Where each note answers best."""
@@ -90,7 +95,7 @@ class Ranking:
 
     def _scored(self, nearness: "dict[str, Nearness]") -> list[Hit]:
         if not self.query.terms:
-            return [Hit(path, score / 2, part) for path, part, score in self._pool]
+            return [Hit(path, score / 2, part, relevance=1.0) for path, part, score in self._pool]
         hits = {match.path: Hit(match.path, 0.0, match.part) for match in self._pool}
         named = self._named()
         nearest = sorted(nearness, key=lambda path: (-nearness[path].cosine, path))[:_POOL]
@@ -107,7 +112,12 @@ class Ranking:
                 words = (words + _MEANING_WEIGHT * max(nearness[hit.path].cosine, 0)) / (1 + _MEANING_WEIGHT)
             return words + _NAMED_BONUS * (hit.path in named)
 
-        scored = (hit._replace(score=score(hit)) for hit in hits.values() if hit.part in self._parts)
+        def relevance(hit: Hit) -> float:
+            cosine = nearness[hit.path].cosine if hit.path in nearness else 0.0
+            return max(self._scorer.relevance(self._parts[hit.part]), cosine)
+
+        found = (hit for hit in hits.values() if hit.part in self._parts)
+        scored = (hit._replace(score=score(hit), relevance=relevance(hit)) for hit in found)
         return sorted(scored, key=lambda hit: (-hit.score, hit.path))
 
     def _named(self) -> list[str]:

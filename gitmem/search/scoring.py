@@ -80,6 +80,11 @@ class Scorer:
         total += _TITLE_WEIGHT * (1 + _share_marked(part.names)) * sum(self.weights[term] for term in named)
         return total / (_CEILING * sum(self.weights)) if self.weights else 0.0
 
+    def relevance(self, part: Part) -> float:
+        """The share of the query's weight that a part holds."""
+        held = {found.term for column in part[:4] for found in self.found(column)}
+        return sum(self.weights[term] for term in held) / sum(self.weights) if held else 0.0
+
     def densest(self, body: list[Scored]) -> tuple[float, int]:
         """The weight of the terms in the best passage, and where its first one is. Of equals the shortest wins."""
         best, shortest, start = 0.0, 0, 0

@@ -12,7 +12,7 @@ import pytest
 from gitmem import GitmemError, Vault
 from gitmem.config import Config
 from gitmem.index import notes, parsing
-from gitmem.index.notes import NoteIndex
+from gitmem.index.notes import FILE, NoteIndex
 from gitmem.index.selection import Selection
 from gitmem.search.ranking import Ranking
 from gitmem.store.worktree import WorkTree
@@ -136,7 +136,7 @@ def test_a_damaged_cache_is_rebuilt(vault, put, damage):
     put({"n.md": "okapi"})
     vault.search("okapi")
     vault.close()
-    file = vault.root / ".git/gitmem/notes.db"
+    file = vault.root / ".git/gitmem" / FILE
     file.write_bytes(damage(file.read_bytes()))
     assert len(Vault.open(vault.root).search("okapi").results) == 1
 
@@ -190,4 +190,4 @@ def test_a_file_name_that_is_not_utf8_is_found(vault, put, found):
 def test_reading_and_editing_by_path_build_no_index(vault):
     vault.write("n", content="text")
     vault.edit("n", "append", content=vault.read("n").content)
-    assert not (vault.root / ".git/gitmem/notes.db").exists()
+    assert not (vault.root / ".git/gitmem" / FILE).exists()

@@ -66,6 +66,13 @@ def test_a_match_on_superseded_text_gives_the_live_note(vault):
     assert "**superseded by** memory://db-v2" in bundle.markdown
 
 
+def test_a_question_that_no_note_is_about_recalls_none(vault, put):
+    put({"db.md": "The database password is rotated each month.", "lunch.md": "Lunch is at noon."})
+    bundle = vault.recall("in which month do swallows migrate to Africa?")
+    assert (bundle.notes, bundle.markdown, reasons(bundle)) == ([], "", {"db.md": "relevance"})
+    assert [(note.path, note.relevance) for note in vault.recall("rotate the password").notes] == [("db.md", 1)]
+
+
 def test_drafts_cannot_crowd_out_an_active_note(vault, put):
     put({f"d{n}.md": "---\nstatus: draft\n---\nokapi okapi" for n in range(90)} | {"n.md": f"okapi {FILLER}"})
     assert paths(vault.recall("okapi")) == ["n.md"]

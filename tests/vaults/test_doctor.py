@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from gitmem.dispatch.operation import Place
+from gitmem.index.notes import FILE
 from gitmem.ops.doctor import doctor
 from tests.running import git, gitmem, gitmem_json, put
 from tests.support.hooks import follow, without_gitmem
@@ -55,7 +56,7 @@ def test_it_notices_failed_signing_lost_attributes_and_a_removed_gitmem(vault, m
 
 
 def test_a_damaged_cache_is_rebuilt(vault):
-    put(vault, ".git/gitmem/notes.db", "not a database" * 100)
+    put(vault, f".git/gitmem/{FILE}", "not a database" * 100)
     assert faults(vault) == {}
 
 
