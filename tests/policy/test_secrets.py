@@ -1,3 +1,6 @@
+import random
+from string import ascii_letters, digits
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,11 +55,36 @@ def test_each_format_is_found_in_any_setting_and_encoding(kind, token):
         "-----BEGIN PUBLIC KEY-----\n" + filler(64),
         "risk-" + filler(48),
         "data:image/png;base64," + filler(40) + "AK" + "IA" + filler(16, "Q7Z2") + filler(40),
+        KEY_LINE.format("") + "\nPasteYourOwnPrivateKeyHere\n-----END PRIVATE" + " KEY-----\n",
+        KEY_LINE.format("EC ") + "\nBase64EncodedKeyGoesInThisPlace\n",
+        KEY_LINE.format("") + "\n" + filler(30) + "...\n",
+        f"It starts with `{KEY_LINE.format('')}` and is in deploy/staging/keys/current.",
+        f"The check for `{KEY_LINE.format('')}` came with commit {filler(40, '3f9a0c')}.",
+        "TOKEN=gl" + "pat-your-personal-access-token",
+        "gl" + "pat-REPLACE_WITH_REAL_VALUE",
+        "xo" + "xb-1234-5678-slack-bot-token",
+        "sk" + "_live_InsertTheStripeValueBelow",
+        "Merged sk" + "-admin-dashboard-redesign-and-permissions-cleanup-phase-two today.",
+        "sk" + "-proj-1234-move-k8s-jobs-to-oauth2-and-drop-html-reports-v2",
     ],
-    ids=range(7),
+    ids=range(18),
 )
 def test_talk_of_secrets_is_no_secret(text):
     assert new_secret(None, text.encode()) is None
+
+
+@pytest.mark.parametrize(
+    ("prefix", "extra", "length"),
+    [("gl" + "pat-", "-_", 20), ("sk" + "-admin-", "-_", 40), (KEY_LINE.format("") + "\n", "+/", 26)],
+)
+def test_random_characters_are_not_taken_for_words(prefix, extra, length):
+    choices = random.Random(length).choices
+    for _ in range(2000):
+        assert new_secret(None, (prefix + "".join(choices(ascii_letters + digits + extra, k=length))).encode())
+
+
+def test_a_key_below_a_placeholder_is_found():
+    assert new_secret(None, f"{KEY_LINE.format('')}\nPasteYourOwnPrivateKeyHere\n{filler(64)}".encode())
 
 
 def test_only_a_secret_that_was_not_there_is_new():
