@@ -17,6 +17,7 @@ SETTINGS = (
     "format",
     "in_repo",
     "stamp",
+    "exclude",
     *(f"policy.{rule}" for rule in _RULES),
     "recall.statuses",
     "links.alias_first",
@@ -26,6 +27,8 @@ SETTINGS = (
 @dataclass(frozen=True)
 class Config:
     stamp: str | None = None
+    exclude: tuple[str, ...] = ()
+    """Patterns of the notes that `search`, `recall` and `check` pass over."""
     require_concepts: bool = False
     require_session: bool = False
     protected: tuple[str, ...] = ()
@@ -48,6 +51,7 @@ class Config:
         _refuse_unknown_rules(settings)
         return cls(
             stamp=_setting(settings, "stamp", str, "") or None,
+            exclude=_strings(settings, "exclude", []),
             require_concepts=_setting(settings, "policy.require_concepts", bool, False),
             require_session=_setting(settings, "policy.require_session", bool, False),
             protected=_strings(settings, "policy.protected", []),

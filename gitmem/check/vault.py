@@ -10,6 +10,7 @@ from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
 from gitmem.markdown.supersession import NO_COPIES, Copies
+from gitmem.policy import globs
 from gitmem.policy.findings import Finding
 from gitmem.search.links import Resolver, broken_links
 from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, is_note
@@ -32,7 +33,7 @@ class VaultCheck:
         # A name that only git knows still counts: where case is ignored, a twin never reaches the disk.
         removed = {path for path, state in view.workspace.disk.uncommitted().items() if "D" in state}
         paths = sorted({*self.notes, *view.committed.files()} - removed)
-        yield from name_problems(path for path in paths if not path.startswith(f"{CONFLICTS_FOLDER}/"))
+        yield from name_problems(path for path in paths if self._is_checked(path))
         for number, path in enumerate(paths, 1):
             view.workspace.progress("Checking", number, len(paths))
             yield from self._file_problems(path)
@@ -49,14 +50,18 @@ class VaultCheck:
             yield Finding("unknown_setting", CONFIG_FILE, f"`{name}` has no effect.", hint, "warning")
         yield from self._violations.hand_edits()
         yield from self._violations.agents_commits()
-        yield from self._link_problems()
+        yield from (found for found in self._link_problems() if self._is_checked(found.path))
+
+    def _is_checked(self, path: str) -> bool:
+        """Whether the file is looked at for more than secrets."""
+        return not path.startswith(f"{CONFLICTS_FOLDER}/") and not globs.matches_any(self._view.config.exclude, path)
 
     def _file_problems(self, path: str) -> Iterator[Finding]:
         try:
             if (data := self._view.files.read(path)) is None:
                 return
             yield from self._violations.secrets(path, data)
-            doc = Document.parse(data) if is_note(path) else None
+            doc = Document.parse(data) if is_note(path) and self._is_checked(path) else None
         except OSError as error:
             yield Finding("unreadable", path, f"{error.strerror}.", "Check the file's permissions.")
         except GitmemError as error:

@@ -92,7 +92,7 @@ class Source:
 
     def searchable(self, selection: Selection) -> Selection:
         """The selection without the notes that the config's `exclude` names."""
-        return selection._replace(exclude=())
+        return selection._replace(exclude=self.view.config.exclude)
 
     def ranking(self, query: str, selection: Selection, semantic: bool = True) -> "Ranking":
         from gitmem.search.ranking import Ranking
