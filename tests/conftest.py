@@ -45,6 +45,30 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def shared_resident():
+    from tests.support.resident import Resident
+
+    with Resident() as started:
+        yield started
+
+
+@pytest.fixture
+def resident(shared_resident, monkeypatch):
+    """Every command that the test starts, and every hook that git starts, goes through a resident process."""
+    return shared_resident.use(monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def _resident_on_request(home, request):
+    if request.config.getoption("--resident"):
+        request.getfixturevalue("resident")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--resident", action="store_true", help="Run every command through a resident process.")
+
+
 @pytest.fixture
 def vault(tmp_path, tmp_path_factory):
     """A new vault. Copying one takes a tenth of the time of making one."""

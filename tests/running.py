@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pytest
 
@@ -28,19 +30,46 @@ def git(place, *arguments, check=True, input=None, env=None):
     return done.stdout.removesuffix("\n")
 
 
-def gitmem(place, *arguments, input=b"", env=None, code=0):
-    """Run the command in a vault or a folder, and check its exit code. Output is bytes."""
-    done = subprocess.run(
-        [sys.executable, "-m", "gitmem", *map(str, arguments)],
-        cwd=_folder(place),
-        input=input.encode() if isinstance(input, str) else input,
-        capture_output=True,
-        env={**os.environ, **(env or {})},
-        timeout=120,
-    )
+def gitmem(place, *arguments, input=b"", env=None, code=0, process=False):
+    """Run the command in a vault or a folder, and check its exit code. Output is bytes.
+
+    It runs in the test's process, which is twenty times as quick, unless `process` is set or the call needs its own.
+    """
+    words = [*map(str, arguments)]
+    data = input.encode() if isinstance(input, str) else input
+    environment = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
+    if process or _needs_a_process(words, env or {}):
+        command = [sys.executable, "-m", "gitmem", *words]
+        done = subprocess.run(
+            command, cwd=_folder(place), input=data, capture_output=True, env=environment, timeout=120
+        )
+    else:
+        done = _in_this_process(words, _folder(place), data, environment)
     assert b"Traceback" not in done.stderr and b"Unexpected failure" not in done.stdout + done.stderr, done
     assert code is None or done.returncode == code, done
     return done
+
+
+def _needs_a_process(words, env):
+    return (
+        sys.platform != "linux"
+        or os.environ.get("GITMEM_RESIDENT") != "0"
+        or threading.current_thread() is not threading.main_thread()
+        or any(name.startswith(("PYTHON", "LC_", "HF_")) for name in env)
+        or not {"mcp", "agent-hook"}.isdisjoint(words)
+    )
+
+
+def _in_this_process(words, folder, data, environment):
+    from gitmem.daemon.caller import Caller, run_as
+
+    os.umask(umask := os.umask(0))
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        os.pwrite(stdin.fileno(), data, 0)
+        code = run_as(Caller(words, environment, umask, folder, [file.fileno() for file in (stdin, stdout, stderr)]))
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(words, code, stdout.read(), stderr.read())
 
 
 def gitmem_json(place, *arguments, **options):
