@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.config import Config
 from gitmem.index.cache import Cache
+from gitmem.index.citations import CitationTable
 from gitmem.index.fulltext import FullText
 from gitmem.index.links import LinkTable
 from gitmem.index.refresh import Refresh
@@ -38,6 +39,7 @@ class NoteIndex:
         self._cache = _copy or Cache(folder / FILE, SCHEMA, VERSION)
         self.text = FullText(self._cache)
         self.links = LinkTable(self._cache)
+        self.citations = CitationTable(self._cache)
         self._touched: set[str] = set()
         self._scanned: WorkTree | None = None  # the disk, while the index is known to have caught up with it
         self._watch: Watch | None = None

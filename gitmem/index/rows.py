@@ -8,6 +8,7 @@ from gitmem.index import names
 from gitmem.index.selection import scalars
 from gitmem.index.tables import PART_BITS, Row, Rows, name_rows, stored
 from gitmem.index.words import GAP, respellings, searchable
+from gitmem.markdown.code_refs import PINS, citations
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import links
@@ -16,8 +17,8 @@ from gitmem.markdown.status import stated_successor
 from gitmem.values import fold, slug, stem
 
 _PART_SIZE = 12_000  # characters
-# These are searched as the note's names or tags, or are about other notes.
-_UNSEARCHED_KEYS = ("title", "aliases", "alias", "tags", "supersedes", "superseded_by")
+# These are searched as the note's names or tags, or are about other notes, or are checksums.
+_UNSEARCHED_KEYS = ("title", "aliases", "alias", "tags", "supersedes", "superseded_by", PINS)
 
 
 def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool) -> Rows:
@@ -36,6 +37,10 @@ def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool)
         "labels": [(stored(key), stored(fold(text))) for key, text in pairs],
         "links": list(_link_rows(doc, alias_first)),
         "successors": [(successor.kind, stored(successor.target))] if successor else [],
+        "citations": [
+            (place, *map(stored, (each.source, each.path, "\n".join(each.pins))))
+            for place, each in enumerate(citations(doc))
+        ],
         "outlines": [(json.dumps(sections),)] if sections else [],
         "parts": list(_part_rows(path, doc, labels, known_as)),
     }

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from gitmem.index.names import Name, key
 from gitmem.index.words import TOKENIZER
 
-VERSION = 5
+VERSION = 6
 
 # A long note is several rows of `parts`, numbered within its file's id. SQLite's highlighter is quadratic in
 # the size of a row, and short rows also let one good stretch of a long note rank well.
@@ -33,6 +33,10 @@ CREATE TABLE links (
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links (key, concept);
 CREATE TABLE successors (file INTEGER PRIMARY KEY, kind TEXT, target TEXT);
+CREATE TABLE citations (
+    file INTEGER, place INTEGER, source TEXT, cited TEXT, pins TEXT, PRIMARY KEY (file, place)
+) WITHOUT ROWID;
+CREATE INDEX citations_by_path ON citations (cited);
 CREATE TABLE outlines (file INTEGER PRIMARY KEY, sections TEXT);
 CREATE VIRTUAL TABLE parts USING fts5(
     names, labels, body, respellings, line UNINDEXED, tokenize="{TOKENIZER}"
@@ -64,7 +68,7 @@ def remove(db: sqlite3.Connection, file: int) -> None:
     first, last = file << PART_BITS, ((file + 1) << PART_BITS) - 1
     db.execute("DELETE FROM parts WHERE rowid BETWEEN ? AND ?", (first, last))
     db.execute("DELETE FROM notes WHERE id = ?", (file,))
-    for table in ("labels", "names", "links", "successors", "outlines"):
+    for table in ("labels", "names", "links", "successors", "citations", "outlines"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
 

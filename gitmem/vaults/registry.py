@@ -80,7 +80,7 @@ class Registry:
         if root not in self._opened or not is_vault(root):
             self._opened[root] = open_root(root, name, self._workspace.agent, create=create)
         other = self._opened[root]
-        other.agent, other.progress = self._workspace.agent, self._workspace.progress
+        other.agent, other.progress, other.start = self._workspace.agent, self._workspace.progress, self._start
         return other
 
     def refresh(self) -> None:
@@ -109,6 +109,7 @@ def open_vault(
     if not (create or is_vault(root) or is_pinned(vault, scope)):
         require_cloned(start)
     workspace = open_root(root, scope_of(root, start), agent, create=create)
+    workspace.start = start
     if not is_pinned(vault, scope):
         workspace.others = registry = Registry(workspace, start)
         registry.refresh()

@@ -19,6 +19,7 @@ from gitmem.values import CONFIG_FILE, Progress, no_progress
 
 if TYPE_CHECKING:
     from gitmem.index.notes import NoteIndex
+    from gitmem.index.verdicts import Verdicts
 
 
 class Workspace:
@@ -42,6 +43,8 @@ class Workspace:
         """The agent that every write is by, unless it names one."""
         self.scope = scope
         """`global`, `project`, a name from the user's config, or `vault` for any other."""
+        self.start = self.root
+        """The folder that the caller works in. It says which of the code's linked worktrees they see."""
         self.companions: list[Workspace] = []
         """The vaults that `search` and `recall` cover as well."""
         self.others: Iterable[Workspace] = ()
@@ -59,6 +62,12 @@ class Workspace:
         from gitmem.index.notes import NoteIndex
 
         return NoteIndex(self.repo.state_dir, self._report)
+
+    @cached_property
+    def verdicts(self) -> "Verdicts":
+        from gitmem.index.verdicts import Verdicts
+
+        return Verdicts(self.repo.state_dir)
 
     @property
     def config(self) -> Config:
@@ -99,7 +108,7 @@ class Workspace:
         if self.give_back:
             self.give_back(self)
             return
-        for name in ("commits", "notes"):
+        for name in ("commits", "notes", "verdicts"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
 
