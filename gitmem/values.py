@@ -13,8 +13,10 @@ CONFIG_FILE = ".gitmem.toml"
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
 _ATTACHMENTS = (
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp", ".pdf", ".canvas", ".excalidraw", ".drawio"),
-    *(".mp3", ".m4a", ".ogg", ".wav", ".mp4", ".mov", ".webm"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp", ".heic", ".tif", ".tiff"),
+    *(".mp3", ".m4a", ".ogg", ".opus", ".flac", ".wav", ".mp4", ".mkv", ".mov", ".ogv", ".webm"),
+    *(".pdf", ".epub", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf"),
+    *(".canvas", ".base", ".excalidraw", ".drawio"),
 )
 
 Progress = Callable[[str, int, int], None]
@@ -58,10 +60,14 @@ def is_note(path: str) -> bool:
     return path[-3:].lower() == ".md" and "/." not in folder
 
 
+def is_attachment(path: str) -> bool:
+    """Whether a path is that of a picture, a recording or a document, and is not hidden."""
+    return path.lower().endswith(_ATTACHMENTS) and "/." not in "/" + path
+
+
 def is_vault_file(path: str) -> bool:
     """Whether a file that lies among code belongs to the notes: a note, a picture or document, or gitmem's own."""
-    is_attachment = path.lower().endswith(_ATTACHMENTS) and "/." not in "/" + path
-    return is_note(path) or is_attachment or path == CONFIG_FILE or path.startswith(CONFLICTS_FOLDER + "/")
+    return is_note(path) or is_attachment(path) or path == CONFIG_FILE or path.startswith(CONFLICTS_FOLDER + "/")
 
 
 def is_text(path: str) -> bool:

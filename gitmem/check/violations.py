@@ -24,6 +24,8 @@ from gitmem.store.trees import FileEdit
 from gitmem.values import Actor, Change, is_note
 from gitmem.workspace.view import View
 
+_REPORTED_BY_FILE = ("secret", "too_large", "conflict")
+
 
 class Violations:
     def __init__(self, view: View) -> None:
@@ -64,7 +66,7 @@ class Violations:
             if (change.new if change.old is None else change.old) in moved and None in (change.old, change.new):
                 continue
             found = Policy(view.config).against_hand_edit([change], Actor(), view.committed.read)
-            for finding in (each for each in found if each.code not in ("secret", "too_large")):  # Reported by file.
+            for finding in (each for each in found if each.code not in _REPORTED_BY_FILE):
                 message = f"A hand edit cannot be committed. {finding.message}"
                 hint = "See it with `" + command("diff", change.path) + "`. " + finding.hint
                 yield Finding(finding.code, change.path, message, hint)

@@ -2,12 +2,16 @@
 
 import stat
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from gitmem.commit.attachments import choose_attachments
 from gitmem.config import Config
+from gitmem.draft.warnings import lost_text
 from gitmem.errors import Code
+from gitmem.hints import command
 from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy
+from gitmem.policy.rules import too_large_to_push
 from gitmem.store import filters, trailers
 from gitmem.store.commits import write_commit
 from gitmem.store.repository import blob_id
@@ -16,9 +20,11 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import EXECUTABLE, FILE, Entry, build_tree
 from gitmem.values import CONFIG_FILE, MAX_BATCH, Actor, Change, is_note
+from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _SETTINGS = (CONFIG_FILE, ".gitattributes", ".gitignore")
+_BLANK = b"\0 \t\r\n"  # A power cut can leave a file full of NULs.
 
 
 @dataclass
@@ -30,6 +36,7 @@ class Captured:
     """What each path that passed holds at `tip`, and on disk."""
     changed: list[str] = field(default_factory=list)
     refused: list[Finding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -71,23 +78,29 @@ class Capture:
         for number, path in enumerate(paths):
             self.workspace.progress("Committing notes", number + 1, len(paths))
             committed, staged, data = head.entry(path), self.workspace.staging.entry(path), disk.read(path)
+            if committed and not staged and disk.matches_ignore_rule(path):
+                data = None  # After `git rm --cached`, the file that stays is private.
             stored = self._stored(path, data, committed)
             entry = None if stored is None else Entry(blob_id(stored), self._mode(path, staged or committed))
             versions = [data] if entry != committed else []
             if between := staged is not None and staged.is_file and staged not in (committed, entry):
                 versions.insert(0, filters.smudge(repo, path, staged.blob))
-            if refused := self._refusals(path, versions, head, origins, Policy(config)):
+            if not versions:
+                result.entries[path] = entry
+                continue
+            changes = _changes(path, versions, head, origins.get(path))
+            if refused := [*too_large_to_push(path, stored)] or self._refusals(changes, head, Policy(config)):
                 result.refused += refused
                 continue
             result.entries[path] = entry
             if between:
                 self._staged[path] = staged
-            if versions:
-                result.changed.append(path)
-                yield from [] if stored is None else [stored]
+            result.changed.append(path)
+            result.warnings += _likely_accident(changes[-1], head)
+            yield from [] if stored is None else [stored]
 
     def _renames(self, paths: list[str], head: Tree) -> dict[str, str]:
-        """Both ends of each move that changed no byte, each to the old path. Those are no deletions."""
+        """For exact renames, maps the old and new paths to the old path."""
         disk = self.workspace.disk
         gone = {head.blob(path): path for path in paths if head.exists(path) and not disk.exists(path)}
         origins = {}
@@ -97,15 +110,7 @@ class Capture:
                 origins[path] = origins[source] = source
         return origins
 
-    def _refusals(
-        self, path: str, versions: list[bytes | None], head: Tree, origins: dict[str, str], policy: Policy
-    ) -> list[Finding]:
-        if not versions:
-            return []
-        old = head.read(origins.get(path, path))
-        changes = [Change(path, old, version) for version in versions]
-        if path in origins:
-            changes = [replace(change, new=change.new or old, moved_from=origins[path]) for change in changes]
+    def _refusals(self, changes: list[Change], head: Tree, policy: Policy) -> list[Finding]:
         found = policy.against_hand_edit(changes, self.actor, head.read)
         blocking = [finding for finding in found if finding.code not in self.waived]
         if self.actor.overrides_rules and all(finding.code != "too_large" for finding in blocking):
@@ -140,6 +145,21 @@ class Capture:
         return write_commit(repo, build_tree(repo, parent.id, changed), parents, message, author)
 
 
+def _changes(path: str, versions: list[bytes | None], head: Tree, origin: str | None) -> list[Change]:
+    """Each version against the committed one. Both ends of a rename count as a move, and not as a deletion."""
+    old = head.read(origin or path)
+    return [Change(path, old, (version or old) if origin else version, origin) for version in versions]
+
+
+def _likely_accident(change: Change, head: Tree) -> Iterator[str]:
+    """A note that lost its text is committed, since a person may mean it. More often a program failed to save it."""
+    path, old, new = change.path, change.old, change.new
+    if is_note(path) and old and new is not None:
+        is_emptied = old.strip(_BLANK) and not new.strip(_BLANK)
+        if loss := "has been emptied" if is_emptied else lost_text(old, new):
+            yield f"{path} {loss}. If nobody meant that: " + command("restore", path, "--at", (head.commit or "")[:12])
+
+
 def commit_trailers(op: str, paths: list[str], agent: str | None, overrides: Iterable[str]) -> list[Trailer]:
     """What every commit of gitmem's says. Past the size of a batch, the paths are left to the diff."""
     return [
@@ -157,6 +177,16 @@ def hand_edits(workspace: Workspace, status: Iterable[str] | None = None) -> lis
         for path in (workspace.disk.uncommitted() if status is None else status)
         if (is_note(path) or path in _SETTINGS) and not stat.S_ISLNK(workspace.disk.mode(path))
     ]
+
+
+def with_attachments(workspace: Workspace, paths: list[str] | None = None) -> list[str]:
+    """Some hand edits and the attachments that those notes link to; by default all, and those of any note."""
+    status = workspace.disk.uncommitted()
+    chosen = hand_edits(workspace, status) if paths is None else paths
+    others = sorted(path for path in status.keys() - set(chosen) if not is_note(path))
+    taken, warnings = choose_attachments(View.now(workspace), others, paths)
+    workspace.notices += warnings
+    return [*chosen, *taken]
 
 
 def left_out(refused: Iterable[Finding]) -> list[str]:

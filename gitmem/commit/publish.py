@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
@@ -10,6 +11,7 @@ from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.policy.findings import Finding
+from gitmem.policy.rules import new_conflict_markers
 from gitmem.store import filters, proposals, trailers
 from gitmem.store.commits import write_commit
 from gitmem.store.journal import RefUpdate, publish
@@ -20,7 +22,7 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.staging import Staging
 from gitmem.store.trailers import Message, claim_trailers
 from gitmem.store.trees import FILE, Difference, Entry, build_tree
-from gitmem.values import CONFLICTS_FOLDER, Actor
+from gitmem.values import CONFLICTS_FOLDER, Actor, Change
 from gitmem.workspace.workspace import Workspace
 
 
@@ -83,6 +85,7 @@ def publish_capture(capture: Capture, paths: Iterable[str]) -> Captured:
         if captured.tip and captured.tip != old:
             updates = [Difference(path, entry, entry) for path, entry in captured.entries.items()]
             workspace.notices += advance(workspace, old, captured.tip, capture.subject or capture.op, updates)
+            workspace.notices += captured.warnings
     return captured
 
 
@@ -96,6 +99,7 @@ def _publish_hand_edits(draft: Draft, paths: list[str]) -> Published:
     if request.dry_run:
         with workspace.locked(), index_locked(workspace):
             captured = capture.run(paths, store=False)
+        draft.warnings += captured.warnings
         return Published(None, captured.changed, captured.refused)
     captured = publish_capture(capture, paths)
     return Published(captured.tip if captured.changed else None, captured.changed, captured.refused)
@@ -134,8 +138,19 @@ def _publish_proposal(draft: Draft, ref: str) -> str:
 
 def _capture_first(draft: Draft, paths: list[str]) -> Captured:
     """Only the files that the draft changes; a hand edit that breaks the policy must not ride in under it."""
-    person = Actor(force=draft.actor.overrides_rules)
-    captured = Capture(draft.workspace, person).run(paths)
+    workspace, files = draft.workspace, draft.files
+    for path in (path for path in paths if files.original(path) is not None and not workspace.staging.entry(path)):
+        if workspace.disk.matches_ignore_rule(path):
+            message = f"{path} is a file that git ignores, and this would replace or commit it."
+            raise GitmemError("exists", message, "Move that file away first.", path=path)
+    capture = Capture(workspace, Actor(force=draft.actor.overrides_rules))
+    captured = capture.run(paths)
+    marked = [finding.path for finding in captured.refused if finding.code == "conflict"]
+    results = (Change(path, draft.committed.read(path), files.read(path)) for path in marked)
+    if marked and not any(chain.from_iterable(map(new_conflict_markers, results))):  # This write removes the markers.
+        capture.waived = ["conflict"]
+        captured = capture.run(paths)
+    draft.warnings += captured.warnings
     for finding in captured.refused:
         message = f"{finding.path} has a hand edit that cannot be committed. {finding.message}"
         hint = "See it with `" + command("diff", finding.path) + "`. " + finding.hint

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from gitmem import paths
+from gitmem.config import Config
 from gitmem.draft.names import DraftNames
 from gitmem.draft.request import Request
 from gitmem.errors import Code, GitmemError
@@ -15,12 +16,13 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.policy.findings import Finding, refusal
 from gitmem.policy.judge import Policy
+from gitmem.policy.rules import locked, with_rules_of
 from gitmem.store import trailers
 from gitmem.store.overlay import Overlay
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.store.trailers import Trailer
-from gitmem.values import MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
 from gitmem.workspace import lookup
 from gitmem.workspace.view import Note, View
 from gitmem.workspace.workspace import Workspace
@@ -34,6 +36,9 @@ class Draft(View):
         self.files: Overlay = Overlay(self.repo, base)
         self.request = request
         self.actor: Actor = request.actor
+        if self.actor.agent:  # It may have edited the file on disk, so the committed rules bind it too.
+            head = Tree(self.repo, self.repo.tip())
+            self.config = with_rules_of(self.config, Config.parse(head.read(CONFIG_FILE)))
         self.policy = Policy(self.config, proposing=request.proposal is not None)
         self.subject = ""
         self.trailers: list[Trailer] = []
@@ -220,6 +225,10 @@ class Draft(View):
     def _judge(self, changes: Iterable[Change]) -> None:
         real = [change for change in changes if change.moved_from or change.old != change.new]
         self.enforce(self.policy.against_changes(real, self.actor))
+        for change in real if self.actor.agent else ():
+            # An uncommitted edit, or deletion, that takes the label away does not unlock a note.
+            if is_note(change.source) and (committed := self.committed.read(change.source)) != change.old:
+                self.enforce(locked(change.source, committed, self.actor))
 
     def _require_distinct(self, source: str, target: str) -> None:
         """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""

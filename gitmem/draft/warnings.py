@@ -23,14 +23,15 @@ def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
         yield r"The text is one line with `\n` in it, and was kept so. For several lines, pipe them in or use --file."
     for change in draft.changes():
         if change.new is not None and is_note(change.path):
-            if loss := _loss(change.old or b"", change.new):
+            if loss := lost_text(change.old or b"", change.new):
                 undo = " To undo it: " + command("undo", commit[:12]) if commit and draft.on_disk else ""
                 yield f"{change.path} {loss}." + undo
             if problem := _new_expiry_problem(change):
                 yield f"{change.path}: {problem}"
 
 
-def _loss(old: bytes, new: bytes) -> str | None:
+def lost_text(old: bytes, new: bytes) -> str | None:
+    """Says how much a note lost, if that is much."""
     if len(old) <= len(new):
         return None
     before, after = len(old.splitlines()), len(new.splitlines())

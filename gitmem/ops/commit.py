@@ -4,7 +4,7 @@ import stat
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
-from gitmem.commit.hand_edits import hand_edits, left_out
+from gitmem.commit.hand_edits import left_out, with_attachments
 from gitmem.commit.transaction import write
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument
@@ -34,7 +34,7 @@ def commit(
 ) -> Committed:
     """Commit hand edits to notes. A file that breaks a rule stays uncommitted, and is reported.
 
-    Attachments and other files are committed only when you name them.
+    New attachments that the notes link to go along; other files only when you name them.
 
     Example:
         gitmem commit -m "Tidied the plans"
@@ -66,7 +66,7 @@ def commit(
 
 def _chosen(workspace: Workspace, names: list[str] | None) -> list[str]:
     if not names:
-        return hand_edits(workspace)
+        return with_attachments(workspace)
     disk, chosen = workspace.disk, []
     uncommitted = [path for path in disk.uncommitted() if not stat.S_ISLNK(disk.mode(path))]
     for name in names:
@@ -77,4 +77,4 @@ def _chosen(workspace: Workspace, names: list[str] | None) -> list[str]:
             if path in (given, with_suffix(given)) or f"/{path}".startswith(f"/{given}".rstrip("/") + "/")
         ]
         chosen += found or ([] if not given or disk.mode(given) else [find_path(View.now(workspace), name)])
-    return list(dict.fromkeys(chosen))
+    return with_attachments(workspace, list(dict.fromkeys(chosen)))

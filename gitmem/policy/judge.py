@@ -44,7 +44,12 @@ class Policy:
     def against_hand_edit(self, versions: Sequence[Change], actor: Actor, committed: Committed) -> list[Finding]:
         """The errors in one file's uncommitted versions: the staged one, if it differs, and the one on disk."""
         found = [found for change in versions for found in rules.too_large(change.path, change.new)]
-        found = found or [*self.against_changes(versions, actor), *self._new_claims(versions[-1], actor, committed)]
+        found = found or [
+            *self.against_changes(versions, actor),
+            *self._new_claims(versions[-1], actor, committed),
+            *rules.new_conflict_markers(versions[-1]),
+            *rules.against_config_change(versions[-1]),
+        ]
         return [finding for finding in found if finding.blocks]
 
     def against_committed(self, change: Change, actor: Actor, committed: Committed) -> list[Finding]:

@@ -1,6 +1,7 @@
 """The single rules. `judge.py` says which of them apply to a write, a hand edit and a commit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gitmem.config import Config
 from gitmem.errors import GitmemError
@@ -10,12 +11,15 @@ from gitmem.markdown.labels import is_locked, label
 from gitmem.markdown.links import concepts
 from gitmem.policy import globs
 from gitmem.policy.findings import Finding, Severity
+from gitmem.policy.markers import marker_lines
 from gitmem.policy.secrets import Secret, new_secret
 from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note
 
 MESSAGE = "the message"
 """Stands for the path in a finding about a commit message."""
 CONCEPT_RULES = ("no_concept", "orphaned")
+MAX_FILE_BYTES = 100 * 2**20
+"""GitHub refuses every push that holds a larger file, even if a later commit deletes it."""
 
 
 def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
@@ -23,7 +27,7 @@ def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding
     if is_immutable(data):
         hint = "Amend it with a new note: " + command("write", "NEW", "--meta", f"corrects={path}")
         yield Finding("immutable", path, f"{path} is episodic, so it cannot be changed.", hint)
-    yield from _locked(path, data, actor)
+    yield from locked(path, data, actor)
 
 
 def is_protected(path: str, config: Config) -> bool:
@@ -48,6 +52,23 @@ def secret_in_text(text: str, name: str = MESSAGE) -> Iterator[Finding]:
 def too_large(path: str, data: bytes | None) -> Iterator[Finding]:
     if is_note(path) and len(data or b"") > MAX_NOTE_BYTES:
         yield Finding("too_large", path, f"{path} is larger than 16 MiB.", "Split it into smaller notes.")
+
+
+def too_large_to_push(path: str, stored: bytes | None) -> Iterator[Finding]:
+    """`stored` is the file as git would store it, which a filter such as LFS makes small."""
+    if len(stored or b"") > MAX_FILE_BYTES:
+        message = f"{path} is larger than 100 MiB, and git hosts refuse such a file."
+        yield Finding("too_large", path, message, "Store it with Git LFS (`git lfs track`), or link to it elsewhere.")
+
+
+def new_conflict_markers(change: Change) -> Iterator[Finding]:
+    def lines(data: bytes | None) -> list[int]:
+        doc = _readable(data)
+        return list(marker_lines(doc)) if doc else []
+
+    if is_note(change.path) and (found := lines(change.new)) and len(found) > len(lines(change.old)):
+        message = f"Line {found[0]} of {change.path} is a conflict marker that a merge left."
+        yield Finding("conflict", change.path, message, "Keep the text that you want, and delete the markers.")
 
 
 def secret_finding(path: str, secret: Secret) -> Finding:
@@ -75,7 +96,7 @@ def against_note_change(change: Change, actor: Actor, config: Config) -> Iterato
     """The rules on immutable and locked notes, and on concepts."""
     source = change.source
     if change.old == change.new and is_note(change.path):
-        yield from _locked(source, change.old, actor)
+        yield from locked(source, change.old, actor)
         return
     yield from untouchable(source, change.old, actor)
     old, new = _readable(change.old), _readable(change.new)
@@ -89,7 +110,7 @@ def against_note_change(change: Change, actor: Actor, config: Config) -> Iterato
         yield Finding("orphaned", change.path, message, "Keep one, or add another.", severity)
 
 
-def _locked(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
+def locked(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
     if actor.agent and (doc := _readable(data)) and is_locked(doc):
         hint = "Ask a person to change or unlock it: " + command("edit", path, "set_metadata", "--unset", "locked")
         yield Finding("locked", path, f"{path} is locked against agents.", hint)
@@ -115,11 +136,24 @@ def against_config_change(change: Change) -> Iterator[Finding]:
         yield Finding(
             "protected", CONFIG_FILE, f"Removing {CONFIG_FILE} would switch every rule off.", "Keep the file."
         )
+    elif change.path == CONFIG_FILE and (change.old or b"").strip() and not (change.new or b"").strip():
+        message = f"{CONFIG_FILE} is empty, which would switch every rule off."
+        yield Finding("protected", CONFIG_FILE, message, f"To put it back: git checkout HEAD -- {CONFIG_FILE}")
     elif change.path == CONFIG_FILE:
         try:
             Config.parse(change.new)
         except GitmemError as error:
             yield Finding("usage", CONFIG_FILE, error.message, error.hint)
+
+
+def with_rules_of(config: Config, other: Config) -> Config:
+    """`config`, with the rules of both."""
+    return replace(
+        config,
+        protected=tuple(dict.fromkeys(config.protected + other.protected)),
+        require_concepts=config.require_concepts or other.require_concepts,
+        require_session=config.require_session or other.require_session,
+    )
 
 
 def extends_transcript(change: Change) -> bool:

@@ -98,13 +98,13 @@ class WorkTree:
         """Whether a folder may hold notes. Beside code, ignored folders hold thousands of built or fetched files."""
         if folder.rpartition("/")[2].startswith("."):
             return False
-        if not (self.repo.in_repo and self._matches_ignore_rule(folder + "/")):
+        if not (self.repo.in_repo and self.matches_ignore_rule(folder + "/")):
             return True
         return bool(Tree(self.repo, self.repo.tip()).children(folder))
 
     def is_ignored(self, path: str) -> bool:
         """As in git, a rule does not hide a file that is already committed."""
-        return self._matches_ignore_rule(path) and not Tree(self.repo, self.repo.tip()).exists(path)
+        return self.matches_ignore_rule(path) and not Tree(self.repo, self.repo.tip()).exists(path)
 
     def ignore_stamp(self) -> str:
         above = [folder / ".gitignore" for folder in self.root.parents[: self.repo.prefix.count("/")]]
@@ -115,7 +115,7 @@ class WorkTree:
         """Each path that differs from HEAD, staged or on disk, with git's two status letters."""
         return status(self.repo.place)
 
-    def _matches_ignore_rule(self, path: str) -> bool:
+    def matches_ignore_rule(self, path: str) -> bool:
         try:
             return self.repo.lib.path_is_ignored(self.repo.prefix + path)
         except UnicodeError:

@@ -85,7 +85,7 @@ def create_vault(
         paths = {*ours, *filter(is_note, untracked)}
         # Notes that were there first are taken as they are; only a secret keeps one out.
         subject = "Start a gitmem vault" if created else "Adopt notes and settings"
-        waived: tuple[Code, ...] = ("no_concept", "protected") if created else ("no_concept",)
+        waived: tuple[Code, ...] = ("no_concept", "conflict", "protected") if created else ("no_concept", "conflict")
         capture = Capture(workspace, Actor(agent), "init", subject, reason, waived=waived)
         captured = despite_races(lambda: publish_capture(capture, paths))
     workspace.notices += install(workspace)
