@@ -46,6 +46,12 @@ class CommitCheck:
     def edits(self) -> list[FileEdit]:
         return own_edits(self.tree, self.parents, self.message)
 
+    @property
+    def is_code_only(self) -> bool:
+        """Whether it is a commit to the code around an in-repo vault, which is none of gitmem's business."""
+        about_notes = (trailers.OP, trailers.SUPERSEDES, trailers.SUPERSEDED_BY, trailers.REINSTATES)
+        return self.repo.in_repo and not (self.edits or any(map(self.message.values, about_notes)))
+
     @cached_property
     def overrides(self) -> set[str]:
         """The rules that its author set aside, which only a person can."""
@@ -64,7 +70,7 @@ class CommitCheck:
 
     def secrets(self) -> Iterator[Finding]:
         """The first new one in the message and in each file. One that only changes places is not new."""
-        if "secret" in self.overrides:
+        if "secret" in self.overrides or self.is_code_only:
             return
         message = self.message
         text = "\n\n".join([message.subject, message.body, *(f"{key}: {value}" for key, value in message.trailers)])

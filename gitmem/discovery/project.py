@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gitmem.discovery.roots import PROJECT_FOLDER, global_root, is_vault, nearest_root
+from gitmem.discovery.roots import PROJECT_FOLDER, global_root, in_repo_root, is_vault, nearest_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.gitdir import code_roots, main_work_tree, may_have_remote_branch
@@ -24,6 +24,8 @@ def project_home(start: Path) -> Path:
         raise GitmemError("usage", f"{start} is in no git repository, so there is no project.", hint)
     if is_vault(nearest):
         raise GitmemError("usage", f"{nearest} is a vault itself, and needs no other.", command("status"))
+    if inner := in_repo_root(start):
+        raise GitmemError("exists", f"This project keeps its notes with the code, in {inner}.", command("status"))
     for root in code_roots(nearest):
         if is_vault(root / PROJECT_FOLDER) and root / PROJECT_FOLDER != global_root():
             return root

@@ -38,6 +38,8 @@ def judge_commit(repo: Repository, message_file: Path | None) -> list[Finding]:
     commit = _pending(repo, written.message if written else Message(""))
     if not (commit.tree.exists(CONFIG_FILE) or commit.before.exists(CONFIG_FILE)):
         return []
+    if commit.is_code_only:
+        return []
     policy = Policy(_config(commit), is_proposal(repo.head_ref()))
     findings = [*_breaches(commit, policy), *commit.secrets()]
     lacking, faults = check_claims(commit, policy) if written else ([], [])

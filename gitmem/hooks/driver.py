@@ -13,12 +13,12 @@ _APPENDS_SEARCHED = 1000
 
 
 def main(arguments: list[str]) -> int:
-    """Takes git's `%O %A %B %L`: the base, ours (and the result), theirs, and the length of a marker."""
+    """Takes git's `%O %A %B %L %P`: the base, ours (and the result), theirs, the length of a marker, and the path."""
     try:
         base, ours, theirs = map(Path, arguments[:3])
         size = int(arguments[3]) if arguments[3:] else 7
         texts = [file.read_bytes() for file in (base, ours, theirs)]
-        if not (merged := merge(*texts)).clean and _rivals_were_appended(merged):
+        if not (merged := merge(*texts)).clean and _rivals_were_appended(merged, "".join(arguments[4:5])):
             merged = merge(*texts, appended=True)
         write_atomic(ours, merged.with_markers(marker_size=size))
     except Exception as failure:
@@ -29,14 +29,16 @@ def main(arguments: list[str]) -> int:
     return 0 if merged.clean else OBJECTION
 
 
-def _rivals_were_appended(merged: Merged) -> bool:
+def _rivals_were_appended(merged: Merged, path: str) -> bool:
     """Git does not tell a driver which commits it merges, so the latest on every branch are searched."""
     from gitmem.errors import GitmemError
+    from gitmem.store.place import vault_around
     from gitmem.store.repository import Repository
     from gitmem.treemerge.appends import rivals_were_appended
 
     pulled = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     try:
-        return rivals_were_appended(Repository(Path.cwd()), merged, [f"-{_APPENDS_SEARCHED}", "--all", *pulled])
+        root = vault_around(Path.cwd(), (Path.cwd() / path).parent) or Path.cwd()
+        return rivals_were_appended(Repository(root), merged, [f"-{_APPENDS_SEARCHED}", "--all", *pulled])
     except GitmemError:
         return False

@@ -9,8 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.policy.findings import Finding
 from gitmem.policy.secrets import redacted
 from gitmem.store.hook_files import OBJECTION
-from gitmem.store.hooking import open_receiving
-from gitmem.store.repository import Repository
+from gitmem.store.hooking import vaults_committed_to, vaults_pushed_to
 
 _USAGE = "usage: gitmem git-hook pre-commit | commit-msg FILE | pre-receive"
 _COULD_NOT_RUN = 3
@@ -39,16 +38,18 @@ def main(arguments: list[str]) -> int:
 def _before_commit(message_file: Path | None) -> list[Finding]:
     from gitmem.hooks.committing import judge_commit
 
-    return judge_commit(Repository(Path.cwd()), message_file)
+    return [finding for repo in vaults_committed_to(Path.cwd()) for finding in judge_commit(repo, message_file)]
 
 
 def _pre_receive() -> list[Finding]:
     from gitmem.check.push import Update, judge_push
 
     quarantine = Path(given).resolve() if (given := os.environ.get("GIT_QUARANTINE_PATH")) else None
-    repo = open_receiving(Path(os.environ.get("GIT_DIR", ".")).resolve(), quarantine)
+    git_dir = Path(os.environ.get("GIT_DIR", ".")).resolve()
     lines = (os.fsdecode(line).split(" ", 2) for line in sys.stdin.buffer.read().splitlines() if line)
-    return judge_push(repo, [Update(_object(old), _object(new), ref) for old, new, ref in lines])
+    updates = [Update(_object(old), _object(new), ref) for old, new, ref in lines]
+    vaults = vaults_pushed_to(git_dir, quarantine, [update.new for update in updates if update.new])
+    return [finding for repo in vaults for finding in judge_push(repo, updates)]
 
 
 def _object(object_id: str) -> str | None:

@@ -53,7 +53,7 @@ def status(workspace: Workspace) -> Status:
     changed = disk.uncommitted()
     ours = dict.fromkeys(sorted(hand_edits(workspace, changed)))
     committed = {path for path in view.committed.scan() if is_note(path)}
-    repo, upstream = view.repo, configured(view.repo)
+    repo, upstream = view.repo, None if view.repo.in_repo else configured(view.repo)
     head, theirs = view.committed.commit, repo.tip(upstream.tracking) if upstream else None
     return Status(
         root=str(workspace.root),

@@ -76,6 +76,9 @@ def sync(
         gitmem sync --remote git@example.com:team/memory.git
         gitmem sync
     """
+    if workspace.repo.in_repo:
+        message = "These notes are in the code's repository and travel with its branches, so gitmem does not sync them."
+        raise GitmemError("usage", message, "git push")
     request, deadline = request_for(workspace, "sync", options, {}), Deadline.of(timeout)
     if restart and request.actor.agent:
         raise GitmemError(

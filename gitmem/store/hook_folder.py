@@ -40,12 +40,14 @@ class HookFolder:
             return "missing"
         return "installed" if found == self._script and os.access(slot, os.X_OK) else "outdated"
 
-    def add(self) -> list[str]:
-        """Put gitmem's hooks in place; returns warnings."""
+    def add(self, *, displace: bool = True) -> list[str]:
+        """Put gitmem's hooks in place; returns warnings. Without `displace`, only where git has no hook yet."""
         self.path.mkdir(parents=True, exist_ok=True)
         # Hooks may be links to one another, so all are looked at before any is moved.
         slots = {name: self._slot(name) for name in self.names if self.state(name) != "installed"}
         others = [name for name, slot in slots.items() if os.path.lexists(slot) and self.state(name) == "missing"]
+        if not displace:
+            slots, others = {name: slot for name, slot in slots.items() if name not in others}, []
         warnings = [warning for name in others for warning in self._set_aside(name, slots[name])]
         if self._aside.is_dir():
             self._link_neighbours()

@@ -1,15 +1,21 @@
 """What git's hooks ask of a repository: the objects of a push, and the tree of the commit that git is about to make."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import pygit2
 from pygit2.enums import Option
 
+from gitmem.config import says_in_repo
+from gitmem.store.place import Place, vaults_in
 from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
 from gitmem.store.trees import vault_tree
+from gitmem.values import CONFIG_FILE
 
 
-def open_receiving(git_dir: Path, quarantine: Path | None) -> Repository:
+def open_receiving(git_dir: Path | Place, quarantine: Path | None) -> Repository:
     """A repository with the objects of the push that git is holding back."""
     # On a shared server the pusher is not the owner. Git has trusted the repository already, by running its hook.
     pygit2.option(Option.SET_OWNER_VALIDATION, False)
@@ -18,6 +24,40 @@ def open_receiving(git_dir: Path, quarantine: Path | None) -> Repository:
         # Judging a merge stores objects. Those of a refused push must go with it, since they may hold a secret.
         repo.lib.odb.add_backend(pygit2.OdbBackendLoose(str(quarantine), 1, False), 1000)
     return repo
+
+
+def vaults_committed_to(work_tree: Path) -> list[Repository]:
+    """The vaults that the commit being made may concern: the work tree, or its in-repo vaults, also a removed one."""
+    if (whole := Repository(work_tree)).in_repo or _is_plain_vault(whole):
+        return [whole]
+    pattern = {"GIT_LITERAL_PATHSPECS": "0"}
+    removed = whole.git("diff", "--cached", "--name-only", "--no-renames", "-z", "--", f"*{CONFIG_FILE}", env=pattern)
+    places = [Place.inside(work_tree, root) for root in vaults_in(work_tree)]
+    places += _places_among(whole, whole.tip(), removed)
+    return [*map(Repository, dict.fromkeys(places))] or [whole]
+
+
+def vaults_pushed_to(git_dir: Path, quarantine: Path | None, pushed: Iterable[str]) -> list[Repository]:
+    """The vaults that a push of these objects may concern: the repository, or its in-repo vaults."""
+    if _is_plain_vault(whole := open_receiving(git_dir, quarantine)):
+        return [whole]
+    commits = [whole.tip(), *(peeled(whole, object_id)[1] for object_id in pushed)]
+    listings = {commit: whole.git("ls-tree", "-r", "-z", "--name-only", commit) for commit in filter(None, commits)}
+    places = (place for commit, paths in listings.items() for place in _places_among(whole, commit, paths))
+    return [open_receiving(place, quarantine) for place in dict.fromkeys(places)] or [whole]
+
+
+def _is_plain_vault(whole: Repository) -> bool:
+    """A vault that is the whole repository holds every folder, whatever a file in one of them claims."""
+    config = Tree(whole, whole.tip()).read(CONFIG_FILE)
+    return config is not None and not says_in_repo(config)
+
+
+def _places_among(whole: Repository, commit: str | None, paths: bytes) -> list[Place]:
+    """The in-repo vaults that a commit has, of those whose config is among the paths."""
+    configs = (path for path in os.fsdecode(paths).split("\0") if path.rpartition("/")[2] == CONFIG_FILE)
+    found = (path for path in configs if says_in_repo(Tree(whole, commit).read(path)))
+    return [Place(whole.work_tree, path.removesuffix(CONFIG_FILE), in_repo=True) for path in found]
 
 
 def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:

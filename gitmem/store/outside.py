@@ -7,6 +7,7 @@ import os
 import stat
 from pathlib import Path
 
+from gitmem.errors import GitmemError
 from gitmem.store.disk import write_atomic
 from gitmem.store.place import Place
 from gitmem.store.program import run_git
@@ -22,12 +23,12 @@ def rewrite(file: Path, data: bytes) -> None:
         real.chmod(mode)  # The umask has taken bits away.
 
 
-def listed_files(root: Path, *, tracked: bool) -> list[str]:
+def listed_files(root: Path, *, tracked: bool, in_repo: bool = False) -> list[str]:
     """The files of a folder that git does not ignore, whether or not it is a repository; nothing is written there."""
     import tempfile
 
     listing = ("ls-files", "-z", "--others", "--exclude-standard", *(["--cached"] if tracked else []))
-    if os.path.lexists(root / ".git"):
+    if os.path.lexists(root / ".git") or (in_repo and root.is_dir()):
         names = run_git(root, *listing)
     elif root.is_dir():
         with tempfile.TemporaryDirectory() as scratch:
@@ -36,6 +37,17 @@ def listed_files(root: Path, *, tracked: bool) -> list[str]:
     else:
         return []
     return [name for name in os.fsdecode(names).split("\0") if name and not name.endswith("/")]
+
+
+def ignores(code: Path, path: str) -> bool:
+    try:
+        return bool(run_git(code, "check-ignore", "--", f"./{path}", env={"GIT_LITERAL_PATHSPECS": "0"}))
+    except GitmemError:  # It exits with 1 for a path that is not ignored.
+        return False
+
+
+def differs_from_head(folder: Path, path: str) -> bool:
+    return bool(run_git(folder, "status", "--porcelain", "--untracked-files=all", "--", path))
 
 
 def tracks(code: Path, path: str) -> bool:

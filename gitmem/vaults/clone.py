@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from gitmem.discovery.roots import PROJECT_FOLDER, current_folder
+from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, in_repo_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.network import Deadline
@@ -34,7 +34,7 @@ def clone_vault(address: str, root: Path, deadline: Deadline, *, code: Path | No
         if branch:
             clone_branch(address, branch, root, deadline, alone=branch == PROJECT_BRANCH)
         with closing(_opened(root, branch, listing) if branch else _started(root, address)) as workspace:
-            if branch:
+            if branch and not workspace.repo.in_repo:
                 Sync(workspace, Upstream("origin", branch), SyncOptions(deadline)).begin()
             yield workspace
 
@@ -64,7 +64,7 @@ def _vault_branch(listing: Branches) -> str | None:
 
 
 def _opened(root: Path, branch: str, listing: Branches) -> Workspace:
-    workspace = Workspace(root)
+    workspace = Workspace(in_repo_root(root) or root)
     if View.now(workspace).committed.exists(CONFIG_FILE):
         workspace.notices += install(workspace)
         return workspace

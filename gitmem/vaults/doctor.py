@@ -107,6 +107,8 @@ def attributes(repo: Repository) -> Health:
 
 
 def remote(repo: Repository, deadline: Deadline) -> Health:
+    if repo.in_repo:
+        return Health("ok", "The notes travel with the code, by git push and git pull.")
     upstream = configured(repo)
     name = upstream.remote if upstream else next(iter(remote_names(repo.root)), None)
     if name is None:

@@ -35,9 +35,12 @@ _WAIT_SECONDS = 10
 
 
 def install(workspace: Workspace) -> list[str]:
-    """For `init` and `clone`, which it never fails: whatever could not be done comes back as a warning."""
+    """For `init` and `clone`, which it never fails: whatever could not be done comes back as a warning.
+
+    A code repository's own hooks stay where they are.
+    """
     try:
-        return install_in(workspace.repo)
+        return install_in(workspace.repo, displace=not workspace.repo.in_repo)
     except (GitmemError, OSError) as error:
         return [
             f"The git hooks and merge driver were not installed ({error}). To try again: " + command("hooks", "install")
@@ -60,7 +63,7 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
     return Repository(root)
 
 
-def install_in(repo: Repository, *, shared: bool = False) -> list[str]:
+def install_in(repo: Repository, *, shared: bool = False, displace: bool = True) -> list[str]:
     """A bare repository gets `pre-receive`. `shared` allows a hooks folder that is not this repository's alone."""
     with _alone(repo):
         folder = HookFolder(repo)
@@ -68,7 +71,11 @@ def install_in(repo: Repository, *, shared: bool = False) -> list[str]:
         for key in [key for key, value in wanted.items() if repo.settings.get(key) != value]:
             repo.settings.set(key, wanted[key])
         if shared or folder.is_private:
-            return folder.add()
+            warnings = folder.add(displace=displace)
+            if folder.state(folder.names[-1]) == "missing":
+                both = command("hooks", "install")
+                warnings.append("The repository's own commit-msg hook was left as it is. To run gitmem's too: " + both)
+            return warnings
         if all(folder.state(name) == "installed" for name in folder.names):
             return []
         return [
