@@ -1,31 +1,54 @@
 """How commits are related: what one side has that another lacks, and where they last agreed."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pygit2.enums import SortMode
 
-from gitmem.errors import GitmemError
+from gitmem.store.commits import parents_of
 from gitmem.store.repository import Repository
+
+_REFLOG_MOVE = re.compile(rb"(?m)^([0-9a-f]{40}) ([0-9a-f]{40}) ")
 
 
 def commits_between(repo: Repository, tips: Iterable[str | None], without: Iterable[str | None]) -> list[str]:
-    """What `tips` reach and `without` do not, parents first."""
+    """What `tips` reach and `without` do not, parents first. The answer does not depend on anyone's clock."""
+    hidden = list(dict.fromkeys(filter(None, without)))
+    found = _walk(repo, [tip for tip in tips if tip and tip not in hidden], hidden)
+    # libgit2 stops hiding once the dates say that it may, so a wrong clock leaves hidden commits in. The ancestors
+    # of such a commit are hidden too, so it is enough to test the oldest ones.
+    oldest = (commit for commit, parents in found.items() if not any(parent in found for parent in parents))
+    if any(repo.contains(tip, commit) for commit in oldest for tip in hidden):
+        reached = _walk(repo, hidden, [])
+        return [commit for commit in found if commit not in reached]
+    return list(found)
+
+
+def _walk(repo: Repository, tips: Sequence[str], hidden: Sequence[str]) -> dict[str, list[str]]:
+    """Each commit's parents, oldest first."""
+    if not tips:
+        return {}
     walker = repo.lib.walk(None, SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE)
-    for tip in filter(None, tips):
+    for tip in tips:
         walker.push(tip)
-    for tip in filter(None, without):
+    for tip in hidden:
         walker.hide(tip)
-    return [str(commit.id) for commit in walker]
+    return {str(commit.id): list(map(str, commit.parent_ids)) for commit in walker}
 
 
 def merge_bases(repo: Repository, one: str, others: Sequence[str]) -> list[str]:
     """Every best common ancestor of `one` and a merge of `others`; criss-cross histories have several."""
-    try:
-        return sorted(repo.git("merge-base", "--all", one, *others).decode().split())
-    except GitmemError as error:
-        if error.details.get("stderr") != "":  # Git fails in silence when there is none.
-            raise
-        return []
+    own = set(commits_between(repo, [one], others))
+    parents = (parent for commit in own - repo.shallow_commits() for parent in parents_of(repo, commit))
+    shared = set(parents) - own if own else {one}
+    return sorted(base for base in shared if not any(repo.contains(other, base) for other in shared - {base}))
+
+
+def present_id(repo: Repository, commit: str, tip: str | None = None) -> str:
+    """The id that a commit has in the history of `tip` (by default HEAD): its own, or that of a sync's copy of it."""
+    copies, tip = repo.replayed.copies(commit), tip or repo.tip()
+    held = (each for each in (commit, *copies) if tip and repo.has(each) and repo.contains(tip, each))
+    return next(held, commit) if copies else commit
 
 
 def last_author(repo: Repository, tips: Sequence[str], path: str, text: str = "") -> str | None:
@@ -38,14 +61,15 @@ def last_author(repo: Repository, tips: Sequence[str], path: str, text: str = ""
 
 
 def former_tips(repo: Repository, ref: str, since: str | None) -> list[str]:
-    """Where a ref has pointed, by its reflog, back to the last time that it came to `since`."""
+    """Where a ref has pointed, newest first, by its reflog, back to the last time that it came to `since`."""
     if (tip := repo.tip(ref)) is None:
         return []
-    tips = [tip]
-    for entry in repo.lib.lookup_reference(ref).log():
-        if str(entry.oid_new) == since:
-            break
-        tips += (str(entry.oid_new), str(entry.oid_old))
+    try:  # libgit2 would parse the whole reflog, which has a line for every write.
+        log = (repo.common_dir / "logs" / ref).read_bytes()
+    except FileNotFoundError:
+        log = b""
+    start = log.rfind(f" {since} ".encode()) + 1
+    tips = [tip, *(each.decode() for move in _REFLOG_MOVE.findall(log, start)[::-1] for each in move[::-1])]
     return [tip for tip in dict.fromkeys(tips) if tip.strip("0") and repo.has(tip)]
 
 

@@ -64,22 +64,45 @@ def read_commit(repo: Repository, commit_id: str) -> Commit:
     return Commit(commit_id, tree, parents, author, committer, time, committed, Message.parse(text))
 
 
+def message_text(repo: Repository, commit_id: str) -> str:
+    """A commit's message as its author wrote it. `Commit.message` has only what gitmem reads from it."""
+    commit = repo.lib[commit_id].peel(pygit2.Commit)
+    try:
+        return commit.raw_message.decode(commit.message_encoding or "utf-8", "replace")
+    except LookupError:
+        return commit.raw_message.decode("utf-8", "replace")
+
+
+def is_signed(repo: Repository, commit_id: str) -> bool:
+    return repo.lib[commit_id].peel(pygit2.Commit).gpg_signature[0] is not None
+
+
 def write_commit(
-    repo: Repository, tree: str, parents: Sequence[str], message: Message, author: Identity | None = None
+    repo: Repository,
+    tree: str,
+    parents: Sequence[str],
+    message: Message | str,
+    author: Identity | None = None,
+    authored: datetime | None = None,
 ) -> str:
-    """Store a commit of the vault's tree, by the git user unless an author is given. No ref moves."""
+    """Store a commit of the vault's tree, by the git user and of this moment unless told otherwise. No ref moves."""
+    text = message if isinstance(message, str) else message.render()
     tree = whole_tree(repo, tree, next(iter(parents), None))
     author = author or repo.settings.person("author")
     committer = repo.settings.person("committer")
     signed = repo.settings.is_on("commit.gpgsign")
     if not (signed or "GIT_AUTHOR_DATE" in os.environ or "GIT_COMMITTER_DATE" in os.environ):
         people = [pygit2.Signature(who.name, who.email) for who in (author, committer)]
-        return str(repo.lib.create_commit(None, people[0], people[1], message.render(), tree, list(parents)))
+        if authored:
+            zone = (authored.utcoffset() or timedelta()) // timedelta(minutes=1)
+            people[0] = pygit2.Signature(author.name, author.email, int(authored.timestamp()), zone)
+        return str(repo.lib.create_commit(None, people[0], people[1], text, tree, list(parents)))
     env = {
         "GIT_AUTHOR_NAME": author.name,
         "GIT_AUTHOR_EMAIL": author.email,
         "GIT_COMMITTER_NAME": committer.name,
         "GIT_COMMITTER_EMAIL": committer.email,
+        **({"GIT_AUTHOR_DATE": f"@{authored.timestamp():.0f} {authored:%z}"} if authored else {}),
     }
     options = [*(["-S"] if signed else []), *(word for parent in parents for word in ("-p", parent))]
     arguments = [
@@ -92,7 +115,7 @@ def write_commit(
         tree,
     ]
     try:
-        printed = repo.git(*arguments, stdin=message.render().encode(), env=env, timeout=_SIGNING_SECONDS)
+        printed = repo.git(*arguments, stdin=text.encode(), env=env, timeout=_SIGNING_SECONDS)
     except GitmemError as error:
         if not signed:
             raise

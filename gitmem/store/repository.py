@@ -17,6 +17,7 @@ from gitmem.store.disk import stamp
 from gitmem.store.gitdir import git_dir_of
 from gitmem.store.place import Place
 from gitmem.store.program import run_git
+from gitmem.store.replayed import Replayed
 from gitmem.store.settings import Settings
 
 # Everything that pygit2 raises for a fault of the disk or the repository.
@@ -65,6 +66,7 @@ class Repository:
         self.state_dir = self.place.state_dir(self.git_dir)
         self.shared_state_dir = self.common_dir / "gitmem"
         """For what all linked worktrees share."""
+        self.replayed = Replayed(self.common_dir)
         self.settings = Settings(
             self.git, self.work_tree, [self.common_dir / "config", self.git_dir / "config.worktree"]
         )
@@ -124,10 +126,11 @@ class Repository:
         return ref.isprintable() and pygit2.reference_is_valid_name(ref)
 
     def find_commit(self, revision: str) -> str | None:
+        """Once git has pruned a commit that a sync replayed, its id gives the copy."""
         try:
             return str(self.lib.revparse_single(revision).peel(pygit2.Commit).id)
         except (KeyError, ValueError, pygit2.GitError):
-            return None
+            return next(filter(self.has, self.replayed.copies(revision)), None)
 
     def find_blob(self, prefix: str) -> str | None:
         try:
