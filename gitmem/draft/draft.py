@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from gitmem import paths
+from gitmem.code.sources import Sources
 from gitmem.config import Config
 from gitmem.draft.names import DraftNames
 from gitmem.draft.request import Request
@@ -65,6 +66,10 @@ class Draft(View):
     @cached_property
     def claims(self) -> DraftClaims:
         return DraftClaims(replay(self.history.events()), self.committed, self.files)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self)
 
     @property
     def new_claims(self) -> list[tuple[str, str | None, str]]:

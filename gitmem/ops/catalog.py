@@ -27,6 +27,10 @@ TOPICS: dict[str, dict[str, str]] = {
         "context": "graph:context",
         "semantic": "semantic:semantic",
     },
+    "Code": {
+        "stale": "stale:stale",
+        "verify": "stale:verify",
+    },
     "Reorganising": {
         "move": "move:move",
         "copy": "copy:copy",

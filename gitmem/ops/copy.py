@@ -7,10 +7,11 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
+from gitmem.draft.pins import carried_over, pinned
 from gitmem.draft.supersede import honour_copies
 from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
-from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.labels import LabelOptions, given_sources, inherited, labelled
 from gitmem.ops.options import Destination, Expect, NoteName
 from gitmem.refactor.move import destination
 from gitmem.refactor.relink import Relinker, resolver_of
@@ -39,6 +40,7 @@ def copy(
     relinker = Relinker(draft, before, before.after({}, path_names(path)), {})
     relinked = relinker.relink(inherited(original.doc).encode(), original.path, path)
     draft.subject = f"Copy {original.path} to {path}"
-    draft.save(path, labelled(Document.parse(relinked.data), labels))
+    doc = labelled(carried_over(draft, Document.parse(relinked.data), original), labels)
+    draft.save(path, pinned(draft, doc, original, given=given_sources(labels)))
     honour_copies(draft, path, None)
     return Copied(path=path, copied_from=original.path)

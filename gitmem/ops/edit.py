@@ -9,12 +9,13 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import guarded
+from gitmem.draft.pins import pinned
 from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown import edits
 from gitmem.markdown.document import Document
-from gitmem.ops.labels import LabelOptions, labelled
+from gitmem.ops.labels import LabelOptions, given_sources, labelled
 from gitmem.ops.options import Content, ContentFile, Expect, Merge, NoteName, required
 from gitmem.policy.rules import missing_concept
 from gitmem.store import trailers
@@ -136,7 +137,7 @@ def edit(
     doc = guarded(draft, old, change, expect, merge=merge, section=section, appended=appended)
     draft.subject = f"{kind.subject} {old.path}"
     draft.trailers.append((trailers.EDIT, operation))
-    draft.save(old.path, doc)
+    draft.save(old.path, pinned(draft, doc, old, given=given_sources(labels)))
     honour_copies(draft, old.path, old.data)
     draft.review()  # First, since losing the last concept is the more exact refusal.
     if text.strip() and operation != "find_replace":

@@ -8,7 +8,7 @@ from gitmem.dispatch.write import WriteOptions
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
-from gitmem.markdown.labels import ID_KEYS
+from gitmem.markdown.labels import ID_KEYS, text_list
 
 Authority = Literal["advisory", "mandatory"]
 Layer = Literal["semantic", "identity", "procedural", "meta", "working", "episodic"]
@@ -19,7 +19,7 @@ _NOT_INHERITED = (*ID_KEYS, "aliases", "alias", "valid_until", "supersedes", "su
 class LabelOptions(WriteOptions, total=False):
     title: Annotated[str | None, Option("The note's title.", metavar="TEXT")]
     tags: Annotated[list[str] | None, Option("A tag; repeat for more.", flag="--tag", metavar="TAG")]
-    sources: Annotated[list[str] | None, Option("Where it comes from; repeat for more.", "--source", metavar="TEXT")]
+    sources: Annotated[list[str] | None, Option("Its basis, like db.py#connect; repeat.", "--source", metavar="TEXT")]
     type: Annotated[str | None, Option("What kind of note it is; `fact` if not given.", metavar="TEXT")]
     status: Annotated[str | None, Option("`active` if not given; recall takes only active notes.", metavar="TEXT")]
     authority: Annotated[Authority | None, Option("Mandatory notes are in every recall.")]
@@ -44,6 +44,10 @@ def labelled(doc: Document, labels: Mapping[str, Any]) -> Document:
         if flags[key] != metadata[key]:
             raise GitmemError("usage", f"`{key}` is given twice, with two values.", "Give it once.")
     return set_metadata(doc, flags | metadata, labels.get("unset", ()))
+
+
+def given_sources(labels: Mapping[str, Any]) -> list[str]:
+    return text_list([labels.get("sources"), labels.get("metadata", {}).get("sources")])
 
 
 def inherited(doc: Document) -> Document:

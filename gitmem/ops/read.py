@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from gitmem.code.sources import Sources
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.draft.expect import section_checksum
 from gitmem.errors import GitmemError
+from gitmem.markdown.code_refs import citations
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import concepts
@@ -53,6 +55,8 @@ class Reading(Result):
     superseded_by: str | None
     supersedes: list[str]
     conflicted: bool
+    stale: list[str] = field(default_factory=list)
+    """The sources whose code has changed since they were pinned."""
     content: str
     """The body, or the part that was asked for."""
     section: str | None = None
@@ -113,6 +117,7 @@ def read(
         superseded_by=successor,
         supersedes=view.claims.predecessors(path),
         conflicted=path in view.conflicted,
+        stale=Sources(view).stale_among({path: citations(doc)}).get(path, []),
         warnings=[*doc.warnings, *([f"{old_address} has moved to {path}."] if old_address else [])],
         **({"content": doc.text, "raw": found.data} if raw else _part(doc, section, outline, lines)),
     )

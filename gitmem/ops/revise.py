@@ -11,11 +11,12 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import WriteOptions, writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import require_expected
+from gitmem.draft.pins import carried_over, pinned
 from gitmem.draft.supersede import honour_copies, link, require_linkable, require_live, unlink
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.labels import LabelOptions, inherited, labelled
+from gitmem.ops.labels import LabelOptions, given_sources, inherited, labelled
 from gitmem.ops.options import Content, ContentFile, Expect, NoteName, required
 from gitmem.policy.rules import untouchable
 from gitmem.values import without_suffix
@@ -49,11 +50,12 @@ def revise(
     require_expected(draft, old, expect)
     draft.enforce(untouchable(old.path, old.data, draft.actor))
     path = _next_version(draft, old.path) if to is None else _chosen_path(draft, old.path, to)
-    doc = inherited(old.doc)
+    doc = carried_over(draft, inherited(old.doc), old)
     if content is not None or not (labels or to):
         doc = overwrite(doc, required(content))
     draft.subject = f"Revise {old.path} as {path}"
-    draft.save(path, labelled(doc, labels))
+    is_new_text = doc.body != old.doc.body  # That is written for today's code.
+    draft.save(path, pinned(draft, labelled(doc, labels), old, given=given_sources(labels), verified=is_new_text))
     honour_copies(draft, path, None)
     if path not in draft.claims.successors(old.path):
         link(draft, old.path, path)

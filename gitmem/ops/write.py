@@ -7,11 +7,12 @@ from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import ABSENT, guarded, parse_expect
+from gitmem.draft.pins import pinned
 from gitmem.draft.supersede import honour_copies, require_editable
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.edits import overwrite
-from gitmem.ops.labels import LabelOptions, labelled
+from gitmem.ops.labels import LabelOptions, given_sources, labelled
 from gitmem.ops.options import Content, ContentFile, Merge, required
 from gitmem.paths import without_scheme
 from gitmem.policy.rules import missing_concept
@@ -42,7 +43,7 @@ def write(
     """
     text = required(content)
     if expect is None or parse_expect(expect) == ABSENT:
-        path, before = _vacant(draft, note), None
+        path, old, before = _vacant(draft, note), None, None
         doc = labelled(overwrite(None, text), labels)
     else:
         old = _existing(draft, note)
@@ -50,6 +51,7 @@ def write(
         require_editable(draft, path)
         doc = guarded(draft, old, lambda base: labelled(overwrite(base, text), labels), expect, merge=merge)
     draft.subject = f"{'Write' if before is None else 'Rewrite'} {path}"
+    doc = pinned(draft, doc, old, given=given_sources(labels))
     draft.save(path, doc)
     honour_copies(draft, path, before)
     draft.review()  # First, since losing the last concept is the more exact refusal.

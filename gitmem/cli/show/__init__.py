@@ -6,7 +6,7 @@ Printers import result types only for type checking, so that a command loads no 
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from gitmem.cli.show import agents, find, health, history, notes, proposals, refactor, team
+from gitmem.cli.show import agents, code, find, health, history, notes, proposals, refactor, team
 from gitmem.cli.show.parts import written
 from gitmem.cli.text import Line
 
@@ -27,6 +27,8 @@ PRINTERS: dict[str, Callable[[Any], Iterable[Line]]] = {
     "concepts": find.concepts,
     "context": find.context,
     "semantic": find.semantic,
+    "stale": code.stale,
+    "verify": written,
     "move": refactor.move,
     "copy": written,
     "delete": written,

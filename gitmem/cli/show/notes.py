@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gitmem.cli.show.parts import address, marks, written
 from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
 from gitmem.hints import command
+from gitmem.markdown.code_refs import PINS
 
 if TYPE_CHECKING:
     from gitmem.ops.edit import Edited
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from gitmem.ops.read import Reading
     from gitmem.ops.status import Status
 
-_SHOWN_ELSEWHERE = ("title", "tags", "supersedes", "superseded_by")
+_SHOWN_ELSEWHERE = ("title", "tags", "supersedes", "superseded_by", PINS)
 
 _COLOURS = {"added": "green", "modified": "yellow", "deleted": "red"}
 
@@ -65,6 +66,9 @@ def _header(note: Reading) -> Iterator[Line]:
         yield dim(f"Supersedes {', '.join(vault + path for path in note.supersedes)}")
     if note.superseded_by:
         yield styled(f"Superseded by {vault}{note.superseded_by}", "yellow")
+    if note.stale:
+        hint = command("stale", vault + note.path)
+        yield styled(f"Stale: the code has changed at {', '.join(note.stale)}. See how: {hint}", "yellow")
     if note.conflicted:
         hint = command("conflicts", *([vault + note.path] if vault else []))
         yield styled(f"It has a conflict. See both versions: {hint}", "red")
