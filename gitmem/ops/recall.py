@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Annotated, TypeVar, Unpack
 
 from gitmem.dispatch.operation import operation
@@ -11,7 +12,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.ops.options import Subject
 from gitmem.query.recall import VaultRecall
-from gitmem.query.source import sources
+from gitmem.query.source import Source, sources
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import (
     Area,
@@ -53,6 +54,7 @@ def recall(
     workspace: Workspace,
     query: Annotated[str | None, Argument("The task or question. Without one: a start-of-work brief.")] = None,
     *,
+    for_: Annotated[list[str] | None, Option("The notes on this code file; repeat for more.", metavar="FILE")] = None,
     budget: Annotated[int, Option("About how many tokens it may take.", metavar="TOKENS")] = 4000,
     include_superseded: Annotated[bool, Option("Add the text of what each note superseded.")] = False,
     **subject: Unpack[Subject],
@@ -64,6 +66,7 @@ def recall(
     Example:
         gitmem recall
         gitmem recall "rotate the database password" --budget 1500
+        gitmem recall --for src/db.py
     """
     if budget < 1:
         raise GitmemError("usage", "--budget must be at least 1.", command("recall", "--budget", "4000"))
@@ -71,12 +74,17 @@ def recall(
     with sources(workspace) as vaults:
         recalls = [VaultRecall(source, subject, include_superseded) for source in vaults]
         rules = [note for each in recalls for note in each.mandatory()]
-        text = heading(query) + "".join(map(note_text, rules))
+        opening = heading(query or ", ".join(for_ or ()))
+        text = opening + "".join(map(note_text, rules))
         required = tokens(text)
         room = budget - required
-        recent, areas = ([], []) if query else _overview(recalls, room // 3)
+        recent, areas = ([], []) if query or for_ else _overview(recalls, room // 3)
         overview = recent_text(recent) + map_text(areas)
-        candidates = _relevant(recalls, query) if query else [c for each in recalls for c in each.identity()]
+        candidates = _about_files(vaults[0], recalls, for_) if for_ else []
+        if query:
+            candidates += _relevant(recalls, query)
+        elif not for_:
+            candidates += [c for each in recalls for c in each.identity()]
         candidates += [older for each in recalls for older in each.behind(rules)]
         notes, left_out = pack(candidates, room - tokens(overview) - min(_FOOTER, max(room, 0) // 10))
     omitted = [*left_out, *(note for each in recalls for note in each.omitted.values())]
@@ -84,7 +92,7 @@ def recall(
     room = budget - tokens(text)
     footers = (omitted_text(omitted, named) for named in range(_MOST_NAMED, -1, -1))
     text += next((footer for footer in footers if tokens(footer) <= room), "")
-    text = "" if text == heading(query) else text.rstrip("\n") + "\n"
+    text = "" if text == opening else text.rstrip("\n") + "\n"
     warnings = [warning for source in vaults for warning in source.warnings]
     if rules and required > budget:
         warnings.append(f"The mandatory notes alone take about {required:,} tokens, over the budget of {budget:,}.")
@@ -106,6 +114,11 @@ def _relevant(recalls: list[VaultRecall], query: str) -> list[Candidate]:
     floor = _WEAKEST * max((hits[0].score for hits in found if hits), default=0)
     candidates = [c for each, hits in zip(recalls, found, strict=True) for c in each.matches(hits, floor)]
     return sorted(candidates, key=lambda candidate: -(candidate.note.score or 0))
+
+
+def _about_files(first: Source, recalls: list[VaultRecall], given: list[str]) -> list[Candidate]:
+    files = [first.code.inner_path(file) or PurePath(file).as_posix() for file in given if file.strip()]
+    return [*recalls[0].covering(given), *(candidate for each in recalls for candidate in each.naming(files))]
 
 
 def _overview(recalls: list[VaultRecall], room: int) -> tuple[list[Recent], list[Area]]:

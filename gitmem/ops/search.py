@@ -1,7 +1,7 @@
 """`search`: the notes that answer a query, each with the place where it does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Annotated, Unpack
 
@@ -29,6 +29,8 @@ class SearchHit(Described):
     snippet: str
     highlights: list[tuple[int, int]]
     """The spans of the snippet that matched."""
+    stale: list[str] = field(default_factory=list)
+    """The sources whose code has changed since they were pinned."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +99,7 @@ class _Search:
     def describe(self, hits: list[Hit]) -> dict[str, SearchHit]:
         index, paths = self._source.index, [hit.path for hit in hits]
         notes, outlines, passages = index.summaries(paths), index.outlines(paths), self._ranking.passages(hits)
-        found = {}
+        found, stale = {}, self._source.code.stale(paths)
         for hit in (hit for hit in hits if hit.path in notes):
             line, snippet, highlights = passages.get(hit.path, _NOWHERE)
             above = (heading for heading in reversed(outlines.get(hit.path, [])) if heading.line <= (line or 0))
@@ -108,6 +110,7 @@ class _Search:
                 line=line,
                 snippet=snippet,
                 highlights=highlights,
+                stale=stale.get(hit.path, []),
             )
         return found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
-from gitmem.code.sources import Sources
+from gitmem.code.sources import Cited, Sources
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result, Written
@@ -63,7 +63,7 @@ def stale(workspace: Workspace, note: Annotated[str | None, Argument("Only this 
     sources = Sources(view, recheck_missing=True)
     if note is not None:
         path, _ = lookup.find(view, note)
-        cited = {path: citations(view.load(path).doc)}
+        cited: Cited = {path: citations(view.load(path).doc)}
     else:
         cited = sources.of_live_notes()
     found = sources.stale_among(cited)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from gitmem.errors import GitmemError
@@ -12,6 +13,7 @@ from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.expiry import is_expired
+from gitmem.query.files import naming
 from gitmem.query.source import Source
 from gitmem.search.budget import Sections
 from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
@@ -26,7 +28,7 @@ RELEVANT, CLEARLY_RELEVANT = 0.35, 0.5
 """The `relevance` from which a note is recalled, and from which it is worth sending unasked."""
 
 _MOST_CANDIDATES = 30
-_MOST_IDENTITY = 200
+_MOST_UNRANKED = 200
 _COMMITS_BACK = 100
 _MOST_FOLDERS, _MOST_TAGS = 15, 12
 
@@ -55,9 +57,17 @@ class VaultRecall:
     def identity(self) -> list[Candidate]:
         wanted = self._selection._replace(labels=[*self._selection.labels, ("layer", ["identity"])])
         notes = [note for note in self._index.select(wanted) if self._holds(note)]
-        for note in notes[_MOST_IDENTITY:]:
+        for note in notes[_MOST_UNRANKED:]:
             self._omit(note.path, "budget", "There are too many identity notes.")
-        return [offer for note in notes[:_MOST_IDENTITY] for offer in self._with_kin(note, "identity", None)]
+        return [offer for note in notes[:_MOST_UNRANKED] for offer in self._with_kin(note, "identity", None)]
+
+    def covering(self, files: list[str]) -> list[Candidate]:
+        """The notes whose sources cover these files, the best of each file first."""
+        ranks = zip_longest(*map(self._source.code.covering, files))
+        return self._about_files(path for rank in ranks for path in rank if path)
+
+    def naming(self, files: list[str]) -> list[Candidate]:
+        return self._about_files(path for file in files for path in naming(self._source, self._selection, file))
 
     def search(self, query: str) -> list["Hit"]:
         """The best hits that count, a superseded one giving way to the live note of its chain."""
@@ -131,6 +141,14 @@ class VaultRecall:
         for name, count in self._index.tags(_MOST_TAGS).items():
             yield Area(kind="tag", name=name, scope=scope, notes=count)
 
+    def _about_files(self, found: Iterable[str]) -> list[Candidate]:
+        paths = list(dict.fromkeys(live for path in found for live in (path, *self._standing.live(path))))
+        selected = {note.path: note for note in self._index.select(self._selection.among(paths))}
+        notes = [selected[path] for path in paths if path in selected and self._holds(selected[path])]
+        for note in notes[_MOST_UNRANKED:]:
+            self._omit(note.path, "budget", "There are too many notes about these files.")
+        return [offer for note in notes[:_MOST_UNRANKED] for offer in self._with_kin(note, "file", None)]
+
     def _with_kin(self, note: Summary, role: Role, score: float | None) -> Iterator[Candidate]:
         if offer := self._offer(note, role, score):
             yield offer
@@ -180,6 +198,7 @@ class VaultRecall:
             corrected_by=self._standing.corrections(path),
             valid_until=note.valid_until,
             conflicted=self._source.is_conflicted(path),
+            stale=self._source.code.stale([path]).get(path, []),
         )
         return Candidate(recalled, partial(self._sections, path, loaded.doc))
 

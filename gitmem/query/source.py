@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gitmem.code.sources import Sources
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
@@ -59,6 +60,10 @@ class Source:
     def standing(self) -> Standing:
         view = self.view
         return Standing(self.index, view.stated_claims, lambda name: view.history.moved_to(with_suffix(name)))
+
+    @cached_property
+    def code(self) -> Sources:
+        return Sources(self.view)
 
     def address(self, path: str) -> str:
         """What `read` takes for a note of this vault."""

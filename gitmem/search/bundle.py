@@ -6,7 +6,7 @@ from typing import Literal
 
 from gitmem.values import without_suffix
 
-Role = Literal["mandatory", "identity", "match", "successor", "correction", "superseded"]
+Role = Literal["mandatory", "identity", "file", "match", "successor", "correction", "superseded"]
 Reason = Literal["budget", "cut", "superseded", "status", "expired", "relevance", "unreadable"]
 
 _REASONS: dict[Reason, str] = {
@@ -42,6 +42,8 @@ class Recalled:
     corrected_by: list[str]
     valid_until: str | None
     conflicted: bool = False
+    stale: list[str] = field(default_factory=list)
+    """The sources whose code has changed since they were pinned."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +98,7 @@ def note_text(note: Recalled) -> str:
         f"supersedes {addresses(note.supersedes)}" if note.supersedes else "",
         f"**corrected by** {addresses(note.corrected_by)}" if note.corrected_by else "",
         "**in conflict**: a teammate wrote another version" if note.conflicted else "",
+        f"**stale**: the code has changed at {_line(', '.join(note.stale), 200)}" if note.stale else "",
         f"valid until {_line(note.valid_until, 40)}" if note.valid_until else "",
         "excerpt" if note.is_cut else "",
         f"checksum {note.checksum}",

@@ -21,7 +21,8 @@ def search(result: SearchResults) -> Iterator[Line]:
     for found in result.results:
         line = dim(f":{found.line}" if found.line else "")
         section = dim(f" › {found.section}" if found.section not in (None, found.title) else "")
-        yield address(found), line, "  ", styled(found.title, "bold"), section, *marks(found)
+        stale = styled(f"  [stale: {', '.join(found.stale)}]" if found.stale else "", "yellow")
+        yield address(found), line, "  ", styled(found.title, "bold"), section, *marks(found), stale
         if found.snippet:
             yield "    ", *_snippet(found)
     if not result.results:
