@@ -1,6 +1,7 @@
 """Compares a pin with the code: is the cited text still there, and if it is not, what became of it."""
 
 import re
+from itertools import starmap, zip_longest
 from typing import Literal, NamedTuple
 
 from gitmem.code.file import CodeFile, Excerpt
@@ -52,15 +53,8 @@ def diff_since(code: CodeTree, pin: Pin, found: Comparison) -> str | None:
     after = new.cite(found.ref.anchor) if new and found.ref else None
     if not old or not before or (new and (not after or code.is_ignored(new.path))):
         return None
-    starts = {"-": before.ranges[0][0] - 1, "+": after.ranges[0][0] - 1 if after else 0}
-
-    def shifted(header: re.Match[str]) -> str:
-        ranges = re.sub(r"([-+])(\d+)", lambda side: f"{side[1]}{int(side[2]) + starts[side[1]]}", header[1])
-        return f"@@ {ranges} @@"
-
-    hunks = unified(old.text_of(before), new.text_of(after) if new and after else b"")
-    header = f"--- a/{old.path}\n+++ {'b/' + new.path if new else '/dev/null'}\n"
-    return header + re.sub(r"(?m)^@@ (.*?) @@.*", shifted, hunks)
+    parts = zip_longest(old.passages(before), new.passages(after) if new and after else (), fillvalue=(1, b""))
+    return f"--- a/{old.path}\n+++ {'b/' + new.path if new else '/dev/null'}\n" + "".join(starmap(_hunks, parts))
 
 
 def in_reach(code: CodeTree, pin: Pin) -> Pin:
@@ -73,6 +67,13 @@ def in_reach(code: CodeTree, pin: Pin) -> Pin:
             if same := next((excerpt for excerpt in found if excerpt.checksum == pin.checksum), None):
                 return pin._replace(ref=same.ref, blob=blob)
     return pin
+
+
+def _hunks(before: tuple[int, bytes], after: tuple[int, bytes]) -> str:
+    def renumbered(header: re.Match[str]) -> str:
+        return f"@@ -{int(header[1]) + before[0] - 1}{header[2]} +{int(header[3]) + after[0] - 1}{header[4]} @@"
+
+    return re.sub(r"(?m)^@@ -(\d+)(\S*) \+(\d+)(\S*) @@.*", renumbered, unified(before[1], after[1]))
 
 
 def _as_pinned(code: CodeTree, pin: Pin, ref: CodeRef) -> Pin:

@@ -88,9 +88,13 @@ class CodeFile:
             if (excerpt := self.cite_lines(number, last)) and excerpt.checksum == checksum:
                 yield excerpt
 
-    def text_of(self, excerpt: Excerpt) -> bytes:
-        lines = (line for first, last in excerpt.ranges for line in self.lines[first - 1 : last])
-        return b"".join(line.removesuffix(b"\n") + b"\n" for line in lines)
+    def passages(self, excerpt: Excerpt) -> list[tuple[int, bytes]]:
+        """An excerpt's text, in pieces that each come after the number of their first line."""
+        runs: list[tuple[int, int]] = []
+        for first, last in excerpt.ranges:
+            adjoins = runs and not b"".join(self.lines[runs[-1][1] : first - 1]).strip()
+            runs.append((runs.pop()[0] if adjoins else first, last))
+        return [(first, b"".join(self.lines[first - 1 : last]).removesuffix(b"\n") + b"\n") for first, last in runs]
 
     def rivals(self, anchor: str) -> list[str]:
         """The full names that an ambiguous one may mean."""

@@ -25,6 +25,7 @@ _ALSO_ACCEPTED = {
     "session": ("session_id",),
     "vault": ("project", "project_path"),
     "from_": ("from",),
+    "for_": ("for",),
 }
 _OURS = {other: ours for ours, others in _ALSO_ACCEPTED.items() for other in others}
 _OPPOSITES = ("replace_subsections", "includeChecksum")

@@ -19,7 +19,20 @@ from gitmem.ops import catalog
 from gitmem.policy.rules import secret_in_text
 from gitmem.values import MAX_BATCH
 
-STEPS = ("write", "edit", "revise", "supersede", "reinstate", "move", "copy", "delete", "restore", "undo", "resolve")
+STEPS = (
+    "write",
+    "edit",
+    "revise",
+    "supersede",
+    "reinstate",
+    "verify",
+    "move",
+    "copy",
+    "delete",
+    "restore",
+    "undo",
+    "resolve",
+)
 """The operations that a batch may hold."""
 
 _LOCAL_OPTIONS = ("agent", "force")
