@@ -76,13 +76,20 @@ class Vault:
         dir: Folder = ".",
         *,
         project: bool = False,
+        in_repo: bool = False,
         require_concepts: bool = False,
         message: str | None = None,
         agent: str | None = None,
     ) -> Self:
         """Create a vault, or adopt a folder or repository as it is."""
         made = init.init(
-            Place(), Path(dir), project=project, require_concepts=require_concepts, message=message, agent=agent
+            Place(),
+            Path(dir),
+            project=project,
+            in_repo=in_repo,
+            require_concepts=require_concepts,
+            message=message,
+            agent=agent,
         )
         return cls._after(made.root, made.warnings, agent)
 

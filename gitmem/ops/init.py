@@ -19,7 +19,8 @@ from gitmem.history.patch import patch
 from gitmem.store.outside import exclude
 from gitmem.values import is_note
 from gitmem.vaults.adopt import Layout
-from gitmem.vaults.create import Creation, create_vault, plan_vault
+from gitmem.vaults.create import Creation, Plan, create_vault, plan_vault
+from gitmem.vaults.in_repo import advice, place_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,7 @@ def init(
     folder: Annotated[Path | None, Argument("Where; by default, the current folder.", metavar="DIR")] = None,
     *,
     project: Annotated[bool, Option("Make it .gitmem/ in the code repository around DIR.")] = False,
+    in_repo: Annotated[bool, Option("Keep DIR's notes in the code repository around it, on its branches.")] = False,
     require_concepts: Annotated[bool, Option("Refuse new content that has no [[concept]].")] = False,
     message: Annotated[str | None, Option("The body of the commit message.", short="-m", metavar="TEXT")] = None,
     dry_run: Annotated[bool, Option("Show what it would write, and change nothing.")] = False,
@@ -58,23 +60,33 @@ def init(
     Example:
         gitmem init ~/notes
         gitmem init --project
+        gitmem init docs --in-repo
     """
-    project = project or "project" in (place.scope, place.vault)
+    if in_repo and (project or "global" in (place.scope, place.vault)):
+        raise GitmemError("usage", "--in-repo goes with neither --project nor the global scope.", "Give only one.")
+    project = project or (not in_repo and "project" in (place.scope, place.vault))
     root = _root(place, folder, project)
     home = project_home(root) if project else None
     if home:
         require_unclaimed(home)
         root = (home / PROJECT_FOLDER).resolve()
-    scope = "project" if home else scope_of(root)
+    where = place_for(root, in_repo=in_repo)
+    scope = "project" if home or where.in_repo else scope_of(root)
+    warnings = [] if home or scope == "global" else advice(where)
     if dry_run:
-        return _rehearsed(root, scope, require_concepts)
+        return _rehearsed(root, scope, plan_vault(where, require_concepts), warnings)
     if home:
         exclude(home, PROJECT_FOLDER)  # First, so that the code's `git add -A` can never catch it.
     agent = agent or os.environ.get("GITMEM_AGENT") or None
     made = create_vault(
-        root, agent=agent, scope=scope, require_concepts=require_concepts, reason=message or "", progress=place.progress
+        where,
+        agent=agent,
+        scope=scope,
+        require_concepts=require_concepts,
+        reason=message or "",
+        progress=place.progress,
     )
-    return _result(made)
+    return _result(made, warnings)
 
 
 def _root(place: Place, folder: Path | None, project: bool) -> Path:
@@ -90,8 +102,7 @@ def _root(place: Place, folder: Path | None, project: bool) -> Path:
     return Path(os.path.realpath(current_folder() / given))
 
 
-def _rehearsed(root: Path, scope: str, require_concepts: bool) -> Initialised:
-    plan = plan_vault(root, require_concepts)
+def _rehearsed(root: Path, scope: str, plan: Plan, warnings: list[str]) -> Initialised:
     return Initialised(
         root=str(root),
         scope=scope,
@@ -101,11 +112,12 @@ def _rehearsed(root: Path, scope: str, require_concepts: bool) -> Initialised:
         layouts=plan.layouts,
         dry_run=True,
         diff=patch(plan.changes),
+        warnings=warnings,
     )
 
 
-def _result(made: Creation) -> Initialised:
-    warnings = [*made.workspace.take_notices(), *left_out(made.captured.refused)]
+def _result(made: Creation, advised: list[str]) -> Initialised:
+    warnings = [*advised, *made.workspace.take_notices(), *left_out(made.captured.refused)]
     if made.created and (count := len(made.other_files)):
         warnings.append(
             f"Files that are not notes were left uncommitted ({count}). To add them: " + command("commit", ".")

@@ -9,12 +9,13 @@ from typing import Any
 from gitmem.commit.hand_edits import Capture, Captured
 from gitmem.commit.publish import publish_capture, require_idle
 from gitmem.commit.transaction import despite_races
-from gitmem.config import FORMAT, Config
+from gitmem.config import FORMAT, IN_REPO_FORMAT, Config, says_in_repo
 from gitmem.errors import Code, GitmemError
 from gitmem.markdown.document import Document
 from gitmem.store.disk import write_atomic
 from gitmem.store.gitdir import is_git_folder
-from gitmem.store.outside import listed_files
+from gitmem.store.outside import differs_from_head, listed_files
+from gitmem.store.place import Place
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE, Actor, Change, Progress, is_note, no_progress
@@ -45,18 +46,19 @@ class Creation:
     """Untracked files that are not notes, which were left alone."""
 
 
-def plan_vault(root: Path, require_concepts: bool) -> Plan:
+def plan_vault(place: Place, require_concepts: bool) -> Plan:
     """What `create_vault` would do, for a dry run."""
-    _require_folder(root)
-    repo = Repository(root) if os.path.lexists(root / ".git") else None
+    _require_folder(root := place.root)
+    repo = Repository(place) if os.path.lexists(place.work_tree / ".git") else None
     head = repo and Tree(repo, repo.tip())
-    layouts, changes = _own_changes(root, require_concepts, adopted=bool(head and head.commit))
-    notes = [path for path in listed_files(root, tracked=False) if is_note(path) and not (root / path).is_symlink()]
+    layouts, changes = _own_changes(place, require_concepts, adopted=bool(head and head.commit))
+    untracked = listed_files(root, tracked=False, in_repo=place.in_repo)
+    notes = [path for path in untracked if is_note(path) and not (root / path).is_symlink()]
     return Plan(not (head and head.exists(CONFIG_FILE)), layouts, changes, notes)
 
 
 def create_vault(
-    root: Path,
+    root: Path | Place,
     *,
     agent: str | None = None,
     scope: str = "vault",
@@ -64,25 +66,28 @@ def create_vault(
     reason: str = "",
     progress: Progress = no_progress,
 ) -> Creation:
-    if not os.path.lexists(root / ".git"):
-        _require_folder(root)
-        root.mkdir(parents=True, exist_ok=True)
-        Repository.create(root)
-    workspace = Workspace(root, agent=agent, scope=scope)
+    place = root if isinstance(root, Place) else Place(root.resolve())
+    if not os.path.lexists(place.root / ".git"):
+        _require_folder(place.root)
+        place.root.mkdir(parents=True, exist_ok=True)
+        if not place.in_repo:
+            Repository.create(place.root)
+    workspace = Workspace(place, agent=agent, scope=scope)
     workspace.progress = progress
     with workspace.locked():
         require_idle(workspace)
         head = Tree(workspace.repo, workspace.repo.tip())
         created = not head.exists(CONFIG_FILE)
-        if agent and require_concepts and not created and not workspace.config.require_concepts:
+        layouts, changes = _own_changes(place, require_concepts, adopted=head.commit is not None)
+        if agent and not created and any(change.path == CONFIG_FILE and change.old for change in changes):
             raise GitmemError("protected", f"Agents cannot change {CONFIG_FILE}.", "Ask a person to run this.")
-        layouts, changes = _own_changes(workspace.root, require_concepts, adopted=head.commit is not None)
+        theirs = _uncommitted_attributes(workspace, head)
         for change in changes:
             write_atomic(workspace.root / change.path, change.new or b"")
         status = workspace.disk.uncommitted()
         untracked = [path for path, state in status.items() if state == "??" and workspace.disk.exists(path)]
         ours = [CONFIG_FILE, ATTRIBUTES_FILE] if created else [change.path for change in changes]
-        paths = {*ours, *filter(is_note, untracked)}
+        paths = {*ours, *filter(is_note, untracked)} - theirs
         # Notes that were there first are taken as they are; only a secret keeps one out.
         subject = "Start a gitmem vault" if created else "Adopt notes and settings"
         waived: tuple[Code, ...] = ("no_concept", "conflict", "protected") if created else ("no_concept", "conflict")
@@ -90,6 +95,14 @@ def create_vault(
         captured = despite_races(lambda: publish_capture(capture, paths))
     workspace.notices += install(workspace)
     return Creation(workspace, created, layouts, captured, [path for path in untracked if path not in paths])
+
+
+def _uncommitted_attributes(workspace: Workspace, head: Tree) -> set[str]:
+    """The attributes file, if it is the code's too and someone is changing it. That change is theirs to commit."""
+    if not (workspace.repo.in_repo and differs_from_head(workspace.root, ATTRIBUTES_FILE)) or head.exists(CONFIG_FILE):
+        return set()
+    workspace.notices.append(f"{ATTRIBUTES_FILE} had uncommitted changes, so gitmem's lines in it are uncommitted too.")
+    return {ATTRIBUTES_FILE}
 
 
 def _require_folder(root: Path) -> None:
@@ -100,19 +113,23 @@ def _require_folder(root: Path) -> None:
         raise GitmemError("invalid_path", f"{root} is not a folder.", "Give a folder, new or existing.")
 
 
-def _own_changes(root: Path, require_concepts: bool, *, adopted: bool) -> tuple[list[Layout], list[Change]]:
+def _own_changes(place: Place, require_concepts: bool, *, adopted: bool) -> tuple[list[Layout], list[Change]]:
     """Notes are recognised only where there is no config yet: after that, the settings are their owner's."""
+    root = place.root
     config, attributes = _own_file(root / CONFIG_FILE), _own_file(root / ATTRIBUTES_FILE)
     is_empty = not root.is_dir() or set(os.listdir(root)) <= {".git"}
-    layouts = [] if config is not None or is_empty else recognise(root, listed_files(root, tracked=True))
+    is_known = config is not None or is_empty
+    layouts = [] if is_known else recognise(root, listed_files(root, tracked=True, in_repo=place.in_repo))
     settings = {name: value for layout in layouts for name, value in layout.settings.items()}
+    if place.in_repo and not says_in_repo(config):
+        settings = {"format": IN_REPO_FORMAT, "in_repo": True, **settings}
     if not Config.parse(config).require_concepts and require_concepts:
         settings["policy.require_concepts"] = True
     changes = [
         Change(
             CONFIG_FILE, config, _configured(f"format = {FORMAT}\n".encode() if config is None else config, settings)
         ),
-        Change(ATTRIBUTES_FILE, attributes, b"".join(_attributes(attributes or b"", adopted=adopted))),
+        Change(ATTRIBUTES_FILE, attributes, b"".join(_attributes(attributes or b"", adopted=adopted or place.in_repo))),
     ]
     return layouts, [change for change in changes if change.old != change.new]
 

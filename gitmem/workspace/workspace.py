@@ -12,6 +12,7 @@ from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitIndex
 from gitmem.store.journal import is_interrupted, recover
 from gitmem.store.locks import VAULT_WAIT_SECONDS, vault_lock
+from gitmem.store.place import Place
 from gitmem.store.repository import Repository
 from gitmem.store.staging import Staging
 from gitmem.store.worktree import WorkTree
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 class Workspace:
     """One vault's repository, work tree and caches, and the lock that writers take. Read it through a `View`."""
 
-    def __init__(self, root: Path, *, agent: str | None = None, scope: str = "vault") -> None:
-        self.root = root.resolve()
-        self.repo = Repository(self.root)
+    def __init__(self, root: Path | Place, *, agent: str | None = None, scope: str = "vault") -> None:
+        self.repo = Repository(root if isinstance(root, Place) else root.resolve())
+        self.root = self.repo.root
         self.disk = WorkTree(self.repo)
         self.staging = Staging(self.repo)
         self.turn = threading.RLock()
