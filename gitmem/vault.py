@@ -36,6 +36,7 @@ from gitmem.ops import (
     search,
     semantic,
     session,
+    stale,
     status,
     sync,
     undo,
@@ -156,6 +157,9 @@ class Vault:
     concepts = _method(graph.concepts)
     context = _method(graph.context)
     semantic = _method(semantic.semantic)
+
+    verify = _method(stale.verify)
+    stale = _method(stale.stale)
 
     move = _method(move.move)
     copy = _method(copy.copy)

@@ -40,14 +40,26 @@ def normal_form(tokens: Iterable[Token], *, relative: bool = False) -> bytes:
 
 
 def plain_tokens(data: bytes, suffix: str) -> Iterator[Token]:
-    """For a file with no grammar. Its indentation may be its nesting, as in YAML, so the levels count."""
+    """For a file with no grammar. As in YAML or a shell, indentation may be nesting, and a line's end a statement's."""
     pattern = _WORDS if suffix in _PROSE else _WORDS_AND_STRINGS
+    if suffix in _FREE_FORM:
+        yield from _split(pattern, data, 0, len(data), None)
+        return
     margins: list[int] = []
+    brackets, is_continued = 0, False
     for line in _LINE.finditer(data):
-        if text := line[0].expandtabs().rstrip():
-            margin = len(text) - len(text.lstrip())
-            margins = [*(outer for outer in margins if outer < margin), margin]
-            yield from _split(pattern, data, *line.span(), None if suffix in _FREE_FORM else len(margins))
+        if not (text := line[0].expandtabs().rstrip()):
+            continue
+        margin = len(text) - len(text.lstrip())
+        is_wrapped = brackets > 0 and (margin > margins[-1] or text.lstrip().startswith((b")", b"]")))
+        if not (is_continued or is_wrapped):
+            margins, brackets = [*(outer for outer in margins if outer < margin), margin], 0
+            if suffix not in _PROSE:
+                yield Token(line.start(), b";", len(margins))
+        for token in _split(pattern, data, *line.span(), len(margins)):
+            brackets += (token.text in (b"(", b"[")) - (token.text in (b")", b"]"))
+            yield token
+        is_continued = text.endswith(b"\\")
 
 
 def parsed_tokens(data: bytes, root: "Node", grammar: Grammar, start: int, end: int) -> Iterator[Token]:
