@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gitmem.check.anchors import missing_headings, missing_own_headings
 from gitmem.check.files import name_problems, text_problems
 from gitmem.check.stale import stale_findings
 from gitmem.check.violations import Violations
@@ -72,6 +73,7 @@ class VaultCheck:
         else:
             if doc:
                 yield from text_problems(path, doc)
+                yield from missing_own_headings(path, doc, self._view.config.alias_first)
                 yield from self._violations.concept(path, doc)
                 if fault := expiry_problem(doc):
                     hint = command("edit", path, "set_metadata", "--meta", "valid_until=YYYY-MM-DD")
@@ -80,7 +82,9 @@ class VaultCheck:
 
     def _link_problems(self) -> Iterator[Finding]:
         table = self._view.index.links
-        for link in broken_links(table, Resolver.of(table.names()), files=self._view.files):
+        resolver = Resolver.of(table.names())
+        yield from missing_headings(self._view, table.with_anchors(), resolver)
+        for link in broken_links(table, resolver, files=self._view.files):
             shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
             hint = "Write that note, correct the link, or leave it as a concept."
             hint = hint if link.kind == "wiki" and not link.embed else "Add that file, or correct the link."

@@ -14,7 +14,7 @@ from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import Progress, no_progress
-from gitmem.workspace.lookup import find_path
+from gitmem.workspace.lookup import find_path, split_heading
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -121,6 +121,7 @@ def _path_in(workspace: Workspace, note: str) -> str | None:
     """The note that an identifier means in a vault; the first, if it fits several."""
     try:
         with workspace.turn:
-            return despite_cache_resets(lambda: find_path(View.now(workspace), note))
+            view = View.now(workspace)
+            return despite_cache_resets(lambda: find_path(view, split_heading(view, note)[0]))
     except GitmemError as error:
         return error.candidates[0] if error.code == "ambiguous" else None

@@ -47,6 +47,10 @@ class LinkTable:
         """The links in some notes, or in all."""
         return self._mentions("1") if paths is None else self._mentions(f"path {_AMONG}", listed(paths))
 
+    def with_anchors(self) -> list[Mention]:
+        """The links to a place within a file."""
+        return self._mentions("anchor IS NOT NULL")
+
     def towards(self, names: Iterable[str]) -> list[Mention]:
         """The links that could lead to a file with one of these names."""
         return self._mentions(f"key {_AMONG}", listed(set(map(key, names))))

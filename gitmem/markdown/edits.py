@@ -14,7 +14,7 @@ from gitmem.markdown.frontmatter import entries, set_metadata
 from gitmem.markdown.head import head_of
 from gitmem.markdown.lines import count_line_ends, terminated, trim_end, trim_start, with_newline
 from gitmem.markdown.properties import properties_end
-from gitmem.markdown.sections import Section, find_section, headings, same_heading
+from gitmem.markdown.sections import HEADING_ID, Section, find_section, has_section, headings, same_heading
 from gitmem.markdown.spacing import insert, without_blank_edges
 
 _MAX_LINES_NAMED = 20
@@ -57,6 +57,61 @@ def replace_section(
         rest = "\r" + rest  # or the heading's CR and this LF would become one line ending
     emptied = body[:top] + rest
     return doc.with_body(insert(emptied, top, content, doc.newline) if content else emptied), removed
+
+
+def rename_section(doc: Document, section: str, content: str) -> Document:
+    """The note with new text in a heading, which keeps its level, its marks and its `{#id}`."""
+    found = find_section(doc, section)
+    level, name = _heading_parts(_required(content))
+    if level not in (0, found.level):
+        message = f"{found.heading!r} is a heading of level {found.level}, and rename_section keeps the level."
+        raise GitmemError("usage", message, "Give the new heading's text without the # marks.")
+    if (own_id := re.search(HEADING_ID, found.heading)) and not re.search(HEADING_ID, name):
+        name += own_id[0]
+    written = doc.text[found.start : found.content_start]
+    words = r"\s+".join(map(re.escape, found.heading.split()))  # An underlined heading may have several lines.
+    start = rf"((?: *#{{1,6}}(?=\s))?\s*){words}" if words else r"( *#+)"
+    new = re.sub(start, lambda old: old[1] + (name if words else f" {name}"), written, count=1)
+    renamed = doc.with_text(doc.text[: found.start] + new + doc.text[found.content_start :])
+    before, after = ([(each.level, each.text) for each in headings(one.body)] for one in (doc, renamed))
+    if len(after) != len(before) or (found.level, name) not in after:
+        raise GitmemError("usage", f"{name!r} would not read as the text of this heading.", "Choose other words.")
+    return renamed
+
+
+def with_section(doc: Document, selector: str) -> Document:
+    """The note with a section for the selector, made at its end if need be. `Auth/Tokens` goes under an `Auth`."""
+    if has_section(doc, selector):
+        return doc
+    parent, name = None, selector
+    for slash in reversed([found.start() for found in re.finditer("/", selector)]):
+        if selector[slash + 1 :].strip() and has_section(doc, selector[:slash]):
+            parent, name = find_section(doc, selector[:slash]), selector[slash + 1 :]
+            break
+    level, name = _heading_parts(_clean(name))
+    if (indexed := re.fullmatch(r"(.+)\[[0-9]+\]", name)) and has_section(doc, indexed[1]):
+        find_section(doc, selector)  # It counts past the sections of that name, so this raises.
+    if parent:
+        made = insert_after_section(doc, parent.selector, f"{'#' * (level or min(parent.level + 1, 6))} {name}")
+    else:
+        made = append(doc, f"{'#' * (level or _top_level(doc))} {name}")
+    find_section(made, selector)
+    return made
+
+
+def _top_level(doc: Document) -> int:
+    """The level of the note's main sections. A lone H1 at the top is its title."""
+    levels = [heading.level for heading in headings(doc.body)]
+    return min(levels[1:] if levels[:1] == [1] else levels, default=2)
+
+
+def _heading_parts(text: str) -> tuple[int, str]:
+    """The level of a heading as it was typed, which is 0 without # marks, and its text."""
+    marks = re.match(r"(#{1,6})(?:[ \t]+|$)", text := text.strip())
+    name = text[marks.end() :] if marks else text
+    if not name or count_line_ends(name):
+        raise GitmemError("usage", "A heading is one line of text.", "Give the heading alone, such as `Decisions`.")
+    return len(marks[1]) if marks else 0, name
 
 
 def find_replace(doc: Document, find: str, content: str, count: int | None = 1, section: str | None = None) -> Document:

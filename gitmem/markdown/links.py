@@ -53,6 +53,7 @@ class Link:
     in_frontmatter: bool
     start: int  # the span in doc.text of the target alone
     end: int
+    anchor_span: tuple[int, int] = (0, 0)
 
 
 class _RawLink(NamedTuple):
@@ -65,16 +66,22 @@ class _RawLink(NamedTuple):
     anchor: str | None
     alias: str | None
     embed: bool
+    anchor_span: tuple[int, int]
 
 
-def links(doc: Document, *, alias_first: bool = False) -> list[Link]:
-    """The links to other files, in order. `alias_first` reads `[[alias|target]]`, as Dendron writes it."""
+def links(doc: Document, *, alias_first: bool = False, within_note: bool = False) -> list[Link]:
+    """The links to other files, in order. `alias_first` reads `[[alias|target]]`, as Dendron writes it.
+
+    `within_note` adds the links to the note's own headings, whose target is "".
+    """
     result: list[Link] = []
     line, position = 1, 0
     for found, relation in [*_in_head(doc, alias_first), *_in_body(doc, alias_first)]:
+        if not found.target and not within_note:
+            continue
         start, end = found.start, found.end
         line, position = line + count_line_ends(doc.text, position, start), start
-        result.append(Link(*found[2:], relation, line, start < len(doc.head), start, end))
+        result.append(Link(*found[2:-1], relation, line, start < len(doc.head), start, end, found.anchor_span))
     return result
 
 
@@ -110,7 +117,9 @@ def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
         tags = (tag for tag in re.compile(_TAG).finditer(doc.head, start, end) if not is_escaped(doc.head, tag.start()))
         in_html = _html_links(doc.head, (span for tag in tags for span in _addresses_in(doc.head, tag)), 0)
         for link in sorted([*_scan(doc.head, doc.head, start, end, alias_first), *in_html]):
-            yield link._replace(target=_unquoted(link.target, doc.head[start])), key
+            quote = doc.head[start]
+            anchor = link.anchor and _unquoted(link.anchor, quote)
+            yield link._replace(target=_unquoted(link.target, quote), anchor=anchor), key
 
 
 def _head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
@@ -180,10 +189,11 @@ def _wikilink(text: str, match: re.Match[str], alias_first: bool) -> _RawLink | 
     # In `[[C#]]` and `[[C# tips]]` the mark is part of the name.
     mark = re.search(r"#(?=\S)|(?=\^[\w-]{4,}$)", written) if "#" in written or "^" in written else None
     target, anchor = (written[: mark.start()].rstrip(), written[mark.end() :]) if mark else (written, None)
-    if not target:
+    if not target and not anchor:
         return None
     alias = alias.strip() or None if alias else None
-    return _RawLink(start, start + len(target), "wiki", target, anchor, alias, _is_embed(text, match))
+    anchor_span = (start + len(written) - len(anchor or ""), start + len(written))
+    return _RawLink(start, start + len(target), "wiki", target, anchor, alias, _is_embed(text, match), anchor_span)
 
 
 def _markdown(text: str, match: re.Match[str]) -> _RawLink | None:
@@ -220,11 +230,11 @@ def _html_links(text: str, addresses: Iterable[tuple[int, int, bool]], offset: i
 def _address(written: str, start: int, label: str, embed: bool) -> _RawLink | None:
     path, _, anchor = written.partition("#")
     path = path.partition("?")[0]
-    if not path or re.match(_URL, written):
+    if not (path or anchor) or re.match(_URL, written):
         return None
-    return _RawLink(
-        start, start + len(path), "markdown", _decoded(path), _decoded(anchor) or None, label or None, embed
-    )
+    anchor_span = (start + len(written) - len(anchor), start + len(written))
+    target, heading = _decoded(path), _decoded(anchor) or None
+    return _RawLink(start, start + len(path), "markdown", target, heading, label or None, embed, anchor_span)
 
 
 def _is_embed(text: str, match: re.Match[str]) -> bool:

@@ -13,6 +13,9 @@ from gitmem.markdown.blocks import Block, skim
 from gitmem.markdown.document import Document
 from gitmem.values import fold
 
+HEADING_ID = r"[ \t]*+\{:? *+#[^{}\r\n]*+\}$"
+"""The `{#id}` that Hugo, Pandoc and others allow after a heading's text."""
+
 _UNDERLINE = re.compile(r"[-=][ \t]*(?:[\r\n]|\Z)")
 _INDEXED = re.compile(r"(.*)\[([0-9]+)\]")
 _MAX_PARENT = 200  # characters; a longer heading makes a poor prefix for a selector
@@ -60,6 +63,11 @@ def find_section(doc: Document, selector: str) -> Section:
     raise _refusal(selector, candidates, len(shown), ambiguous=bool(places))
 
 
+def has_section(doc: Document, selector: str) -> bool:
+    """Whether the selector names one section or more."""
+    return any(_Selectors(headings(doc.body), normal).resolve(selector) for normal in (_exact, _any_case))
+
+
 def same_heading(one: str, other: str) -> bool:
     return _any_case(one) == _any_case(other)
 
@@ -79,7 +87,7 @@ def _exact(text: str) -> str:
 
 
 def _any_case(text: str) -> str:
-    return fold(_exact(text))
+    return fold(_exact(re.sub(HEADING_ID, "", text) if text.endswith("}") else text))
 
 
 class _Selectors:

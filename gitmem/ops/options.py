@@ -8,6 +8,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command, flag
 
 NoteName = Annotated[str, Argument("The note: its path, id, title or file name.")]
+NoteOrSection = Annotated[str, Argument("The note: its path, id, title or file name; or NOTE#Heading.")]
 Content = Annotated[str | None, Option("The text. Without it or --file, standard input.", metavar="TEXT")]
 ContentFile = Annotated[Path | None, Option("Take the text from this file.", metavar="FILE", local=True)]
 Expect = Annotated[
@@ -33,6 +34,14 @@ def required(content: str | None) -> str:
             "usage", "No content was given.", "Pass --content TEXT or " + flag("--file") + " FILE, or pipe it in."
         )
     return content
+
+
+def one_section(heading: str | None, section: str | None) -> str | None:
+    """The section of `NOTE#Heading`, or else of --section."""
+    if heading is not None and section not in (None, heading):
+        message = f"Two sections were named: {heading!r} after the note, and {section!r} with --section."
+        raise GitmemError("usage", message, "Name only one.")
+    return heading if section is None else section
 
 
 def require_counts(name: str, **numbers: int) -> None:

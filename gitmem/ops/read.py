@@ -6,17 +6,18 @@ from typing import Annotated, Any
 
 from gitmem.code.sources import Sources
 from gitmem.dispatch.operation import operation
-from gitmem.dispatch.parameters import Argument, Option
+from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.draft.expect import section_checksum
 from gitmem.errors import GitmemError
+from gitmem.markdown.anchors import selector_for
 from gitmem.markdown.code_refs import citations
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import concepts
 from gitmem.markdown.sections import find_section, outline
 from gitmem.markdown.status import stated_successor
-from gitmem.ops.options import At
+from gitmem.ops.options import At, NoteOrSection, one_section
 from gitmem.store.repository import blob_id
 from gitmem.values import uri
 from gitmem.workspace import lookup
@@ -69,7 +70,7 @@ class Reading(Result):
 @operation
 def read(
     workspace: Workspace,
-    note: Annotated[str, Argument("The note: its path, id, title or file name.")],
+    note: NoteOrSection,
     *,
     section: Annotated[str | None, Option("Only this section, with a checksum of its own.", metavar="SELECTOR")] = None,
     outline: Annotated[bool, Option("Only the headings, each with its selector and line.")] = False,
@@ -84,12 +85,15 @@ def read(
         gitmem read plans/q3
         gitmem read plans/q3 --section Tasks --json
     """
+    view = View.at(workspace, at)
+    note, heading = lookup.split_heading(view, note)
+    section = one_section(heading, section)
     if sum((section is not None, outline, lines is not None, raw)) > 1:
         raise GitmemError("usage", "--section, --outline, --lines and --raw exclude one another.", "Give only one.")
-    view = View.at(workspace, at)
     path, old_address = lookup.find_then(view, note)
     found = view.load(path)
     doc, checksum, labels = found.doc, view.checksum(found), Labels.of(found.doc, path)
+    section = selector_for(doc, heading) if heading else section
     committed = view.committed.blob(path)
     first, last = (
         (view.history.creation(path), view.history.last_change(path, committed)) if committed else (None, None)

@@ -12,7 +12,7 @@ _FEWEST_WORDS, _LONGEST_WORD = 3, 16
 def is_placeholder(text: str) -> bool:
     """Whether the text is marked as an example, or is all words.
 
-    About one random token in 300,000 passes for words if it has 20 characters, the fewest of any kind.
+    About one random token in 100,000 passes for words if it has 20 characters, the fewest of any kind.
     """
     if _MARKED.search(text):
         return True

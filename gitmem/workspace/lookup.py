@@ -1,5 +1,6 @@
 """From an identifier to exactly one note, or to an error that lists the candidates."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from gitmem.values import fold, is_note, slug, stem, with_suffix, without_suffix
 from gitmem.workspace.view import View
 
 _MOST_CANDIDATES = 20
+_MOST_MARKS = 10
 
 
 class Located(NamedTuple):
@@ -20,9 +22,31 @@ class Located(NamedTuple):
 
 
 def find(view: View, identifier: str) -> Located:
-    name = without_scheme(identifier)
-    if not name.strip():
+    if not without_scheme(identifier).strip():
         raise GitmemError("usage", "No note was named.", command("list"))
+    if found := first_match(view, identifier):
+        return found
+    raise _not_found(view, identifier, without_scheme(identifier))
+
+
+def split_heading(view: View, identifier: str) -> tuple[str, str | None]:
+    """The note and the heading in `NOTE#Heading`. The longest name that is a note wins, so a name may hold a `#`."""
+    marks = [mark.start() for mark in re.finditer(r"(?<=.)#(?=\S)", identifier)][:_MOST_MARKS]
+    if not marks:
+        return identifier, None
+    for end in (len(identifier), *reversed(marks)):
+        try:
+            if first_match(view, identifier[:end]):
+                return identifier[:end], identifier[end + 1 :] or None
+        except GitmemError as error:
+            if error.code != "invalid_path":  # A heading need not be a valid path.
+                raise
+    return identifier[: marks[0]], identifier[marks[0] + 1 :]
+
+
+def first_match(view: View, identifier: str) -> Located | None:
+    """As `find`, but None if no note fits."""
+    name = without_scheme(identifier)
     # An address may have been percent-encoded on its way.
     for spelling in dict.fromkeys((name, unquote(name) if name != identifier else name)):
         for paths, old_address in _matches(view, spelling):
@@ -30,7 +54,7 @@ def find(view: View, identifier: str) -> Located:
                 raise _ambiguous(identifier, sorted(paths))
             if paths:
                 return Located(paths[0], old_address)
-    raise _not_found(view, identifier, name)
+    return None
 
 
 def find_path(view: View, identifier: str) -> str:

@@ -92,6 +92,8 @@ def edit(result: Edited) -> Iterator[Line]:
     yield from written(result)
     if result.removed_sections:
         yield f"Removed subsections: {', '.join(result.removed_sections)}"
+    if result.relinked:
+        yield f"Rewritten: {counted(sum(result.relinked.values()), 'link')} in {counted(len(result.relinked), 'note')}"
 
 
 def status(result: Status) -> Iterator[Line]:
