@@ -21,6 +21,7 @@ SETTINGS = (
     *(f"policy.{rule}" for rule in _RULES),
     "recall.statuses",
     "links.alias_first",
+    "sync.rebase",
 )
 
 
@@ -34,6 +35,7 @@ class Config:
     protected: tuple[str, ...] = ()
     recall_statuses: tuple[str, ...] = ("active",)
     alias_first: bool = False
+    rebase: bool = False
 
     @classmethod
     def parse(cls, data: bytes | None) -> "Config":
@@ -57,6 +59,7 @@ class Config:
             protected=_strings(settings, "policy.protected", []),
             recall_statuses=_strings(settings, "recall.statuses", ["active"]),
             alias_first=_setting(settings, "links.alias_first", bool, False),
+            rebase=_setting(settings, "sync.rebase", bool, False),
         )
 
 

@@ -58,6 +58,11 @@ def judge_push(repo: Repository, updates: list[Update]) -> list[Finding]:
     return [finding for update in updates for finding in _judge_update(repo, update, trunk)]
 
 
+def judge_fetched(repo: Repository, old: str, new: str) -> list[Finding]:
+    """What a server would have had against the commits after `old`, secrets aside."""
+    return list(_Push(repo, Update(old, new, repo.head_ref()), new, None).breaches())
+
+
 def _judge_update(repo: Repository, update: Update, trunk: str | None) -> Iterator[Finding]:
     name = update.ref.removeprefix(_BRANCHES)
     if update.new is None:
@@ -97,8 +102,10 @@ class _Push:
     def findings(self) -> Iterator[Finding]:
         for commit in self._commits:
             yield from self._reported(commit, list(commit.secrets()))
-        if not self.ref.startswith(_BRANCHES):
-            return
+        if self.ref.startswith(_BRANCHES):
+            yield from self.breaches()
+
+    def breaches(self) -> Iterator[Finding]:
         for file in self._files():
             yield from self._breaches(file)
         yield from self._claims()

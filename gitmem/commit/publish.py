@@ -114,7 +114,7 @@ def _publish_on_branch(draft: Draft) -> str:
         moved = any(workspace.disk.read(path) != draft.files.original(path) for path in paths)
         if moved or draft.repo.tip() != draft.committed.commit:
             raise Raced
-        commit, entries = _store(draft, Tree(draft.repo, captured.tip))
+        commit, entries = store_draft(draft, Tree(draft.repo, captured.tip))
         updates = [Difference(path, was := captured.entries[path], entries.get(path, was)) for path in paths]
         contents = {path: data for path in paths if (data := draft.files.read(path)) is not None}
         draft.warnings += advance(workspace, draft.committed.commit, commit, draft.subject, updates, contents)
@@ -127,11 +127,11 @@ def _publish_proposal(draft: Draft, ref: str) -> str:
     if proposals.proposal_base(repo, name) != draft.committed.commit:
         raise Raced
     draft.trailers.append((proposals.TRAILER, name))
-    commit, _ = _store(draft, draft.committed)
+    commit, _ = store_draft(draft, draft.committed)
     while proposals.is_listed(repo, commit):
         # The same write in the same second is the same commit, and that one was rejected.
         draft.trailers.append((proposals.REPEATS, commit))
-        commit, _ = _store(draft, draft.committed)
+        commit, _ = store_draft(draft, draft.committed)
     move_ref(repo, ref, tip, commit, draft.subject)
     return commit
 
@@ -158,7 +158,8 @@ def _capture_first(draft: Draft, paths: list[str]) -> Captured:
     return captured
 
 
-def _store(draft: Draft, parent: Tree) -> tuple[str, dict[str, Entry | None]]:
+def store_draft(draft: Draft, parent: Tree) -> tuple[str, dict[str, Entry | None]]:
+    """Store the draft's commit, and return it with the entries that it changes. No ref moves."""
     repo = draft.repo
     entries: dict[str, Entry | None] = {}
     blobs = []

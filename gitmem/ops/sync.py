@@ -18,8 +18,8 @@ from gitmem.ops.options import Timeout
 from gitmem.ops.result_parts import OpenConflict, open_conflicts
 from gitmem.policy.findings import Finding
 from gitmem.store.network import Deadline
-from gitmem.store.trees import compare_commits
-from gitmem.sync.run import Sync, SyncOptions, commit_hand_edits, locked, only_sync
+from gitmem.sync.arrivals import ArrivedNote
+from gitmem.sync.run import Sync, SyncOptions, only_sync
 from gitmem.sync.upstream import choose, configured
 from gitmem.treemerge.conflicts import is_record
 from gitmem.workspace.view import View
@@ -35,6 +35,8 @@ class Synced(Result):
     """Both count commits."""
     paths: list[str]
     """The files that changed here."""
+    notes: list[ArrivedNote] = field(default_factory=list)
+    """What arrived, and from whom."""
     captured: list[str]
     """The hand edits that were committed first."""
     refused: list[Finding] = field(metadata=REFUSED_HAND_EDITS)
@@ -88,28 +90,34 @@ def sync(
     if (remote or not configured(workspace.repo)) and (missing := uncloned_project(workspace)):
         workspace.take_notices()
         raise GitmemError(missing.code, f"{missing.message} To sync the global one, add -C global.", missing.hint)
-    sync_options = SyncOptions(deadline, join, restart, request.message)
-    with only_sync(workspace, deadline):
+    return _sync_once(workspace, remote, SyncOptions(deadline, join, restart, request))
+
+
+def _sync_once(workspace: Workspace, remote: str | None, options: SyncOptions) -> Synced:
+    request, diff = options.request, None
+    with only_sync(workspace, options.deadline):
         require_idle(workspace)
-        upstream = choose(workspace, remote, deadline)
-        with locked(workspace, deadline):
-            captured, local = commit_hand_edits(workspace, request)
-        syncing = Sync(workspace, upstream, sync_options)
-        tip = syncing.preview(local) if request.dry_run else syncing.run()
-    repo, outcome = workspace.repo, syncing.outcome
-    incoming = changes_between(repo, local, tip, lambda path: not is_record(path))
+        syncing = Sync(workspace, upstream := choose(workspace, remote, options.deadline), options)
+        if request.dry_run:
+            local, tip = syncing.preview()
+            diff = patch(changes_between(workspace.repo, local, tip, lambda path: not is_record(path)))
+        else:
+            tip = syncing.run()
+    outcome = syncing.outcome
+    workspace.notices = list(dict.fromkeys(workspace.notices))  # Each round repeats what still holds.
     return Synced(
         upstream=str(upstream),
         commit=None if request.dry_run else tip,
         pulled=outcome.pulled,
         pushed=outcome.pushed,
-        paths=[path for path, _, _ in compare_commits(repo, local, tip) if not is_record(path)],
-        captured=captured.paths,
-        refused=list(captured.refused),
+        paths=sorted(path for path in outcome.paths if not is_record(path)),
+        notes=outcome.arrivals.notes(),
+        captured=list(dict.fromkeys(outcome.captured)),
+        refused=outcome.refused,
         conflicts=despite_cache_resets(lambda: open_conflicts(View.of(workspace, tip))),
         recorded=list(dict.fromkeys(outcome.conflicted)),
         proposals_pulled=sorted({*syncing.proposals.received}),
         proposals_pushed=sorted({*syncing.proposals.sent}),
         dry_run=request.dry_run,
-        diff=patch(incoming) if request.dry_run else None,
+        diff=diff,
     )

@@ -1,7 +1,7 @@
 """Rewrites a note's links so that each leads where it did before some files moved. No other byte changes."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class Relinker:
     """The same for folders."""
     only_broken: bool = False
     """For text that is partly from before the moves and partly from after: a link that leads somewhere stays."""
+    only_on: Container[str] | None = None
+    """For such text too: the lines that are known to be from before the moves. No others change."""
 
     def __post_init__(self) -> None:
         self._involved = {*self.moves, *self.moves.values()}
@@ -65,7 +67,8 @@ class Relinker:
         except GitmemError:
             return Relinked(data)
         found = self._links(doc)
-        wanted = {link: self.retarget(link, old, new) for link in found}
+        chosen = (link for link in found if self.only_on is None or _line_of(doc, link) in self.only_on)
+        wanted = {link: self.retarget(link, old, new) for link in chosen}
         edits = {link: target for link, target in wanted.items() if target and target != link.target}
         stuck = sum(target is None for target in wanted.values())
         relinked = self._spliced(doc, found, edits)
@@ -74,7 +77,7 @@ class Relinker:
             relinked = self._spliced(doc, found, possible)
             possible = {} if relinked is None else possible
             stuck, edits, relinked = stuck + len(edits) - len(possible), possible, relinked or doc
-        values = self._renamed_values(relinked, old, new)
+        values = self._renamed_values(relinked, old, new) if self.only_on is None else {}
         try:
             return Relinked(set_metadata(relinked, values).encode(), len(edits) + len(values), stuck)
         except GitmemError:
@@ -89,6 +92,8 @@ class Relinker:
         if path is None:
             return self._to_place(link, place, old, new) if place else link.target
         goal = self.moves.get(path, path)
+        if self.only_on is not None and link.kind == "wiki" and self._leads(link.kind, link.target, new, goal):
+            return link.target
         if place and place == posixpath.dirname(path) and key(place) != key(path):  # A folder, for its README.
             if self._leads(link.kind, target := self._to_place(link, place, old, new), new, goal):
                 return target
@@ -169,6 +174,11 @@ class Relinker:
 
 def resolver_of(draft: Draft) -> Resolver:
     return Resolver(draft.names.named, lambda path: draft.claims.successor(path))
+
+
+def _line_of(doc: Document, link: Link) -> str:
+    end = doc.text.find("\n", link.start)
+    return doc.text[doc.text.rfind("\n", 0, link.start) + 1 : None if end < 0 else end].strip()
 
 
 def _place(target: str, source: str) -> str:

@@ -20,6 +20,7 @@ from gitmem.store.disk import move_into_place, sync, write_synced
 from gitmem.store.locks import has_markers, release_dead_locks
 from gitmem.store.packing import pack_when_due
 from gitmem.store.refs import Raced, move_ref
+from gitmem.store.replay_journal import finish_replay, is_replaying
 from gitmem.store.repository import GIT_FAULTS, Repository, blob_id
 from gitmem.store.snapshot import Tree
 from gitmem.store.staging import Staging
@@ -70,12 +71,13 @@ def publish(
 
 def is_interrupted(repo: Repository) -> bool:
     """Whether a write is under way, or died."""
-    return _journal(repo).exists() or has_markers(repo)
+    return _journal(repo).exists() or has_markers(repo) or is_replaying(repo)
 
 
 def recover(repo: Repository, staging: Staging) -> list[str]:
     """Finish or drop the write of a dead process; returns warnings. Call with the vault lock held."""
     release_dead_locks(repo)
+    finish_replay(repo)
     try:
         commit, rows = json.loads(_journal(repo).read_bytes())
     except FileNotFoundError:

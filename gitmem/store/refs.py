@@ -43,9 +43,10 @@ def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
 
 def set_ref(repo: Repository, ref: str, new: str | None) -> None:
     """Set a ref whatever it holds, or delete it. For bookkeeping; a branch that takes writes needs `move_ref`."""
-    if repo.tip(ref) == new:
+    if (old := repo.tip(ref)) == new:
         return
     if new is None:
         repo.lib.references.delete(ref)
     else:
-        repo.lib.references.create(ref, new, force=True)
+        with suppress(Raced):  # A plain fetch got in between, and knows better.
+            move_ref(repo, ref, old, new, "sync")

@@ -1,6 +1,7 @@
 """Rename detection: which files a commit moved, by its trailers or else by their content."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitmem.store import trailers
 from gitmem.store.repository import Repository
@@ -10,14 +11,20 @@ from gitmem.values import is_note
 
 # Likeness costs a comparison for each pair of a removed and an added note; git gives up near here too.
 _MOST_PAIRS = 10_000
+_MOST_REWRITES = 100
+_ALIKE = 0.5
 
 
 def find_moves(repo: Repository, differences: Sequence[Difference], message: Message | None) -> dict[str, str]:
     """Each moved file's old path, by its new one. gitmem records its moves; a person's are known by content."""
-    gone = {path: old.blob for path, old, new in differences if old and not new and old.is_file}
-    come = {path: new.blob for path, old, new in differences if new and not old and new.is_file}
     moves = _recorded(differences, message) if message else {}
-    if not (gone and come) or (message and message.value(trailers.OP) not in (None, "capture", "sync")):
+    if message and message.value(trailers.OP) not in (None, "capture", "sync"):
+        return moves
+    # Over many commits, a note that was copied and then rewritten would look moved.
+    replaced = _replaced(repo, differences) if message else set()
+    gone = {path: old.blob for path, old, new in differences if old and old.is_file and (not new or path in replaced)}
+    come = {path: new.blob for path, old, new in differences if new and new.is_file and (not old or path in replaced)}
+    if not (gone and come):
         return moves
     by_blob: dict[str, list[str]] = {}
     for path in sorted(gone.keys() - moves.values()):
@@ -58,19 +65,41 @@ def _recorded(differences: Sequence[Difference], message: Message) -> dict[str, 
     return moves
 
 
+def _replaced(repo: Repository, differences: Sequence[Difference]) -> set[str]:
+    """The changed notes that may be other notes than before, as after `mv a b; mv c a`."""
+    notes = [each for each in differences if is_note(each.path)]
+    changed = {path: (old.blob, new.blob) for path, old, new in notes if old and new and old.is_file and new.is_file}
+    olds = {old.blob for _, old, new in notes if old and (not new or old.blob != new.blob)}
+    # One that now has the very bytes of another has given way to it, however alike the two are.
+    found = {path for path, (old, new) in changed.items() if old != new and new in olds}
+    if len(changed) < len(notes) <= _MOST_REWRITES:
+        present = (path for path, blobs in changed.items() if all(map(repo.has, blobs)))
+        found.update(path for path in present if _likeness(*(_Text.of(repo, blob) for blob in changed[path])) < _ALIKE)
+    return found
+
+
+class _Text(NamedTuple):
+    lines: set[bytes]
+    size: int
+
+    @classmethod
+    def of(cls, repo: Repository, blob: str) -> "_Text":
+        lines = set(repo.blob(blob).splitlines())
+        return cls(lines, sum(map(len, lines)) or 1)
+
+
+def _likeness(one: _Text, other: _Text) -> float:
+    return sum(map(len, one.lines & other.lines)) / max(one.size, other.size)
+
+
 def _alike(repo: Repository, sources: dict[str, str], targets: dict[str, str]) -> dict[str, str]:
     """Pair notes that share half their text, the most alike first, as git's rename detection does."""
     if not 0 < len(sources) * len(targets) <= _MOST_PAIRS:
         return {}
-    lines = {path: set(repo.blob(blob).splitlines()) for path, blob in (sources | targets).items()}
-    size = {path: sum(map(len, found)) or 1 for path, found in lines.items()}
-    scored = [
-        (sum(map(len, lines[old] & lines[new])) / max(size[old], size[new]), old, new)
-        for old in sources
-        for new in targets
-    ]
+    texts = {blob: _Text.of(repo, blob) for blob in (*sources.values(), *targets.values())}
+    scored = [(_likeness(texts[sources[old]], texts[targets[new]]), old, new) for old in sources for new in targets]
     moves: dict[str, str] = {}
     for likeness, old, new in sorted(scored, reverse=True):
-        if likeness >= 0.5 and new not in moves and old not in moves.values():
+        if likeness >= _ALIKE and old != new and new not in moves and old not in moves.values():
             moves[new] = old
     return moves

@@ -1,22 +1,31 @@
 """From the local tip and the remote's to the commit that both should have. It is stored, not published."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from gitmem.commit.publish import store_draft
 from gitmem.config import Config
+from gitmem.draft.draft import Draft
+from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import read_commit, write_commit
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Entry, build_tree
+from gitmem.store.trees import build_tree
+from gitmem.sync.rebase import Rebased, rebase
 from gitmem.treemerge.trees import FollowUps, Point, common_ancestor, merge_commits, merge_trees, with_records
-from gitmem.values import CONFIG_FILE
-from gitmem.workspace.view import View
+from gitmem.values import CONFIG_FILE, Actor
+from gitmem.workspace.workspace import Workspace
 
-_SYNC = (trailers.OP, "sync")
+SYNC = (trailers.OP, "sync")
+
+Method = Literal["merge", "rebase", "remerge"]
+"""`rebase` merges only where it must. `remerge` moves a merge that was never pushed, so as to make no second one."""
 
 
 @dataclass(frozen=True)
@@ -25,18 +34,49 @@ class Integrated:
     conflicted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     follow_ups: FollowUps = field(default_factory=FollowUps)
+    is_merge: bool = False
+    """Whether a merge commit was made for it."""
+    rebased: Rebased | None = None
 
 
-def merge_tips(repo: Repository, local: str | None, remote: str, subject: str, reason: str = "") -> Integrated:
-    """A merge is no agent's doing, whoever ran it, so it is credited to the git user."""
+def combine(
+    repo: Repository, local: str | None, remote: str, subject: str, reason: str = "", how: Method = "merge"
+) -> Integrated:
+    """The remote's side is a merge's first parent, so first parents are the same line of commits in every clone.
+
+    A merge is no agent's doing, whoever ran it, so it is credited to the git user.
+    """
     if local is None or repo.contains(remote, local):
         return Integrated(remote)
     if repo.contains(local, remote):
         return Integrated(local)
     merged = merge_commits(repo, remote, local)
     tree = with_records(repo, merged, remote, local)
-    commit = write_commit(repo, tree, [local, remote], Message(subject, reason, (_SYNC,)))
-    return Integrated(commit, [conflict.path for conflict in merged.conflicts], merged.warnings, merged.follow_ups)
+    result = Integrated(remote, [conflict.path for conflict in merged.conflicts], merged.warnings, merged.follow_ups)
+    may_replay = how == "remerge" or (how == "rebase" and not merged.conflicts)
+    if may_replay and (rebased := rebase(repo, local, remote, merged, insist=how == "remerge")):
+        return replace(result, commit=_with_tree(repo, rebased.tip, tree), rebased=rebased)
+    commit = write_commit(repo, tree, [remote, local], Message(subject, reason, (SYNC,)))
+    return replace(result, commit=commit, is_merge=True)
+
+
+def _with_tree(repo: Repository, tip: str, tree: str) -> str:
+    """A replay that went on despite conflicts lacks their records."""
+    if Tree(repo, tip).id == tree:
+        return tip
+    return write_commit(repo, tree, [tip], Message("Record conflicts with what was pushed meanwhile", "", (SYNC,)))
+
+
+def with_links_following(workspace: Workspace, integrated: Integrated) -> Integrated:
+    """Add a commit that mends the links which one side wrote while the other moved their notes, if there are any."""
+    if not integrated.follow_ups.unaware:
+        return integrated
+    merged = Tree(workspace.repo, integrated.commit)
+    draft = Draft(workspace, merged, merged, Request("sync", Actor(), automatic=True))
+    draft.subject = "Point links at the notes that were moved meanwhile"
+    follow_moves(draft, integrated.follow_ups)
+    commit = store_draft(draft, merged)[0] if draft.changes() or draft.needs_commit else integrated.commit
+    return replace(integrated, commit=commit, warnings=[*integrated.warnings, *draft.warnings])
 
 
 def restart(repo: Repository, local: str, remote: str, former: list[str], backup: str) -> Integrated:
@@ -56,20 +96,8 @@ def restart(repo: Repository, local: str, remote: str, former: list[str], backup
         return Integrated(remote, [], warnings)
     unpushed = (read_commit(repo, commit) for commit in commits_between(repo, [local], [remote, *former]))
     overrides = {(trailers.OVERRIDE, rule) for each in unpushed for rule in each.message.values(trailers.OVERRIDE)}
-    message = Message("Carry unpushed work over to the new history", "", (_SYNC, *sorted(overrides)))
+    message = Message("Carry unpushed work over to the new history", "", (SYNC, *sorted(overrides)))
     return Integrated(write_commit(repo, tree, [remote], message), [], merged.warnings + warnings)
-
-
-def with_records_moved(view: View) -> str | None:
-    """A commit that brings conflict records after the notes that were moved without them, if any were."""
-    entries: dict[str, Entry | None] = {}
-    for path, record in view.conflicts():
-        if path != record.path:
-            entries |= dict.fromkeys(record.entries()) | record.entries(path)
-    if not (entries and view.committed.commit):
-        return None
-    message = Message("Move conflict records after their notes", "", (_SYNC,))
-    return write_commit(view.repo, build_tree(view.repo, view.committed.id, entries), [view.committed.commit], message)
 
 
 def require_usable(repo: Repository, commit: str) -> None:

@@ -1,6 +1,7 @@
 """What this clone has seen on a remote, kept apart from the tracking refs, which any `git fetch` overwrites.
 
 It tells history that was removed there from history that was never pushed, so that a sync cannot undo a purge.
+Call the `note_` methods with the vault locked.
 """
 
 import hashlib
@@ -26,11 +27,19 @@ class LastSeen:
         self.proposals = {} if self.moved else tracked | repo.refs(self._shared)
         """The tips that proposals last had there."""
 
+    @property
+    def synced(self) -> str | None:
+        """The branch's tip at the last sync, which this clone then had too."""
+        return self._repo.tip(self._seen)
+
     def tips(self) -> list[str]:
         """Where the branch has been: at the last sync, and at each plain fetch or push since."""
-        repo, seen = self._repo, self._repo.tip(self._seen)
-        known = [seen, *former_tips(repo, self._upstream.tracking, seen), *self._dropped_before()]
-        return [tip for tip in dict.fromkeys(known) if tip and repo.has(tip)]
+        known = [*self.recent_tips(), *self._dropped_before()]
+        return [tip for tip in dict.fromkeys(known) if self._repo.has(tip)]
+
+    def recent_tips(self) -> list[str]:
+        """Those of `tips` that are not known to be dropped."""
+        return [*filter(None, [self.synced]), *former_tips(self._repo, self._upstream.tracking, self.synced)]
 
     def dropped(self, tip: str | None) -> set[str]:
         """The commits that the branch once had, and at this tip has not."""

@@ -11,7 +11,7 @@ from gitmem.store.refs import move_ref, set_ref
 from gitmem.store.remote import Pushed, Remote
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
-from gitmem.sync.integrate import merge_tips
+from gitmem.sync.integrate import combine
 from gitmem.sync.last_seen import LastSeen
 from gitmem.sync.upstream import Upstream, is_only_branch
 from gitmem.treemerge.trees import Point, merge_trees
@@ -64,8 +64,9 @@ class ProposalSync:
     def _send_ledger(self) -> Pushed:
         ledger, tracking = self._repo.tip(LEDGER), self._remote.tracking(LEDGER_BRANCH)
         pushed = self._remote.push({LEDGER_BRANCH: ledger} if ledger and ledger != self._repo.tip(tracking) else {})
-        if not pushed.refused:
-            set_ref(self._repo, tracking, ledger)
+        if not pushed.refused and ledger != self._repo.tip(tracking):
+            with self._workspace.locked():
+                set_ref(self._repo, tracking, ledger)
         return pushed
 
     def _delete_closed(self, wanted: dict[str, str]) -> Pushed:
@@ -81,9 +82,11 @@ class ProposalSync:
     def _note(self, tips: Mapping[str, str | None], pushed: Pushed) -> list[str]:
         """Remember what the remote took, and return those names."""
         taken = {name: tip for name, tip in tips.items() if self._prefix + name not in pushed.refused}
-        for name, tip in taken.items():
-            set_ref(self._repo, self._remote.tracking(self._prefix + name), tip)
-        if taken:
+        if not taken:
+            return []
+        with self._workspace.locked():
+            for name, tip in taken.items():
+                set_ref(self._repo, self._remote.tracking(self._prefix + name), tip)
             self._last_seen.note_proposals(
                 {name: tip for name, tip in (self._last_seen.proposals | taken).items() if tip}
             )
@@ -100,7 +103,7 @@ class ProposalMerge:
 
     def take_ledger(self, theirs: str | None) -> None:
         ours = self.repo.tip(LEDGER)
-        if theirs and (tip := merge_tips(self.repo, ours, theirs, "Merge closed proposals").commit) != ours:
+        if theirs and (tip := combine(self.repo, ours, theirs, "Merge closed proposals").commit) != ours:
             move_ref(self.repo, LEDGER, ours, tip, "sync")
 
     def take(self, remote: dict[str, str], before: dict[str, str]) -> dict[str, str]:
@@ -139,7 +142,7 @@ class ProposalMerge:
         return tip
 
     def _merged(self, name: str, tips: list[str]) -> str:
-        merged = merge_tips(self.repo, tips[0], tips[-1], f"Merge two proposals named {name}")
+        merged = combine(self.repo, tips[0], tips[-1], f"Merge two proposals named {name}")
         self.warnings += [
             f"Two proposals named {name} disagree about {path}. It holds both versions, as a conflict to resolve."
             for path in merged.conflicted

@@ -1,23 +1,23 @@
-"""One sync: fetch, merge, push, and again if someone else pushed first. Each step leaves a whole, usable vault."""
+"""One sync: fetch, commit hand edits, merge, push, and again if someone else pushed first.
+
+Each step leaves a whole, usable vault.
+"""
 
 import random
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 
 from gitmem.commit.checkout import check_out
-from gitmem.commit.hand_edits import Capture, hand_edits, left_out
-from gitmem.commit.publish import Published, index_locked
-from gitmem.commit.transaction import despite_races, write
-from gitmem.draft.draft import Draft
+from gitmem.commit.publish import Published
+from gitmem.commit.transaction import despite_races
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
-from gitmem.refactor.after_merge import follow_moves
+from gitmem.policy.findings import Finding
 from gitmem.store.ancestry import commits_between
 from gitmem.store.file_lock import exclusive
 from gitmem.store.locks import VAULT_WAIT_SECONDS
@@ -25,15 +25,21 @@ from gitmem.store.network import Deadline
 from gitmem.store.proposals import LEDGER_BRANCH
 from gitmem.store.refs import set_ref
 from gitmem.store.remote import Pushed, Remote
+from gitmem.store.replay_journal import replaying
 from gitmem.store.snapshot import Tree
+from gitmem.store.trees import compare_commits
 from gitmem.sync import integrate
-from gitmem.sync.integrate import Integrated
+from gitmem.sync.arrivals import Arrivals
+from gitmem.sync.clashes import note_clashes, record_clashes
+from gitmem.sync.integrate import Integrated, Method
 from gitmem.sync.last_seen import LastSeen
+from gitmem.sync.local import commit_hand_edits, move_records, preview_hand_edits
+from gitmem.sync.private import keep_private
 from gitmem.sync.proposals import ProposalSync
+from gitmem.sync.rebase import Rebased
 from gitmem.sync.upstream import Upstream, save, url_of
-from gitmem.treemerge.trees import FollowUps
+from gitmem.sync.warnings import lifted_rules, returning_commits, review_incoming
 from gitmem.values import CONFIG_FILE, PROJECT_BRANCH, Actor
-from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 CLONED_EMPTY = "gitmem.clonedempty"
@@ -49,18 +55,25 @@ class SyncOptions:
     deadline: Deadline = field(default_factory=Deadline)
     join: bool = False
     restart: bool = False
-    reason: str = ""
+    request: Request = field(default_factory=lambda: Request("sync", Actor()))
 
 
 @dataclass
 class SyncOutcome:
+    """What all the rounds of a sync did together."""
+
     pulled: int = 0
     pushed: int = 0
+    captured: list[str] = field(default_factory=list)
+    refused: list[Finding] = field(default_factory=list)
+    paths: set[str] = field(default_factory=set)
+    """The files that the remote's commits changed here."""
+    arrivals: Arrivals = field(default_factory=Arrivals)
     conflicted: list[str] = field(default_factory=list)
 
 
 class Sync:
-    """Warnings go to the workspace's notices, so that they outlive a push that fails."""
+    """One sync of a vault. Warnings go to the workspace's notices, so that they outlive a push that fails."""
 
     def __init__(self, workspace: Workspace, upstream: Upstream, options: SyncOptions) -> None:
         self.workspace, self.repo, self.upstream, self.options = workspace, workspace.repo, upstream, options
@@ -68,13 +81,19 @@ class Sync:
         self.last_seen = LastSeen(self.repo, upstream)
         self.proposals = ProposalSync(workspace, upstream, self.remote, self.last_seen)
         self.outcome = SyncOutcome()
+        self._has_merged = False
 
     def run(self) -> str | None:
         """Returns the commit that both sides have."""
         tips: Counter[str | None] = Counter()
         while True:
             started = time.monotonic()
-            tips[theirs := self._fetch()] += 1
+            try:
+                tips[theirs := self._fetch()] += 1
+            except GitmemError:
+                with locked(self.workspace, self.options.deadline):
+                    self._commit_local(self.repo.tip(self.upstream.tracking))
+                raise
             if not url_of(self.repo, self.upstream.remote):
                 save(self.repo, self.upstream)  # A new address replaces an old one only once it has proved right.
             if not (pushed := self._round(theirs)).refused:
@@ -90,18 +109,22 @@ class Sync:
         repo = self.repo
         if self.upstream.branch == PROJECT_BRANCH:  # Only that branch was cloned.
             self._fetch()
-        self.last_seen.note_branch(repo.tip(self.upstream.tracking), set())
         with locked(self.workspace, Deadline()):
+            self.last_seen.note_branch(repo.tip(self.upstream.tracking), set())
             self.proposals.receive(set())
 
-    def preview(self, local: str | None) -> str | None:
-        """Fetch, fill in the outcome as if `local` were HEAD, and return the commit that the vault would come to."""
+    def preview(self) -> tuple[str | None, str | None]:
+        """Fetch, and fill in the outcome. Returns the commit with the hand edits, and the one that would follow it."""
         theirs = self._fetch()
+        with locked(self.workspace, self.options.deadline):
+            captured, local = preview_hand_edits(self.workspace, self.options.request)
+        self._note_capture(captured)
         integrated = self._integrated(local, theirs, self.last_seen.dropped(theirs))
-        self._count(local, theirs, integrated)
+        self.workspace.notices += returning_commits(self.repo, local, theirs, self.last_seen.synced)
+        self._note_incoming(local, theirs, integrated)
         tip = integrated.commit if integrated else local
         self.outcome.pushed = len(commits_between(self.repo, [tip], [theirs]))
-        return tip
+        return local, tip
 
     def _fetch(self) -> str | None:
         return self.remote.fetch(self.upstream.branch, self.upstream.proposals + "*", LEDGER_BRANCH + "*")
@@ -109,6 +132,7 @@ class Sync:
     def _round(self, theirs: str | None) -> Pushed:
         dropped = self.last_seen.dropped(theirs)
         with locked(self.workspace, self.options.deadline):
+            self._commit_local(theirs)  # After the fetch, so that what is saved during it is merged like the rest.
             tip = despite_races(lambda: self._merge(theirs, dropped))
             save(self.repo, self.upstream)
             self.last_seen.note_branch(theirs, dropped)
@@ -117,25 +141,42 @@ class Sync:
             if (pushed := self.remote.push({self.upstream.branch: tip})).refused:
                 return pushed
             self.outcome.pushed += len(commits_between(self.repo, [tip], [theirs]))
-            self.last_seen.note_branch(tip, set())
+            self.workspace.notices += lifted_rules(self.repo, theirs, tip, "This sync sent")
+            with self.workspace.locked():
+                self.last_seen.note_branch(tip, set())
         return Pushed({}, "") if wanted is None else self.proposals.send(wanted)
+
+    def _commit_local(self, theirs: str | None) -> None:
+        workspace, head = self.workspace, self.repo.tip()
+        if head and theirs:
+            before = [self.repo.merge_base(head, theirs) or head, *self.last_seen.recent_tips()]
+            workspace.notices += keep_private(self.repo, before, theirs)
+        self._note_capture(commit_hand_edits(workspace, self.options.request))
+        self.outcome.conflicted += record_clashes(workspace)
+        move_records(workspace)
 
     def _merge(self, theirs: str | None, dropped: set[str]) -> str | None:
         local = self.repo.tip()
         integrated = self._integrated(local, theirs, dropped)
+        returning = list(returning_commits(self.repo, local, theirs, self.last_seen.synced))
         if integrated and integrated.commit != local:
-            if local and not self.repo.contains(integrated.commit, local):
-                set_ref(self.repo, f"refs/heads/{_backup(local)}", local)
-                self.workspace.notices.append(
-                    f"The old history is on a branch here. Never push it; to drop it: git branch -D {_backup(local)}"
-                )
-            self.workspace.notices += check_out(self.workspace, local, integrated.commit, f"sync with {self.upstream}")
-        self._count(local, theirs, integrated)
-        if integrated and (follow_ups := integrated.follow_ups).unaware:
-            relinked = write(self.workspace, Request("sync", Actor(), automatic=True), partial(_relink, follow_ups))
-            self.workspace.notices += relinked.draft.warnings
-            return self.repo.tip()
+            self._check_out(local, integrated)
+        self.workspace.notices += returning
+        self._note_incoming(local, theirs, integrated)
         return integrated.commit if integrated else local
+
+    def _check_out(self, local: str | None, integrated: Integrated) -> None:
+        workspace, repo, tip = self.workspace, self.repo, integrated.commit
+        if local and not (integrated.rebased or repo.contains(tip, local)):
+            set_ref(repo, f"refs/heads/{_backup(local)}", local)
+            workspace.notices.append(
+                f"The old history is on a branch here. Never push it; to drop it: git branch -D {_backup(local)}"
+            )
+        note_clashes(workspace, local, tip)
+        rebased = integrated.rebased or Rebased(tip)
+        with replaying(repo, tip, rebased.copies, rebased.proposals):
+            workspace.notices += check_out(workspace, local, tip, f"sync with {self.upstream}")
+        self._has_merged |= integrated.is_merge
 
     def _integrated(self, local: str | None, theirs: str | None, dropped: set[str]) -> Integrated | None:
         repo = self.repo
@@ -148,10 +189,12 @@ class Sync:
         else:
             if local and not repo.merge_base(local, theirs):
                 self._require_joining(theirs)
-            integrated = integrate.merge_tips(repo, local, theirs, f"Merge {self.upstream}", self.options.reason)
+            how: Method = "remerge" if self._has_merged else "rebase" if self.workspace.config.rebase else "merge"
+            subject, reason = f"Merge local changes into {self.upstream}", self.options.request.message
+            integrated = integrate.combine(repo, local, theirs, subject, reason, how)
         if Tree(repo, integrated.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
             integrate.require_usable(repo, integrated.commit)
-        return integrated
+        return despite_cache_resets(lambda: integrate.with_links_following(self.workspace, integrated))
 
     def _require_joining(self, theirs: str) -> None:
         if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):
@@ -171,35 +214,19 @@ class Sync:
                 "To make them one vault, with the notes of both: " + command("sync", "--join", *again),
             )
 
-    def _count(self, local: str | None, theirs: str | None, integrated: Integrated | None) -> None:
-        self.outcome.pulled += len(commits_between(self.repo, [theirs], [local]))
-        if integrated:
-            self.outcome.conflicted += integrated.conflicted
-            self.workspace.notices += integrated.warnings
+    def _note_capture(self, captured: Published) -> None:
+        self.outcome.captured += captured.paths
+        self.outcome.refused = list(captured.refused)
 
-
-def commit_hand_edits(workspace: Workspace, request: Request) -> tuple[Published, str | None]:
-    """The first step of a sync. Also returns the commit to sync from. Call with the vault locked."""
-    edits = hand_edits(workspace)
-    captured = write(workspace, replace(request, automatic=True), lambda draft: draft.capture(edits)).published
-    workspace.notices += left_out(captured.refused)
-    if not request.dry_run:
-        despite_races(lambda: despite_cache_resets(lambda: _move_records(workspace)))
-    elif captured.paths:  # The commits are stored but not published, so that the merge can be tried.
-        with index_locked(workspace):
-            return captured, Capture(workspace, request.actor).run(edits).tip
-    return captured, workspace.repo.tip()
-
-
-def _move_records(workspace: Workspace) -> None:
-    view = View.now(workspace)
-    if commit := integrate.with_records_moved(view):
-        workspace.notices += check_out(workspace, view.committed.commit, commit, "move conflict records")
-
-
-def _relink(follow_ups: FollowUps, draft: Draft) -> None:
-    draft.subject = "Point links at the notes that were moved meanwhile"
-    follow_moves(draft, follow_ups)
+    def _note_incoming(self, local: str | None, theirs: str | None, integrated: Integrated | None) -> None:
+        if not (theirs and integrated):
+            return
+        repo, outcome, incoming = self.repo, self.outcome, commits_between(self.repo, [theirs], [local])
+        outcome.pulled += len(incoming)
+        outcome.paths.update(path for path, _, _ in compare_commits(repo, local, integrated.commit))
+        outcome.arrivals.add(repo, incoming)
+        outcome.conflicted += integrated.conflicted
+        self.workspace.notices += [*integrated.warnings, *review_incoming(repo, local, theirs, self.last_seen.synced)]
 
 
 def locked(workspace: Workspace, deadline: Deadline) -> AbstractContextManager[None]:

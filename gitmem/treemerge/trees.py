@@ -42,12 +42,22 @@ class PathConflict(NamedTuple):
     appended: bool
 
 
+class Unaware(NamedTuple):
+    """What one side wrote while the other moved files."""
+
+    notes: dict[str, tuple[Version, Version | None]]
+    """By each note's path in the result: this side's version, and the other's."""
+    names: dict[str, str | None]
+    """Where the result's paths differ from this side's: its own name for each file, or None if it had no such file."""
+
+
 @dataclass
 class FollowUps:
+    """What a merge leaves for its caller to do or tell."""
+
     moves: dict[str, str] = field(default_factory=dict)
     """Where each moved file is in the result, by each name that a side knew."""
-    unaware: dict[str, str] = field(default_factory=dict)
-    """The notes that one side wrote while the other moved files: the writer's path, by the result's."""
+    unaware: list[Unaware] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
     """The notes that one side edited while the other superseded them."""
 
@@ -105,6 +115,8 @@ def _disputed_lines(repo: Repository, path: str, versions: Versions, appended: b
 
 
 class _Side:
+    """What one side has done to the base."""
+
     def __init__(self, repo: Repository, base: Point, point: Point) -> None:
         self.tree = Tree(repo, point.tree)
         self.commits = point.commits
@@ -129,9 +141,17 @@ class _Side:
             return base
         if path in self.arrived and path not in self.moves:
             return None
-        path = self.moves.get(path, path)
-        entry = self.entry(path)
-        return Version(path, entry) if entry else None
+        return self.version_at(self.moves.get(path, path))
+
+    def version_at(self, path: str | None) -> Version | None:
+        return Version(path, entry) if path and (entry := self.entry(path)) else None
+
+    def written_notes(self) -> Iterator[Version]:
+        return (Version(path, new) for path, _, new in self.changes.values() if new and new.is_file and is_note(path))
+
+    def may_link(self) -> bool:
+        """Whether a note that it wrote may hold a link. Notes that swap names show in no other way."""
+        return any(b"[" in note.read(self.tree.repo) for note in self.written_notes())
 
     def entry(self, path: str) -> Entry | None:
         return self.changes[path].new if path in self.changes else self.tree.entry(path)
@@ -143,6 +163,8 @@ class _Side:
 
 
 class _Merge:
+    """One merge: it finds each file's three versions, merges them, and gives the result a path."""
+
     def __init__(self, repo: Repository, base: Point, current: Point, other: Point, favour: Favour) -> None:
         self.repo, self.favour = repo, favour
         self.base = Tree(repo, base.tree)
@@ -154,9 +176,9 @@ class _Merge:
         self._spellings = cache(self._listing)
         removes = any(not change.new for side in self.sides for change in side.changes.values())
         overlap = self.current.changes.keys() & self.other.changes.keys()
-        if removes or overlap or self.current.records or self.other.records:
-            for side in self.sides:
-                side.follow_moves(base)
+        for mover, writer in (self.sides, self.sides[::-1]):
+            if removes or overlap or self.current.records or self.other.records or writer.may_link():
+                mover.follow_moves(base)
 
     def run(self) -> MergedTree:
         files = list(self._files())
@@ -257,8 +279,11 @@ class _Merge:
         for mover, writer in (self.sides, self.sides[::-1]):
             for old, new in mover.moves.items():
                 found.moves |= dict.fromkeys((old, new), mover.ends_at.get(new, new))
-            written = (path for path, _, new in writer.changes.values() if mover.moves and new and is_note(path))
-            found.unaware |= {writer.ends_at.get(path, path): path for path in written}
+            if mover.moves and (written := list(writer.written_notes())):
+                own, others = ({end: path for path, end in side.ends_at.items()} for side in (writer, mover))
+                ends = {writer.ends_at.get(note.path, note.path): note for note in written}
+                notes = {end: (note, mover.version_at(others.get(end))) for end, note in ends.items()}
+                found.unaware.append(Unaware(notes, {end: own.get(end) for end in own | others if own.get(end) != end}))
 
     def _merge_records(self) -> None:
         """A record that either side resolved is gone; the others go where their notes went."""

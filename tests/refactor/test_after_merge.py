@@ -35,7 +35,7 @@ def test_a_link_that_was_added_to_a_moved_note_keeps_its_target(one, two, pair):
     assert text(one, "old/q3.md").endswith("- [old](../other.md) [none](../none.md)\n- [new](../other.md)\n")
 
 
-def test_a_link_stays_if_its_name_was_taken_again_or_its_note_is_immutable(one, two):
+def test_a_link_follows_though_its_name_was_taken_again_but_not_in_an_immutable_note(one, two):
     one.write("second", "x")
     level(one, two)
     one.move("plan", "q3")
@@ -45,7 +45,7 @@ def test_a_link_stays_if_its_name_was_taken_again_or_its_note_is_immutable(one, 
     two.write("day", "[[second]]", layer="episodic")
     one.sync()
     assert "left as they were in: day.md" in two.sync().warnings[0]
-    assert [two.read(name).content for name in ("links", "day")] == ["[[plan]]\n", "[[second]]\n"]
+    assert [two.read(name).content for name in ("links", "day")] == ["[[q3]]\n", "[[second]]\n"]
 
 
 @pytest.mark.parametrize("proposed", ["move", "links"])

@@ -5,7 +5,7 @@ import shutil
 from gitmem import Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from tests.running import git
+from tests.running import git, put
 
 PLAN = "# Plan\n\nlimit: 5\n\n## Tasks\n\n- first\n"
 
@@ -41,6 +41,16 @@ def level(*vaults):
         assert vault.workspace.repo.tip() == last.commit and git(vault, "status", "--porcelain") == ""
     git(vaults[-1], "fsck", "--strict")
     return last
+
+
+def sync_by(method, *vaults):
+    """Make a team's syncs `rebase` or `merge`."""
+    put(vaults[0], ".gitmem.toml", f"format = 1\n\n[sync]\nrebase = {str(method == 'rebase').lower()}\n")
+    level(*vaults)
+
+
+def merges(place):
+    return git(place, "rev-list", "--merges", "main").split()
 
 
 class Team:

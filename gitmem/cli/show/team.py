@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitmem.ops.sync import Synced
 
 _MOST_LINES = 40
+_MOST_NOTES = 20
 
 
 def clone(result: Cloned) -> Iterator[Line]:
@@ -33,6 +34,12 @@ def sync(result: Synced) -> Iterator[Line]:
         yield f"{pulled} {counted(result.pulled, 'commit')} and {pushed} {result.pushed:,}, with {result.upstream}."
     else:
         yield f"Level with {result.upstream}."
+    for note in result.notes[:_MOST_NOTES]:
+        path = f"{note.moved_from} -> {note.path}" if note.moved_from else note.path
+        authors = (f"{name} (agent)" if name in note.agents else name for name in note.authors)
+        yield f"  {note.change:<10} {path}", dim(f"  {', '.join(authors)}")
+    if len(result.notes) > _MOST_NOTES:
+        yield dim(f"  and {len(result.notes) - _MOST_NOTES:,} more; see `gitmem log`")
     for verb, names in (("received", result.proposals_pulled), ("sent", result.proposals_pushed)):
         yield from [f"Proposals {verb}: {', '.join(names)}"] if names else []
     if result.recorded:
