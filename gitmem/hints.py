@@ -40,6 +40,11 @@ class Hint(str):
     def commands(self) -> list[Command]:
         return [part for part in self.parts if isinstance(part, Command)]
 
+    @property
+    def needs_shell(self) -> bool:
+        """Whether it names any command or flag."""
+        return any(isinstance(part, Command | Flag) for part in self.parts)
+
     def names_flag(self, *flags: str) -> bool:
         """Whether it names one of these flags, by itself or in a command."""
         named = {part for part in self.parts if isinstance(part, Flag)}

@@ -62,7 +62,9 @@ class MemoryTool(BetaAbstractMemoryTool):
         return self._run(memory_writes.create, command.path, command.file_text)
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
-        return self._run(memory_writes.str_replace, command.path, command.old_str, command.new_str)
+        # The model may leave `new_str` out, to delete.
+        new_str = "" if command.new_str is None else command.new_str
+        return self._run(memory_writes.str_replace, command.path, command.old_str, new_str)
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
         return self._run(memory_writes.insert, command.path, command.insert_line, command.insert_text)
@@ -84,8 +86,8 @@ class MemoryTool(BetaAbstractMemoryTool):
             result = operation(self.vault.workspace, self.folder, *arguments, **options)
         except GitmemError as error:
             # The model has no shell, so a hint that names a command or a flag would only mislead it.
-            is_usable = not Hint(error.hint).commands and "--" not in error.hint
-            raise ToolError(f"{error.message} {error.hint * is_usable}".strip()) from error
+            hint = "" if Hint(error.hint).needs_shell else error.hint
+            raise ToolError(f"{error.message} {hint}".strip()) from error
         return "\n\n".join([result.text, *(f"Warning: {warning}" for warning in result.warnings)])
 
 

@@ -16,7 +16,7 @@ from gitmem.hints import command
 from gitmem.history.patch import patch
 from gitmem.hooks.hosts.configs import FileChange, Wiring, edits_for
 from gitmem.hooks.hosts.table import HOSTS
-from gitmem.hooks.hosts.wiring import program, vault_option, wiring_for
+from gitmem.hooks.hosts.wiring import Choices, program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository
 from gitmem.values import Change
@@ -49,6 +49,8 @@ def setup(
     sync: Annotated[bool, Option("Also sync, in the background, at the end of each turn.")] = False,
     read_only: Annotated[bool, Option("Offer the agent no tool that writes.")] = False,
     propose: Annotated[str | None, Option("Send the agent's writes to this proposal.", metavar="NAME")] = None,
+    auto_recall: Annotated[bool, Option("Bring notes unasked, at each prompt and file.")] = True,
+    auto_approve: Annotated[bool, Option("Let Codex or Gemini call gitmem's tools without asking you.")] = False,
     remove: Annotated[bool, Option("Take gitmem out of the host's config.")] = False,
     dry_run: Annotated[bool, Option("Show the diff and change nothing.")] = False,
     guide: Annotated[bool, Option("Only print a guide for an agent that has just a shell.")] = False,
@@ -73,8 +75,11 @@ def setup(
     wiring, warnings = Wiring(), []
     if not remove:
         words, vault = program(shared=project is not None), vault_option(place.vault, start, project)
-        wiring = wiring_for(HOSTS[host], words, vault, _limits(read_only, propose, sync), sync=sync)
+        choices = Choices(_limits(read_only, propose, sync), sync, auto_recall, auto_approve)
+        wiring = wiring_for(HOSTS[host], words, vault, choices)
         warnings = list(_cautions(project, words, vault)) if project else []
+        if auto_approve and not HOSTS[host].auto_approval:
+            warnings.append(f"--auto-approve does nothing for {host}. Allow the tools there, when it first asks.")
     edits = edits_for(HOSTS[host], project, wiring)
     changes = [Change(_shown(edit.file, project), edit.old, edit.new) for edit in edits if edit.old != edit.new]
     for edit in [] if dry_run else edits:

@@ -8,7 +8,7 @@ from gitmem.discovery.roots import current_folder, global_root, is_vault, neares
 from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
-from gitmem.hints import command
+from gitmem.hints import command, flag
 from gitmem.policy.findings import Finding
 from gitmem.values import stem
 from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
@@ -18,7 +18,9 @@ from gitmem.workspace.workspace import Workspace
 RECORDING = ("session_open", "session_log", "session_close")
 """The operations that write the transcript, and so keep their own order."""
 
-_OPEN_ONE = "Open one with `" + command("session", "open", "NAME") + "`, and pass what it returns as --session."
+_OPEN_ONE = (
+    "Open one with `" + command("session", "open", "NAME") + "`, and pass what it returns as " + flag("--session") + "."
+)
 _MOST_CANDIDATES = 5
 
 

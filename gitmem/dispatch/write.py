@@ -14,6 +14,7 @@ from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.draft.warnings import likely_mistakes
 from gitmem.errors import GitmemError
+from gitmem.hints import flag
 from gitmem.history.patch import patch
 from gitmem.markdown.document import Document
 from gitmem.values import MAX_NOTE_BYTES, Actor, uri
@@ -69,13 +70,14 @@ def writes(function: Callable[Concatenate[Draft, P], W]) -> Write[P, W]:
 def request_for(workspace: Workspace, op: str, options: Mapping[str, Any], arguments: Mapping[str, Any]) -> Request:
     agent = options.get("agent") or workspace.agent or os.environ.get("GITMEM_AGENT") or None
     session = options.get("session") or os.environ.get("GITMEM_SESSION") or None
-    for flag, name in (("--agent", agent), ("--key", options.get("key")), ("--session", session)):
+    for option, name in (("--agent", agent), ("--key", options.get("key")), ("--session", session)):
         if name is not None and not 0 < len(name.strip()) <= _LONGEST_NAME:
-            raise GitmemError("usage", f"{flag} is blank or too long.", f"Give 1 to {_LONGEST_NAME} characters.")
+            raise GitmemError("usage", f"{option} is blank or too long.", f"Give 1 to {_LONGEST_NAME} characters.")
     if (exchange := options.get("exchange")) is not None and exchange < 1:
         raise GitmemError("usage", "Exchanges count from 1.", "Give --exchange 1 for the first.")
     if exchange and not session:
-        raise GitmemError("session", "--exchange was given without a session.", "Add --session, or set GITMEM_SESSION.")
+        hint = "Add " + flag("--session") + ", or set GITMEM_SESSION."
+        raise GitmemError("session", "--exchange was given without a session.", hint)
     return Request(
         op=op,
         actor=Actor(agent, options.get("force", False)),

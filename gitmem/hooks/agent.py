@@ -1,89 +1,83 @@
-"""`gitmem agent-hook HOST EVENT [-C VAULT] [--sync]`: what an agent's host runs.
+"""`gitmem agent-hook HOST EVENT [-C VAULT] [--sync] [--no-auto-recall]`: what an agent's host runs.
 
-To every host, exit code 2 means "block the user's prompt". So whatever happens, this exits 0 in bounded time, having
-printed one JSON object or nothing. It imports only what the event needs.
+To every host, exit code 2 means "block the user's prompt". So whatever happens, this returns 0, having printed one JSON
+object or nothing. It imports only what the event needs.
 """
 
-import gc
 import json
 import os
-import threading
+import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, TextIO
 
+from gitmem.discovery.locate import is_pinned, vault_root
+from gitmem.discovery.project import as_warning, uncloned
+from gitmem.discovery.roots import is_vault
 from gitmem.errors import GitmemError
-from gitmem.hooks.hosts.table import HOSTS, Host
+from gitmem.hooks.agents.conversation import conversation_of, delete_old_conversations
+from gitmem.hooks.agents.event import Event, read_fields
+from gitmem.hooks.agents.turn import Turn
+from gitmem.hooks.hosts.table import HOSTS, Moment
 
-_STDIN_SECONDS = 1.0
-_MOST_STDIN_BYTES = 32 * 2**20
-_LONGEST_SECONDS = 20.0  # The templates ask each host for 30.
+_LONGEST_MESSAGE = 2_000
 
 
-def main(arguments: list[str]) -> NoReturn:
-    gc.disable()
-    # Leaving in the middle of a write is safe: the next command finishes it.
-    limit = threading.Timer(_LONGEST_SECONDS, os._exit, [0])
-    limit.daemon = True
-    limit.start()
+def main(arguments: list[str]) -> int:
     try:
-        if reply := _reply(arguments):
-            _say(1, json.dumps(reply))
+        name, event_name, *options = [*arguments, "", ""]
+        if name not in HOSTS or event_name not in HOSTS[name].events:
+            hosts = "|".join(HOSTS)
+            _print(f"gitmem agent-hook: no such host or event. To renew the hooks: gitmem setup {hosts}", sys.stderr)
+        elif answer := reply(Event(HOSTS[name], read_fields()), event_name, options):
+            _print(json.dumps(answer), sys.stdout)
     except (Exception, KeyboardInterrupt) as failure:
-        _say(2, f"gitmem agent-hook: {failure!r}")
-    os._exit(0)  # Nothing is buffered, and tearing the interpreter down would add a tenth to the time.
+        _print(f"gitmem agent-hook: {failure!r}", sys.stderr)
+    return 0
 
 
-def _reply(arguments: list[str]) -> dict[str, Any]:
-    name, event, *options = [*arguments, "", ""]
-    host = HOSTS.get(name)
-    if host is None or event not in host.events:
-        _say(2, f"gitmem agent-hook: no such host or event. To renew the hooks: gitmem setup {'|'.join(HOSTS)}")
-        return {}
-    told = _read_stdin()
-    agent = "cursor" if "cursor_version" in told else host.name
-    if agent != host.name and _cursor_has_hooks(_folder(host, told)):
+def reply(event: Event, event_name: str, options: list[str]) -> dict[str, Any]:
+    """The hook's answer, in its host's form."""
+    if event.sender != event.host and _sender_has_own_hooks(event):
         return {}
     try:
-        context, remarks = _act(host, event, told, options, os.environ.get("GITMEM_AGENT") or agent)
+        context, remarks = _act(event, event.host.events[event_name], options)
     except GitmemError as error:
         context, remarks = "", [f"{error.message} {error.hint}"]
     message = "\n".join(f"gitmem: {remark}" for remark in remarks)
-    if host.name == "cursor":  # It has no field for a message to the person.
+    if field := event.host.context_field:
         if message:
-            _say(2, message)
-        return {"additional_context": context} if context else {}
-    added = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}} if context else {}
-    return {**added, **({"systemMessage": message[:2_000]} if message else {})}
+            _print(message, sys.stderr)
+        return {field: context} if context else {}
+    added = {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}} if context else {}
+    return {**added, **({"systemMessage": message[:_LONGEST_MESSAGE]} if message else {})}
 
 
-def _act(host: Host, event: str, told: dict[str, Any], options: list[str], agent: str) -> tuple[str, list[str]]:
+def _act(event: Event, moment: Moment, options: list[str]) -> tuple[str, list[str]]:
     """Context for the agent, and remarks for the person."""
-    moment = host.events[event]
-    if moment in ("compacting", "going_on"):
-        from gitmem.hooks.agents import compaction
-
+    project = event.project
+    vault = _pinned(options, project)
+    if not is_vault(vault_root(vault, None, project)):
+        missing = uncloned(project) if moment == "start" and not is_pinned(vault) else None
+        return (f"gitmem: {as_warning(missing)}", [as_warning(missing)]) if missing else ("", [])
+    with conversation_of(event) as conversation:
+        turn = Turn(event, conversation, vault)
+        if moment == "turn_end":
+            return "", turn.end(os.environ.get("GITMEM_AGENT") or event.sender.name, sync="--sync" in options)
         if moment == "compacting":
-            compaction.remember(told)
-        if moment == "compacting" or not compaction.has_happened(host, told):
+            conversation.is_compacted = True
             return "", []
-    start = _folder(host, told)
-    vault = _pinned(options, start)
-    if moment == "turn_end":
-        from gitmem.hooks.agents.turn import end_turn
+        if moment == "prompt" or (moment == "start" and event.text("source") != "compact"):
+            turn.begin(by_prompt=moment == "prompt")
+        if moment == "start":
+            delete_old_conversations()
+        conversation.look_for_compaction(event)
+        if moment == "start" or (conversation.is_compacted and moment == event.sender.brief_again_at):
+            from gitmem.hooks.agents.brief import brief
 
-        return "", end_turn(vault, start, agent, transcript=told.get("transcript_path"), sync="--sync" in options)
-    from gitmem.hooks.agents.brief import brief
-
-    return brief(vault, start)
-
-
-def _folder(host: Host, told: dict[str, Any]) -> Path:
-    """The project's folder. It comes before the agent's own, which follows each `cd`."""
-    roots = told.get("workspace_roots")
-    project = os.environ.get("CLAUDE_PROJECT_DIR") if host.name == "claude-code" else None
-    given = [*(roots if isinstance(roots, list) else ()), project, told.get("cwd")]
-    return Path(os.path.realpath(next((each for each in given if isinstance(each, str) and os.path.isdir(each)), ".")))
+            conversation.is_compacted = False
+            return brief(vault, project)
+    return "", []
 
 
 def _pinned(options: list[str], start: Path) -> str | None:
@@ -91,39 +85,20 @@ def _pinned(options: list[str], start: Path) -> str | None:
     vault = options[options.index("-C") + 1] if "-C" in options else None
     if not (vault and vault.startswith(("./", "../"))):
         return vault
-    return next((str(root / vault) for root in (start, *start.parents) if (root / vault / ".git").exists()), vault)
+    return next((str(root / vault) for root in (start, *start.parents) if is_vault(root / vault)), vault)
 
 
-def _cursor_has_hooks(project: Path) -> bool:
+def _sender_has_own_hooks(event: Event) -> bool:
     """Cursor runs Claude Code's hooks as well as its own, and one of each is enough."""
-    for place in (project, None):
+    for place in (event.project, None):
         with suppress(OSError):
-            if b"agent-hook cursor" in HOSTS["cursor"].files(place)[1].read_bytes():
+            if f"agent-hook {event.sender.name}".encode() in event.sender.files(place)[1].read_bytes():
                 return True
     return False
 
 
-def _read_stdin() -> dict[str, Any]:
-    """The host's JSON object, as soon as it is whole; anything else counts as an empty one."""
-    told: dict[str, Any] = {}
-
-    def read() -> None:
-        data = bytearray()
-        with suppress(OSError):
-            while len(data) < _MOST_STDIN_BYTES and (chunk := os.read(0, 2**20)):
-                data += chunk
-                with suppress(ValueError, RecursionError):
-                    if chunk.rstrip(b"\0 \t\r\n").endswith(b"}"):
-                        told.update(json.loads(data))
-                        return
-
-    reader = threading.Thread(target=read, daemon=True)
-    reader.start()
-    reader.join(_STDIN_SECONDS)
-    return dict(told)
-
-
-def _say(descriptor: int, line: str) -> None:
+def _print(line: str, stream: TextIO | None) -> None:
     """Past Python's buffers, where a closed pipe would fail again at exit and change the exit code."""
-    with suppress(OSError), open(descriptor, "wb", closefd=False) as stream:
-        stream.write(line.encode("utf-8", "replace") + b"\n")
+    if stream is not None:
+        with suppress(OSError), open(stream.fileno(), "wb", closefd=False) as raw:
+            raw.write(line.encode("utf-8", "replace") + b"\n")

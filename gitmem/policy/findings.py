@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, cast
 
 from gitmem.errors import Code, GitmemError
+from gitmem.hints import flag
 from gitmem.values import Actor
 
 Severity = Literal["error", "warning"]
@@ -39,5 +40,5 @@ def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
         error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
         error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
     if first.code == "immutable" and not actor.agent:
-        error.hint = "To override the rule, on record, add --force. " + error.hint
+        error.hint = "To override the rule, on record, add " + flag("--force") + ". " + error.hint
     return error

@@ -90,5 +90,9 @@ def status(root: Path | Place) -> dict[str, str]:
     return {path: state for path, state in states.items() if place.holds(path)}
 
 
+def head_commit(root: Path) -> str:
+    return run_git(root, "rev-parse", "HEAD").decode().strip()
+
+
 def git_version() -> str:
     return run_git(Path(os.sep), "version").decode().strip()

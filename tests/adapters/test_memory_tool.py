@@ -54,6 +54,27 @@ def test_each_change_is_one_commit_by_an_agent(vault, tool):
     assert_clean(vault)
 
 
+def test_str_replace_without_new_text_deletes(vault, tool):
+    run(tool, "create", "/memories/a.md", file_text="Keep this. Drop this.\n")
+    run(tool, "str_replace", "/memories/a.md", old_str=" Drop this.")
+    assert vault.read("a").content == "Keep this.\n"
+
+
+def test_a_long_view_is_cut_and_says_how_to_reach_the_rest(vault, tool):
+    lines = [f"Line {number} of a long file." for number in range(1500)]
+    put(vault, "long.md", "\n".join(lines))
+    seen, wanted = [], None
+    while len(seen) < len(lines):
+        page = run(tool, "view", "/memories/long.md", view_range=wanted)
+        assert len(page) <= 16_000
+        seen += re.findall(r"\d\t(.*)", page)
+        wanted = json.loads(rest[1]) if (rest := re.search(r"view_range (\[.*?\])", page)) else None
+    assert seen == lines
+    put(vault, "wide.md", "x" * 20_000)
+    assert "give view_range [1, 1]" in run(tool, "view", "/memories/wide.md")[:16_000]
+    assert "x" * 20_000 in run(tool, "view", "/memories/wide.md", view_range=[1, 1])
+
+
 def test_the_tool_runner_drives_it(vault, tool):
     create = {"command": "create", "path": "/memories/a.txt", "file_text": "Refunds need a ticket."}
     use = {"type": "tool_use", "id": "one", "name": "memory", "input": create}
@@ -214,7 +235,7 @@ def test_a_malformed_command_is_a_tool_error(tool):
 
 
 def test_a_bad_field_is_named_as_the_model_knows_it(tool):
-    assert refused(tool, "str_replace", "/memories/a.md", old_str="x") == "`str_replace` needs `new_str`."
+    assert refused(tool, "str_replace", "/memories/a.md", new_str="x") == "`str_replace` needs `old_str`."
     assert refused(tool, "create", "/memories/a.md", file_text=[]).startswith("`file_text` takes text")
 
 

@@ -11,30 +11,9 @@ from gitmem.hooks.agents.brief import brief
 from gitmem.hooks.hosts.table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
+from tests.support.agent_hooks import context_of, stdin_of
 
 TURN_END = {"claude-code": "Stop", "codex": "Stop", "cursor": "stop", "gemini": "AfterAgent"}
-# The fields of each event, as each host's documentation gives them.
-FIELDS = {
-    "SessionStart": {"source": "startup", "model": "a-model"},
-    "Stop": {"stop_hook_active": False, "last_assistant_message": "Done.", "permission_mode": "default"},
-    "PreCompress": {"trigger": "manual"},
-    "BeforeAgent": {"prompt": "Go on."},
-    "AfterAgent": {"prompt": "Go on.", "prompt_response": "Done.", "stop_hook_active": False},
-    "sessionStart": {"session_id": "c1", "is_background_agent": False, "composer_mode": "agent"},
-    "preCompact": {"trigger": "auto"},
-    "postToolUse": {"tool_name": "Shell", "tool_input": {"command": "ls"}, "tool_output": "{}"},
-    "stop": {"status": "completed", "loop_count": 0},
-}
-
-
-def stdin_of(host, event, folder, **more):
-    if host == "cursor":
-        common = {"conversation_id": "c1", "generation_id": "g1", "cursor_version": "3.0.0"}
-        common |= {"workspace_roots": [str(folder)], "transcript_path": None}
-    else:
-        common = {"session_id": "s1", "transcript_path": str(folder / "absent.jsonl"), "cwd": str(folder)}
-    own = {"codex": {"turn_id": "t1", "model": "a-model"}, "gemini": {"timestamp": "2026-01-01T00:00:00Z"}}
-    return json.dumps({**common, "hook_event_name": event, **own.get(host, {}), **FIELDS[event], **more})
 
 
 @pytest.fixture
@@ -47,10 +26,6 @@ def hook(home):
         return json.loads(done.stdout or "{}")
 
     return run
-
-
-def context_of(reply):
-    return reply.get("additional_context") or reply["hookSpecificOutput"]["additionalContext"]
 
 
 def eventually(condition):

@@ -17,6 +17,7 @@ from gitmem.dispatch.operation import Place
 from gitmem.hooks.hosts.entries import with_toml_server
 from gitmem.hooks.hosts.json_text import JsonText
 from gitmem.hooks.hosts.table import HOSTS
+from gitmem.hooks.hosts.wiring import command_line
 from gitmem.store.hook_files import hook_file
 from tests.running import git, gitmem, put, refusal
 
@@ -224,7 +225,7 @@ def test_limits_reach_the_server_and_no_hook_goes_round_them(code):
     setup(HERE, "claude-code")
     setup(HERE, "claude-code", propose="idea")
     assert server(code, "claude-code")["args"] == ["mcp", "--propose", "idea"]
-    assert list(commands(code, "claude-code")) == ["SessionStart"]
+    assert list(commands(code, "claude-code")) == ["SessionStart", "UserPromptSubmit", "PostToolUse"]
     refusal("usage", setup, HERE, "claude-code", propose="a b")
     refusal("usage", setup, HERE, "claude-code", read_only=True, sync=True)
 
@@ -279,3 +280,47 @@ def test_json_edits_mean_what_they_say_and_undo_exactly(value, added, indent, da
         gone = data.draw(st.sampled_from(sorted(value)))
         config.remove([gone])
         assert json.loads(config.text) == {key: item for key, item in value.items() if key != gone}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_recall_at_prompts_and_files_can_be_left_out(code, host):
+    setup(HERE, host)
+    setup(HERE, host, auto_recall=False)
+    for event, [line] in commands(code, host).items():
+        moment = HOSTS[host].events[event]
+        assert line.endswith("--no-auto-recall") == (moment in ("prompt", "tool"))
+        assert moment not in ("prompt", "tool") or moment == HOSTS[host].brief_again_at
+
+
+def test_an_earlier_set_up_gains_the_new_hooks(code):
+    handlers = {
+        event: {"type": "command", "command": f"gitmem agent-hook codex {event}"} for event in ("SessionStart", "Stop")
+    }
+    put(
+        code, ".codex/hooks.json", json.dumps({"hooks": {event: [{"hooks": [one]}] for event, one in handlers.items()}})
+    )
+    put(code, ".codex/config.toml", '[mcp_servers.gitmem]\ncommand = "gitmem"\nargs = ["mcp"]\nenv_vars = ["MINE"]\n')
+    setup(HERE, "codex")
+    assert commands(code, "codex") == {event: [f"gitmem agent-hook codex {event}"] for event in HOSTS["codex"].events}
+    assert server(code, "codex")["env_vars"][:2] == ["MINE", "GITMEM_VAULT"]
+
+
+@pytest.mark.parametrize(("host", "key"), [("codex", "default_tools_approval_mode"), ("gemini", "trust")])
+def test_a_hosts_approval_prompts_stay_on_unless_asked(code, host, key):
+    setup(HERE, host)
+    assert key not in server(code, host)
+    assert setup(HERE, host, auto_approve=True) and server(code, host)[key]
+    assert "does nothing" in setup(HERE, "cursor", auto_approve=True).warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("host", "executable", "line"),
+    [
+        ("claude-code", r"C:\Tools\gitmem.exe", "C:/Tools/gitmem.exe agent-hook -C 'D:/My notes'"),
+        ("claude-code", r"C:\Program Files\gitmem.exe", "'C:/Program Files/gitmem.exe' agent-hook -C 'D:/My notes'"),
+        ("cursor", r"C:\Tools\gitmem.exe", "C:/Tools/gitmem.exe agent-hook -C 'D:/My notes'"),
+        ("gemini", r"C:\O'Hara\gitmem.exe", "& 'C:/O''Hara/gitmem.exe' agent-hook -C 'D:/My notes'"),
+    ],
+)
+def test_on_windows_a_hooks_command_suits_the_hosts_shell(host, executable, line):
+    assert command_line(HOSTS[host], executable, ["agent-hook", "-C", r"D:\My notes"], on_windows=True) == line

@@ -9,15 +9,15 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
-from gitmem.store.gitdir import state_dir
 from gitmem.store.outside import remote_names
+from gitmem.store.place import Place, state_dir
 
 _WAIT_SECONDS = 120.0
 
 
 def start_sync(root: Path, agent: str | None) -> None:
-    """Only a vault that has a remote: where it goes is for a person to choose."""
-    if not remote_names(root):
+    """Only a vault that has a remote: where it goes is for a person to choose. Notes beside code travel with it."""
+    if Place.of(root).in_repo or not remote_names(root):
         return
     subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(root)],

@@ -28,6 +28,8 @@ class Wiring:
 
 @dataclass(frozen=True)
 class FileChange:
+    """One config file before and after. None means that it does not exist."""
+
     file: Path
     old: bytes | None
     new: bytes | None
@@ -58,6 +60,8 @@ def edits_for(host: Host, project: Path | None, wiring: Wiring) -> list[FileChan
 
 @dataclass(frozen=True)
 class _Config:
+    """One config file, which lists servers, hooks or both."""
+
     host: Host
     file: Path
     servers: bool
@@ -95,8 +99,9 @@ class _Config:
         if self.servers:
             put_server(config, wiring.server)
         if self.hooks:
-            if wiring.hooks and self.host.name == "cursor" and "version" not in config.value:
-                config.set(["version"], 1)
+            for key, value in self.host.hooks_file_needs.items():
+                if wiring.hooks and key not in config.value:
+                    config.set([key], value)
             put_hooks(config, wiring.hooks or {})
         return config.text
 
@@ -108,7 +113,8 @@ class _Config:
         for keys in self._containers():
             if config.get(keys) in ({}, []) and keys not in kept:
                 config.remove(keys)
-        is_bare = "".join(config.text.split()) in ("{}", '{"version":1}')
+        needed = json.dumps(self.host.hooks_file_needs, separators=(",", ":"))
+        is_bare = "".join(config.text.split()) in ("{}", needed)
         return "" if is_bare and [] not in kept and not self.file.is_symlink() else config.text
 
     def _hollow(self, text: str) -> bytes | None:
@@ -130,7 +136,7 @@ class _Config:
         return [*([[SERVERS]] if self.servers else []), *(hooks if self.hooks else [])]
 
     def _json(self, text: str) -> JsonText:
-        config = JsonText(text, comments=self.host.name in ("gemini", "cursor"))
+        config = JsonText(text, comments=self.host.allows_comments)
         if not isinstance(config.value, dict):
             raise ValueError("it is not a JSON object")
         return config

@@ -24,16 +24,13 @@ _OUR_TABLE = re.compile(
 
 
 def put_server(config: JsonText, entry: dict[str, Any] | None) -> None:
-    """Keys that a person added to the entry stay."""
     servers = _shaped(config, [SERVERS], dict)
     if entry is None:
         if SERVER in servers:
             config.remove([SERVERS, SERVER])
         return
-    _shaped(config, [SERVERS, SERVER], dict)
-    for key, value in entry.items():
-        kept = _shaped(config, [SERVERS, SERVER, key], dict) if isinstance(value, dict) else None
-        config.set([SERVERS, SERVER, key], kept | value if kept else value)
+    for key, value in _renewed(_shaped(config, [SERVERS, SERVER], dict), entry).items():
+        config.set([SERVERS, SERVER, key], value)
 
 
 def put_hooks(config: JsonText, wanted: dict[str, Any]) -> None:
@@ -63,6 +60,7 @@ def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
     if not (isinstance(servers, dict) and isinstance(old := servers.get(SERVER, {}), dict)):
         raise ValueError(f"`{_TOML_SERVERS}` is not a table of tables")
     others = {name: server for name, server in servers.items() if name != SERVER}
+    entry = entry and _renewed(old, entry)
     wanted = others if entry is None else others | {SERVER: old | entry}
     if wanted == servers:
         return text
@@ -74,6 +72,17 @@ def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
         except ValueError:
             continue
     raise ValueError(f"`{_TOML_SERVERS}` is written in a form that cannot be edited safely")
+
+
+def _renewed(old: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
+    """The keys to set in a server's entry. The variables that a person added to it stay."""
+    renewed = dict(entry)
+    for key, value in entry.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            renewed[key] = old[key] | value
+        elif key != "args" and isinstance(value, list) and isinstance(old.get(key), list):
+            renewed[key] = old[key] + [item for item in value if item not in old[key]]
+    return renewed
 
 
 def _spliced(text: str, entry: dict[str, Any] | None) -> str:

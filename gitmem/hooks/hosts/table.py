@@ -1,74 +1,142 @@
-"""What differs between agent hosts: where their configs are, and what their events mean to gitmem."""
+"""All that differs between agent hosts, as data. No other module compares a host's name."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-Moment = Literal["start", "compacting", "going_on", "turn_end"]
-"""`going_on` is the first chance to add context after a compaction, for a host that starts nothing then."""
+Moment = Literal["start", "prompt", "tool", "compacting", "turn_end"]
+"""What a host's event means to gitmem. `tool` is just after a tool has run."""
 
-_AS_CLAUDE_CODE: dict[str, Moment] = {"SessionStart": "start", "Stop": "turn_end"}
+
+class Files(NamedTuple):
+    """Where a host lists its MCP servers and its hooks."""
+
+    servers: str
+    hooks: str
 
 
 class Host(NamedTuple):
+    """A program that runs an agent. The entries for its hooks are in `hooks/agents/NAME.json`."""
+
     name: str
-    folder: str
-    hooks_file: str
-    servers_file: str
-    events: dict[str, Moment]
+    events: Mapping[str, Moment]
+    shell_variable: str
+    """Set in the commands that its agent runs."""
     afterwards: str
-    """What a person must still do."""
+    """What a person must still do after `setup`."""
+
+    project_files: Files
+    user_files: Files
+    """From the home folder."""
+    moved_files: tuple[str, Files] | None = None
+    """A variable that moves the user's files, and their paths from the folder that it names."""
+    allows_comments: bool = False
+    hooks_file_needs: Mapping[str, Any] = {}
+    server_needs: Mapping[str, Any] = {}
+    auto_approval: Mapping[str, Any] = {}
+    """In the server's entry, this stops the host from asking before each tool call."""
+    uses_powershell: bool = True
+    """For its hooks, on Windows."""
+
+    project_variable: str | None = None
+    """Gives a hook the project's folder."""
+    own_field: str | None = None
+    """Marks an event as this host's, where it runs another host's hooks too."""
+    context_field: str | None = None
+    """Takes a hook's context in place of `hookSpecificOutput`. Such a host has no field for messages to the person."""
+    brief_again_at: Moment | None = None
+    """The first chance to add context after a compaction, if the host does not fire its start event again."""
+    summary_mark: bytes | None = None
+    """Opens a compaction's summary in the transcript, if no event tells of each compaction."""
 
     def files(self, project: Path | None) -> tuple[Path, Path]:
         """Where its MCP servers and its hooks are listed: in a project, or for the user."""
-        moved = None if project else self._moved_folder()
-        folder = moved or (project or Path.home()) / self.folder
-        servers = folder / self.servers_file
-        if self.name == "claude-code":
-            servers = project / self.servers_file if project else (moved or Path.home()) / ".claude.json"
-        return servers, folder / self.hooks_file
-
-    def _moved_folder(self) -> Path | None:
-        variables = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}
-        if not (given := os.environ.get(variables.get(self.name, ""))):
-            return None
-        return Path(given, self.folder if self.name == "gemini" else "").absolute()
+        if project:
+            base, names = project, self.project_files
+        elif self.moved_files and (moved := os.environ.get(self.moved_files[0])):
+            base, names = Path(moved).absolute(), self.moved_files[1]
+        else:
+            base, names = Path.home(), self.user_files
+        return base / names.servers, base / names.hooks
 
 
-HOSTS = {
-    host.name: host
-    for host in (
-        Host(
-            "claude-code",
-            ".claude",
-            "settings.json",
-            ".mcp.json",
-            _AS_CLAUDE_CODE,
-            "Restart Claude Code, and approve the gitmem server if it asks.",
-        ),
-        Host(
-            "codex",
-            ".codex",
-            "hooks.json",
-            "config.toml",
-            _AS_CLAUDE_CODE,
-            "Restart Codex, trust the project if it asks, and trust the hooks in /hooks: until then it skips them.",
-        ),
-        Host(
-            "cursor",
-            ".cursor",
-            "hooks.json",
-            "mcp.json",
-            {"sessionStart": "start", "preCompact": "compacting", "postToolUse": "going_on", "stop": "turn_end"},
-            "Reload Cursor, and switch on the gitmem server in its MCP settings.",
-        ),
-        Host(
-            "gemini",
-            ".gemini",
-            "settings.json",
-            "settings.json",
-            {"SessionStart": "start", "PreCompress": "compacting", "BeforeAgent": "going_on", "AfterAgent": "turn_end"},
-            "Restart Gemini CLI, and trust the folder if it asks.",
-        ),
-    )
+_CLAUDE_CODE_EVENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool",
+    "Stop": "turn_end",
 }
+_CODEX_FILES = Files(".codex/config.toml", ".codex/hooks.json")
+_CURSOR_FILES = Files(".cursor/mcp.json", ".cursor/hooks.json")
+_GEMINI_FILES = Files(".gemini/settings.json", ".gemini/settings.json")
+
+_HOSTS = (
+    Host(
+        name="claude-code",
+        events=_CLAUDE_CODE_EVENTS,
+        shell_variable="CLAUDECODE",
+        afterwards="Restart Claude Code, and approve the gitmem server if it asks.",
+        project_files=Files(".mcp.json", ".claude/settings.json"),
+        user_files=Files(".claude.json", ".claude/settings.json"),
+        moved_files=("CLAUDE_CONFIG_DIR", Files(".claude.json", "settings.json")),
+        uses_powershell=False,
+        project_variable="CLAUDE_PROJECT_DIR",
+    ),
+    Host(
+        name="codex",
+        events=_CLAUDE_CODE_EVENTS,
+        shell_variable="CODEX_THREAD_ID",
+        afterwards="Restart Codex, trust the project if it asks, and trust the hooks in /hooks, or it skips them.",
+        project_files=_CODEX_FILES,
+        user_files=_CODEX_FILES,
+        moved_files=("CODEX_HOME", Files("config.toml", "hooks.json")),
+        # A server gets only the variables that are listed, and must find the same vault as the hooks and the shell.
+        server_needs={
+            "env_vars": ["GITMEM_VAULT", "GITMEM_HOME", "GITMEM_PROJECT", "GITMEM_SESSION", "XDG_CONFIG_HOME"]
+        },
+        auto_approval={"default_tools_approval_mode": "approve"},
+    ),
+    Host(
+        name="cursor",
+        events={
+            "sessionStart": "start",
+            "beforeSubmitPrompt": "prompt",
+            "postToolUse": "tool",
+            "preCompact": "compacting",
+            "stop": "turn_end",
+        },
+        shell_variable="CURSOR_AGENT",
+        afterwards="Reload Cursor, and switch on the gitmem server in its MCP settings.",
+        project_files=_CURSOR_FILES,
+        user_files=_CURSOR_FILES,
+        allows_comments=True,
+        hooks_file_needs={"version": 1},
+        # It may start a server outside the project.
+        server_needs={"type": "stdio", "env": {"GITMEM_PROJECT": "${workspaceFolder}"}},
+        own_field="cursor_version",
+        context_field="additional_context",
+        brief_again_at="tool",
+    ),
+    Host(
+        name="gemini",
+        events={
+            "SessionStart": "start",
+            "BeforeAgent": "prompt",
+            "AfterTool": "tool",
+            "PreCompress": "compacting",
+            "AfterAgent": "turn_end",
+        },
+        shell_variable="GEMINI_CLI",
+        afterwards="Restart Gemini CLI, and trust the folder if it asks.",
+        project_files=_GEMINI_FILES,
+        user_files=_GEMINI_FILES,
+        moved_files=("GEMINI_CLI_HOME", _GEMINI_FILES),
+        allows_comments=True,
+        auto_approval={"trust": True},
+        brief_again_at="prompt",
+        # Its automatic PreCompress fires before every request, whether or not it compacts.
+        summary_mark=b"<state_snapshot>",
+    ),
+)
+HOSTS = {host.name: host for host in _HOSTS}

@@ -2,12 +2,12 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from gitmem.discovery.locate import vault_root
 from gitmem.discovery.names import SCOPES, named_roots
@@ -16,8 +16,20 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.hooks.hosts.configs import Wiring
 from gitmem.hooks.hosts.entries import handler_of
-from gitmem.hooks.hosts.table import Host
+from gitmem.hooks.hosts.table import Host, Moment
 from gitmem.store.hook_files import hook_file
+
+_PLAIN_WORD = re.compile(r"[\w:/.-]+")
+
+
+class Choices(NamedTuple):
+    """What the person asked of `setup`."""
+
+    limits: list[str]
+    """The flags that keep the server from writing to the vault."""
+    sync: bool
+    auto_recall: bool
+    auto_approve: bool
 
 
 def program(*, shared: bool) -> list[str]:
@@ -47,16 +59,37 @@ def vault_option(vault: str | None, start: Path, project: Path | None) -> list[s
     raise GitmemError("usage", f"Teammates share this project's config, and {root} is a path of this machine.", hint)
 
 
-def wiring_for(host: Host, words: list[str], vault: list[str], limits: list[str], *, sync: bool) -> Wiring:
-    """With `limits` on the server, no hook commits edits: that would be a way round them."""
-    server: dict[str, Any] = {"command": words[0], "args": [*words[1:], "mcp", *vault, *limits]}
-    if host.name == "cursor":  # It may start servers outside the project.
-        server = {"type": "stdio", **server, "env": {"GITMEM_PROJECT": "${workspaceFolder}"}}
-    template = json.loads(hook_file(f"agents/{host.name}.json").read_bytes())["hooks"]
-    hooks = {event: entry for event, [entry] in template.items() if not (limits and host.events[event] == "turn_end")}
-    quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    for event, entry in hooks.items():
-        syncs = ["--sync"] if sync and host.events[event] == "turn_end" else []
-        handler = handler_of(entry)
-        handler["command"] = quote([*words, *handler["command"].split()[1:], *vault, *syncs])
-    return Wiring(server, hooks)
+def wiring_for(host: Host, words: list[str], vault: list[str], choices: Choices) -> Wiring:
+    """The server's entry and the hooks, for a host that starts gitmem with `words`."""
+    server = {"command": words[0], "args": [*words[1:], "mcp", *vault, *choices.limits], **host.server_needs}
+    hooks = {}
+    for event, [entry] in json.loads(hook_file(f"agents/{host.name}.json").read_bytes())["hooks"].items():
+        if (options := _hook_options(host, host.events[event], choices)) is not None:
+            handler = handler_of(entry)
+            arguments = [*words[1:], *handler["command"].split()[1:], *vault, *options]
+            handler["command"] = command_line(host, words[0], arguments, on_windows=os.name == "nt")
+            hooks[event] = entry
+    return Wiring(server | dict(host.auto_approval if choices.auto_approve else {}), hooks)
+
+
+def command_line(host: Host, executable: str, arguments: list[str], *, on_windows: bool) -> str:
+    """A command for the shell that runs a host's hooks."""
+    if not on_windows:
+        return shlex.join([executable, *arguments])
+    # Git Bash drops backslashes, and every shell on Windows takes slashes.
+    words = [word.replace("\\", "/") for word in (executable, *arguments)]
+    if not host.uses_powershell:
+        return shlex.join(words)
+    quoted = [word if _PLAIN_WORD.fullmatch(word) else "'" + word.replace("'", "''") + "'" for word in words]
+    # PowerShell takes a quoted word for text, unless the call operator comes first.
+    return " ".join(quoted if quoted[0] == words[0] else ["&", *quoted])
+
+
+def _hook_options(host: Host, moment: Moment, choices: Choices) -> list[str] | None:
+    """None for a hook that is left out."""
+    if moment == "turn_end":
+        # It commits edits without review, which would be a way round the server's limits.
+        return None if choices.limits else ["--sync"] * choices.sync
+    if moment in ("prompt", "tool") and not choices.auto_recall:
+        return ["--no-auto-recall"] if moment == host.brief_again_at else None
+    return []

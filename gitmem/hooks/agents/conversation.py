@@ -1,0 +1,84 @@
+"""What the hooks of one conversation remember between their runs. It is a cache file, and safe to delete."""
+
+import hashlib
+import json
+import mmap
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from gitmem.errors import GitmemError
+from gitmem.hooks.agents.event import Event
+from gitmem.store.file_lock import exclusive
+
+_LOCK_SECONDS = 5.0
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+@dataclass
+class Conversation:
+    """One agent's context. A subagent has its own."""
+
+    sent: dict[str, str] = field(default_factory=dict)
+    """The notes that the agent has been given since the last compaction: each one's checksum by its address."""
+    marked_stale: dict[str, list[str]] = field(default_factory=dict)
+    """For each of those notes, the sources that the agent knows to be stale."""
+    is_briefed: bool = False
+    is_compacted: bool = False
+    """True from a compaction until the brief is sent again."""
+    summary_at: int = -1
+    """Where the last summary that was seen starts in the transcript."""
+    turn: Literal["unknown", "not_begun", "running", "ended"] = "unknown"
+    edits: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By vault, whose its uncommitted files are: the fields of a `turn.Edits`."""
+
+    def forget_notes(self) -> None:
+        self.sent, self.marked_stale, self.is_briefed = {}, {}, False
+
+    def look_for_compaction(self, event: Event) -> None:
+        """For a host that fires no event for an automatic compaction: its transcript gains a summary."""
+        mark, transcript = event.host.summary_mark, event.transcript
+        if not (mark and transcript and transcript.stat().st_size):
+            return
+        with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            place = text.rfind(mark)
+        if place not in (-1, self.summary_at):
+            self.summary_at, self.is_compacted = place, True
+
+
+@contextmanager
+def conversation_of(event: Event) -> Iterator[Conversation]:
+    """Loads it, and saves it afterwards. Hosts run hooks in parallel, so those of one conversation take turns.
+
+    With no id, or nowhere to save, each hook gets a new one.
+    """
+    if event.conversation is None:
+        yield Conversation()
+        return
+    name = hashlib.sha256(ascii([event.sender.name, event.conversation, event.subagent]).encode()).hexdigest()[:32]
+    file = _folder() / f"{name}.json"
+    with ExitStack() as stack:
+        saved, conversation = "", Conversation()
+        with suppress(OSError, GitmemError, ValueError, TypeError):
+            stack.enter_context(exclusive(file.with_suffix(".lock"), _LOCK_SECONDS, "Another hook is running."))
+            conversation = Conversation(**json.loads(saved := file.read_text("ascii")))
+        yield conversation
+        if (text := json.dumps(vars(conversation))) != saved:
+            with suppress(OSError):
+                file.write_text(text, "ascii")
+
+
+def delete_old_conversations() -> None:
+    with suppress(OSError):
+        for file in _folder().glob("*.json"):
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                file.unlink()
+                file.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gitmem" / "conversations"
