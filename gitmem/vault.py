@@ -39,6 +39,7 @@ from gitmem.ops import (
     stale,
     status,
     sync,
+    tags,
     undo,
     vaults,
     write,
@@ -166,6 +167,8 @@ class Vault:
     restore = _method(delete.restore)
     delete = _method(delete.delete)
     import_notes = _method(import_notes.import_notes)
+    tags_rename = _method(tags.tags_rename)
+    tags = _method(tags.tags)
     apply = _method(apply.apply)
 
     log = _method(log.log)

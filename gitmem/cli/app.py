@@ -56,11 +56,12 @@ def whole_app() -> typer.Typer:
 
     for topic, commands in TOPICS.items():
         for name in commands:
-            group, nested, _ = name.partition(" ")
+            group = name.partition(" ")[0]
+            nested = group in _GROUPS  # `tags` is a command itself, so `tags rename` stands beside it.
             if nested and group not in groups:
                 groups[group] = _new_app(help=_GROUPS[group])
                 app.add_typer(groups[group], name=group, rich_help_panel=topic)
-            add_command(groups[group] if nested else app, name, topic)
+            add_command(groups[group] if nested else app, name, topic, in_group=nested)
     return app
 
 
@@ -75,7 +76,7 @@ def _new_app(**settings: Any) -> typer.Typer:
 def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
     """The command's name, and the other words."""
     at = name_at(arguments)
-    for size in (1, 2):
+    for size in (2, 1):
         if (name := " ".join(arguments[at : at + size])) in names():
             return name, arguments[:at] + arguments[at + size :]
     return None, arguments[at:]

@@ -47,7 +47,7 @@ def definition_of(name: str) -> Definition[..., Any]:
     return definition
 
 
-def add_command(app: typer.Typer, name: str, topic: str | None = None) -> None:
+def add_command(app: typer.Typer, name: str, topic: str | None = None, *, in_group: bool = False) -> None:
     definition = definition_of(name)
 
     def run(**given: Any) -> int:
@@ -58,7 +58,12 @@ def add_command(app: typer.Typer, name: str, topic: str | None = None) -> None:
     run.__annotations__ = {parameter.name: _cli_type(parameter) for parameter in parameters}
     examples = "\n".join(f"  {line}" for line in definition.examples)
     text = f"{definition.help}\n\n\b\nExample:\n{examples}"
-    app.command(name.rpartition(" ")[2], help=_literal(text), short_help=definition.summary, rich_help_panel=topic)(run)
+    app.command(
+        name.partition(" ")[2] if in_group else name,
+        help=_literal(text),
+        short_help=definition.summary,
+        rich_help_panel=topic,
+    )(run)
 
 
 def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> int:

@@ -18,11 +18,16 @@ _Names = dict[str, str | None]
 """The vault that each note argument names, if it names one."""
 
 _NOTE_PARAMETERS = ("note", "old", "new", "to", "pattern")
+_TAKE_NO_NOTE = ("tags_rename",)  # Its `old` and `new` are tags, and `project/x` is a usual one.
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 
 
-def routed(workspace: Workspace, arguments: dict[str, Any], *, create: bool) -> tuple[Workspace, dict[str, Any]]:
+def routed(
+    workspace: Workspace, arguments: dict[str, Any], *, create: bool, op: str = ""
+) -> tuple[Workspace, dict[str, Any]]:
     """The vault that a call's first note is in, and the arguments as that vault takes them."""
+    if op in _TAKE_NO_NOTE:
+        return workspace, arguments
     registry = workspace.others
     if not isinstance(registry, Registry):
         return workspace, _without_own_name(workspace, arguments)
@@ -54,6 +59,8 @@ def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str,
 
 def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """For a step of a batch, which may name the batch's vault but no other."""
+    if op in _TAKE_NO_NOTE:
+        return arguments
     require_no_global_folder(workspace, op, arguments)
     registry = workspace.others
     if not isinstance(registry, Registry):

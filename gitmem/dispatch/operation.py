@@ -68,7 +68,9 @@ class Operation(Definition[P, R]):
             with workspace.turn:
                 if self.is_write:
                     require_no_global_folder(workspace, self.name, given)
-                target, arguments = routed(workspace, given, create=self.is_write and not given.get("dry_run"))
+                target, arguments = routed(
+                    workspace, given, op=self.name, create=self.is_write and not given.get("dry_run")
+                )
             if target is not workspace:
                 return self._run_in_other(target, arguments)
             try:

@@ -113,7 +113,7 @@ def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
 def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str | None]]:
     if not _may_link(doc.head):
         return
-    for key, start, end in _head_texts(doc):
+    for key, start, end in head_texts(doc):
         tags = (tag for tag in re.compile(_TAG).finditer(doc.head, start, end) if not is_escaped(doc.head, tag.start()))
         in_html = _html_links(doc.head, (span for tag in tags for span in _addresses_in(doc.head, tag)), 0)
         for link in sorted([*_scan(doc.head, doc.head, start, end, alias_first), *in_html]):
@@ -122,7 +122,7 @@ def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
             yield link._replace(target=_unquoted(link.target, quote), anchor=anchor), key
 
 
-def _head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
+def head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
     """Each text value's top-level key and span, which leaves out comments."""
     from gitmem.markdown.frontmatter import entries
     from gitmem.markdown.yaml_reader import compose

@@ -32,6 +32,7 @@ STEPS = (
     "restore",
     "undo",
     "resolve",
+    "tags_rename",
 )
 """The operations that a batch may hold."""
 
@@ -133,7 +134,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
     if (op := call.get("op")) not in STEPS:
         problem = "It has no `op`." if op is None else f"{op!r:.60} is no operation that a batch can hold."
         raise GitmemError("usage", problem, f"`op` is one of: {', '.join(STEPS)}.", candidates=list(STEPS))
-    definition = catalog.load(str(op))
+    definition = catalog.load(str(op).replace("_", " "))
     assert isinstance(definition, Write)
     given = call_arguments(definition, {key: call[key] for key in call if key not in ("op", *_LOCAL_OPTIONS)})
     _require_this_vault(draft, given.pop("vault", None), given.pop("scope", None))

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gitmem.ops.recall import Bundle
     from gitmem.ops.search import SearchHit, SearchResults
     from gitmem.ops.semantic import Semantic
+    from gitmem.ops.tags import Tags
 
 _VIA = {"link": "linked from", "backlink": "links to", "concept": "mentions"}
 
@@ -52,6 +53,12 @@ def links(result: Links) -> Iterator[Line]:
             yield from table(map(_reference, references), "  ")
     if not any(groups.values()):
         yield f"{result.path} has no links, and none leads to it."
+
+
+def tags(result: Tags) -> Iterator[Line]:
+    yield from table((found.tag, dim(counted(found.count, "note"))) for found in result.results)
+    if not result.results:
+        yield "No tags. Write one as #name in a note, or give --tag to a write."
 
 
 def concepts(result: Concepts) -> Iterator[Line]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gitmem.ops.apply import Applied
     from gitmem.ops.import_notes import Imported
     from gitmem.ops.move import Moved
+    from gitmem.ops.tags import TagRenamed
 
 _MOST_SHOWN = 20
 
@@ -22,6 +23,12 @@ def move(result: Moved) -> Iterator[Line]:
         yield f"Files: {len(result.moved):,}"
     if result.relinked:
         yield f"Rewritten: {counted(sum(result.relinked.values()), 'link')} in {counted(len(result.relinked), 'note')}"
+
+
+def tags_rename(result: TagRenamed) -> Iterator[Line]:
+    yield from written(result)
+    if result.paths:
+        yield f"Changed: {counted(len(result.paths), 'note')}"
 
 
 def import_notes(result: Imported) -> Iterator[Line]:
