@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
+from gitmem.encoding import text_of
 from gitmem.errors import GitmemError
 from gitmem.values import CONFIG_FILE
 
@@ -65,7 +66,7 @@ class Config:
 
 def says_in_repo(data: bytes | None) -> bool:
     """Also of a file that is not valid TOML: such a vault must still be found, and must never be synced."""
-    return bool(data and _IN_REPO.search(_text(data)))
+    return bool(data and _IN_REPO.search(text_of(data)))
 
 
 def unknown_settings(data: bytes | None) -> list[str]:
@@ -80,13 +81,9 @@ def _unknown(settings: dict[str, Any]) -> list[str]:
     return [name for name in names if name not in SETTINGS]
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-
-
 def _load(data: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(_text(data))
+        return tomllib.loads(text_of(data))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _invalid(f"it is not valid TOML: {error}") from None
 

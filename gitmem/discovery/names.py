@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from gitmem.encoding import text_of
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
@@ -69,7 +70,6 @@ def _set(name: str, folder: str | None) -> None:
 
 def _text(file: Path) -> str:
     try:
-        data = file.read_bytes()
+        return text_of(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")

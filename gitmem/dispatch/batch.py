@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import IO, Any
 
+from gitmem.encoding import text_of
 from gitmem.errors import GitmemError
 from gitmem.values import MAX_BATCH
 
@@ -44,10 +45,7 @@ def _text(stream: IO[bytes]) -> str:
     data = stream.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         raise GitmemError("too_large", f"The calls take more than {_MOST_BYTES >> 20} MiB.", "Split the batch.")
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return text_of(data, json.detect_encoding(data))
 
 
 def _after_space(text: str, position: int) -> int:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from gitmem import encoding as encodings
 from gitmem.errors import GitmemError
-from gitmem.markdown import encoding as encodings
 from gitmem.markdown.head import empty_head, head_of
 from gitmem.markdown.lines import count_line_ends, split_lines, terminated, usual_newline
 from gitmem.markdown.properties import read_properties

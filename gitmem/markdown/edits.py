@@ -5,10 +5,10 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from gitmem.encoding import check_text
 from gitmem.errors import GitmemError
 from gitmem.markdown.blocks import parse_blocks
 from gitmem.markdown.document import Document
-from gitmem.markdown.encoding import check_text
 from gitmem.markdown.ends import kept_blocks, text_end, text_start
 from gitmem.markdown.frontmatter import entries, set_metadata
 from gitmem.markdown.head import head_of

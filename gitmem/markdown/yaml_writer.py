@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from gitmem.encoding import check_text
 from gitmem.errors import GitmemError
-from gitmem.markdown.encoding import check_text
 from gitmem.values import MAX_NESTING
 
 _RESERVED = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])

@@ -1,11 +1,11 @@
 """Recognises private keys and tokens in well-known formats. What it finds is never repeated in a message."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from gitmem.encoding import text_of
 from gitmem.markdown.lines import count_line_ends
 from gitmem.policy.placeholders import is_placeholder
 
@@ -37,10 +37,6 @@ _KEY_OPENING = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_REACH = 300  # characters, for the header lines of a key and whatever quotes or indents it
 # A line of a key; not the first letters of one, as documents quote them.
 _KEY_LINE = r"(?<![A-Za-z0-9+/])(?![A-Za-z0-9+/]{20,47}(?:\.\.\.|…))[A-Za-z0-9+/]{20,}"
-_WIDE = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 
 
 class Secret(NamedTuple):
@@ -62,9 +58,9 @@ def new_secret(old: bytes | None, new: bytes | None) -> Secret | None:
 
 def secrets_in(data: bytes | None, known_from: Iterable[bytes | None] = ()) -> Iterator[Secret]:
     """In the order of the text, less those that other texts have. Those are read only if there is one to excuse."""
-    text = _text(data)
+    text = text_of(data or b"")
     found = sorted(_matches(text))
-    known = {match.value for other in known_from for match in _matches(_text(other))} if found else set()
+    known = {match.value for other in known_from for match in _matches(text_of(other or b""))} if found else set()
     line, counted = 1, 0
     for match in found:
         if match.value not in known:
@@ -77,12 +73,6 @@ def redacted(text: str) -> str:
     for match in sorted(_matches(text), reverse=True):
         text = f"{text[: match.start]}[{match.kind}]{text[match.end :]}"
     return text
-
-
-def _text(data: bytes | None) -> str:
-    data = data or b""
-    encoding = next((name for marks, name in _WIDE if data.startswith(marks)), "latin-1")
-    return data.decode(encoding, "replace")
 
 
 def _matches(text: str) -> Iterator[_Match]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from gitmem.draft.draft import Draft
+from gitmem.encoding import WINDOWS_1252
 from gitmem.errors import GitmemError
 from gitmem.index.names import declared_names, path_names
 from gitmem.markdown.anchors import Anchors
 from gitmem.markdown.document import Document
-from gitmem.markdown.encoding import WINDOWS_1252
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import Link, links

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gitmem.draft.draft import Draft
+from gitmem.encoding import WINDOWS_1252
 from gitmem.errors import GitmemError
 from gitmem.index.names import key
 from gitmem.markdown.document import Document
-from gitmem.markdown.encoding import WINDOWS_1252
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.links import Link, links
 from gitmem.markdown.supersession import Copies
