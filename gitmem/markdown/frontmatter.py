@@ -6,9 +6,11 @@ from typing import Any
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.head import KeyLines, apparent_entries, empty_head, format_of, head_of, source_span, split_head
-from gitmem.markdown.lines import count_line_ends, trim_start
+from gitmem.markdown.lines import count_line_ends, split_lines, trim_start
 from gitmem.markdown.properties import can_hold, set_properties
 from gitmem.markdown.yaml_writer import as_json, fingerprint
+
+_MOST_INVALID_LINES = 50
 
 
 def entries(doc: Document) -> list[KeyLines]:
@@ -50,6 +52,26 @@ def set_metadata(doc: Document, values: Mapping[str, Any], unset: Iterable[str] 
         values = {key: value for key, value in values.items() if key not in held}
         doc = doc.with_body(set_properties(doc.body, held, unset | (here - held.keys()), doc.newline))
     return _set_frontmatter(doc, values, unset)
+
+
+def with_invalid_lines_as_comments(doc: Document) -> tuple[Document, list[str]]:
+    """The note with valid frontmatter, and the lines that were made comments for that.
+
+    Raises the note's problem if this would lose a value that can be read, or does not mend it.
+    """
+    mended, lines, invalid = doc, split_lines(doc.head), list[str]()
+    while mended.problem and len(invalid) < _MOST_INVALID_LINES:
+        at = mended.problem.details.get("line", 0) - 1
+        if not 0 < at < len(lines) - 1:
+            break
+        invalid.append(lines[at].strip())
+        lines[at] = f"# {lines[at]}"
+        mended = doc.with_text("".join(lines) + doc.body)
+    if doc.problem and (
+        mended.problem or mended.body != doc.body or doc.frontmatter.keys() - mended.frontmatter.keys()
+    ):
+        raise doc.problem
+    return mended, invalid
 
 
 def _as_spelt(doc: Document, values: dict[str, Any], unset: set[str]) -> tuple[dict[str, Any], set[str]]:

@@ -38,7 +38,7 @@ def copy(
     path = draft.vacant(destination(draft, original.path, to))
     before = resolver_of(draft)
     relinker = Relinker(draft, before, before.after({}, path_names(path)), {})
-    relinked = relinker.relink(inherited(original.doc).encode(), original.path, path)
+    relinked = relinker.relink(inherited(draft, original).encode(), original.path, path)
     draft.subject = f"Copy {original.path} to {path}"
     doc = labelled(carried_over(draft, Document.parse(relinked.data), original), labels)
     draft.save(path, pinned(draft, doc, original, given=given_sources(labels)))

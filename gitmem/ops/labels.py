@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.write import WriteOptions
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
-from gitmem.markdown.frontmatter import set_metadata
+from gitmem.markdown.frontmatter import set_metadata, with_invalid_lines_as_comments
 from gitmem.markdown.labels import ID_KEYS, text_list
+from gitmem.workspace.view import Note
 
 Authority = Literal["advisory", "mandatory"]
 Layer = Literal["semantic", "identity", "procedural", "meta", "working", "episodic"]
@@ -50,9 +52,10 @@ def given_sources(labels: Mapping[str, Any]) -> list[str]:
     return text_list([labels.get("sources"), labels.get("metadata", {}).get("sources")])
 
 
-def inherited(doc: Document) -> Document:
+def inherited(draft: Draft, note: Note) -> Document:
     """A new note like this one, less the keys that belong to one note alone."""
-    if doc.problem:
-        kept = {key: value for key, value in doc.metadata.items() if key not in _NOT_INHERITED}
-        return set_metadata(Document("").with_body(doc.body), kept)
-    return set_metadata(Document(doc.text), {}, _NOT_INHERITED)
+    doc, invalid = with_invalid_lines_as_comments(Document(note.doc.text))
+    if invalid:
+        quoted = ", ".join(repr(line) for line in invalid)
+        draft.warnings.append(f"The frontmatter of {note.path} is invalid. The new note has as a comment: {quoted}.")
+    return set_metadata(doc, {}, _NOT_INHERITED)

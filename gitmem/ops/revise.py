@@ -50,7 +50,7 @@ def revise(
     require_expected(draft, old, expect)
     draft.enforce(untouchable(old.path, old.data, draft.actor))
     path = _next_version(draft, old.path) if to is None else _chosen_path(draft, old.path, to)
-    doc = carried_over(draft, inherited(old.doc), old)
+    doc = carried_over(draft, inherited(draft, old), old)
     if content is not None or not (labels or to):
         doc = overwrite(doc, required(content))
     draft.subject = f"Revise {old.path} as {path}"

@@ -36,3 +36,22 @@ def test_an_empty_block_is_frontmatter_and_stays(vault, inside):
     vault.edit("n", "prepend", "Top")
     vault.undo(labelling)
     assert text(vault, "n.md") == f"---\n{inside}---\nTop\n\n{body}"
+
+
+@pytest.mark.parametrize("verb", ["copy", "revise"])
+@pytest.mark.parametrize(
+    ("fence", "bad", "good"),
+    [
+        ("---", "title: Plan: phase 2", "owner: ops"),
+        ("---", 'title: "Plan', "owner: ops"),
+        ("---", "title: [Plan", "owner: ops"),
+        ("+++", "title = Plan", 'owner = "ops"'),
+    ],
+)
+def test_a_new_note_keeps_the_invalid_line_and_the_comments_of_its_original(vault, put, verb, fence, bad, good):
+    head = f"{fence}\n# ask ops first\n{bad}\n{good}  # until May\n"
+    put({"plan.md": f"{head}{fence}\nBody\n"})
+    result = vault.copy("plan", "new") if verb == "copy" else vault.revise("plan", to="new")
+    assert bad in result.warnings[0]
+    assert (vault.root / "new.md").read_text().startswith(head.replace(bad, f"# {bad}"))
+    assert vault.read("new").metadata["owner"] == "ops"
