@@ -100,15 +100,16 @@ def _begin(workspace: Workspace, request: Request) -> Draft:
 def _replay(workspace: Workspace, request: Request, verb: Callable[[Draft], R], commit: str) -> Outcome[R]:
     """The first result is not stored: the same call on the same base gives it again."""
     repo = workspace.repo
-    first = read_commit(repo, commit)
-    base, after = Tree(repo, next(iter(first.parents), None)), Tree(repo, commit)
+    original = repo.replayed.original(commit)  # A sync may have put the commit on another base.
+    first = read_commit(repo, original if repo.has(original) else commit)
+    base, after = Tree(repo, next(iter(first.parents), None)), Tree(repo, first.id)
     session = first.message.value(trailers.SESSION)  # `session open` makes one up.
-    draft = Draft(workspace, base, base, replace(request, actor=Actor(force=True), session=session))
+    draft = Draft(workspace, base, base, replace(request, actor=Actor(force=True), session=session, is_repeat=True))
     value = verb(draft)
     for path in list(draft.files.changed):  # A stamp would read differently now.
         draft.put(path, after.read(path))
     paths = draft.changed_paths()
     if draft.hand_edits is not None:
-        paths = [change.path for change in changes_between(repo, base.commit, commit)]
+        paths = [change.path for change in changes_between(repo, base.commit, first.id)]
     following = next_call(transcript_for(workspace, request))
     return Outcome(draft, value, Published(commit, paths), replayed=True, next=following)

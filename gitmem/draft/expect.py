@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import patch
@@ -46,7 +47,8 @@ def guarded(
     """
     if merge and expect is None:
         raise GitmemError("usage", "--merge needs the version to merge from.", "Add --expect CHECKSUM, from `read`.")
-    if expect is None or _holds(view, note, parse_expect(expect)):
+    is_repeat = isinstance(view, Draft) and view.request.is_repeat and not merge
+    if expect is None or is_repeat or _holds(view, note, parse_expect(expect)):
         return change(note.doc)
 
     def confined(doc: Document) -> Document:
@@ -92,11 +94,13 @@ def _holds(view: View, note: Note, expect: str) -> bool:
     checksum = view.checksum(note)
     if checksum.startswith(expect):
         return True
-    commit = _commit(view, expect)
-    return commit is not None and Tree(view.repo, commit).blob(note.path) in (checksum, blob_id(note.data))
+    if (commit := _commit(view, expect)) is None:
+        return checksum in view.repo.replayed.blobs(expect)
+    return Tree(view.repo, commit).blob(note.path) in (checksum, blob_id(note.data))
 
 
 def _commit(view: View, prefix: str) -> str | None:
+    """Never a sync's copy of the commit, which holds teammates' changes that the writer has not seen."""
     commit = view.repo.find_commit(prefix)
     return commit if commit and commit.startswith(prefix) else None
 

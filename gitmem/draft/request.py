@@ -27,6 +27,8 @@ class Request:
     exchange: int | None = None
     automatic: bool = False
     """True for what a sync or a hook commits along the way. That needs no session, and is never replayed."""
+    is_repeat: bool = False
+    """True while a keyed call is run again for its result. Its `--expect` held the first time, and is not checked."""
 
     @property
     def proposal_ref(self) -> str | None:

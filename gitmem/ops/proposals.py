@@ -188,7 +188,9 @@ def _find(workspace: Workspace, name: str) -> Pending:
 
 
 def _as_reviewed(found: Pending, expect: str | None) -> Pending:
-    if expect is not None and not (len(expect) >= 7 and found.tip.startswith(expect.lower())):
+    if expect is None or found.tip in found.repo.replayed.copies(expect):
+        return found
+    if not (len(expect) >= 7 and found.tip.startswith(expect.lower())):
         message = f"The proposal {found.name} is at {found.tip[:12]}, not at {expect}."
         raise GitmemError("stale", message, command("review", found.name), commit=found.tip)
     return found

@@ -20,7 +20,7 @@ from gitmem.index.trails import Trails
 from gitmem.refactor.follow import Tracer
 from gitmem.refactor.revert import Reversal
 from gitmem.store import trailers
-from gitmem.store.ancestry import brought_in
+from gitmem.store.ancestry import brought_in, present_id
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
 from gitmem.values import CONFIG_FILE
@@ -128,6 +128,7 @@ def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
 
 def _commit(draft: Draft, given: str | None) -> Commit:
     found = draft.committed.commit if given is None else draft.repo.find_commit(given)
+    found = found and present_id(draft.repo, found, draft.committed.commit)
     if found is None or Trails(draft.history).rank(found) is None:
         raise GitmemError("not_found", f"This branch's history has no commit {given or 'yet'}.", command("log"))
     commit = read_commit(draft.repo, found)

@@ -61,14 +61,14 @@ def last_author(repo: Repository, tips: Sequence[str], path: str, text: str = ""
 
 
 def former_tips(repo: Repository, ref: str, since: str | None) -> list[str]:
-    """Where a ref has pointed, newest first, by its reflog, back to the last time that it came to `since`."""
+    """Where a ref has pointed, newest first, by its reflog, from when it first came to `since`."""
     if (tip := repo.tip(ref)) is None:
         return []
     try:  # libgit2 would parse the whole reflog, which has a line for every write.
         log = (repo.common_dir / "logs" / ref).read_bytes()
     except FileNotFoundError:
         log = b""
-    start = log.rfind(f" {since} ".encode()) + 1
+    start = log.find(f" {since} ".encode()) + 1
     tips = [tip, *(each.decode() for move in _REFLOG_MOVE.findall(log, start)[::-1] for each in move[::-1])]
     return [tip for tip in dict.fromkeys(tips) if tip.strip("0") and repo.has(tip)]
 

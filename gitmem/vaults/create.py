@@ -125,10 +125,9 @@ def _own_changes(place: Place, require_concepts: bool, *, adopted: bool) -> tupl
         settings = {"format": IN_REPO_FORMAT, "in_repo": True, **settings}
     if not Config.parse(config).require_concepts and require_concepts:
         settings["policy.require_concepts"] = True
+    first_config = f"format = {FORMAT}\n" + ("" if place.in_repo else "\n[sync]\nrebase = true\n")
     changes = [
-        Change(
-            CONFIG_FILE, config, _configured(f"format = {FORMAT}\n".encode() if config is None else config, settings)
-        ),
+        Change(CONFIG_FILE, config, _configured(first_config.encode() if config is None else config, settings)),
         Change(ATTRIBUTES_FILE, attributes, b"".join(_attributes(attributes or b"", adopted=adopted or place.in_repo))),
     ]
     return layouts, [change for change in changes if change.old != change.new]

@@ -33,7 +33,7 @@ def test_two_appends_are_both_kept_and_commits_are_counted(one, two):
     git(two, "fetch")
     assert (two.status().ahead, two.status().behind) == (2, 1)
     result = level(one, two)
-    assert (result.pulled, result.pushed, result.conflicts, result.paths) == (1, 3, [], ["plan.md"])
+    assert (result.pulled, result.pushed, result.conflicts, result.paths) == (1, 2, [], ["plan.md"])
     assert text(one) == PLAN + "- from one\n- from two\n"
     assert (two.sync().pulled, two.status().ahead, two.status().behind) == (0, 0, 0)
 

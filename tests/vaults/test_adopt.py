@@ -74,13 +74,14 @@ def test_dendron(adopt, files):
 def test_a_web_site_and_one_stray_note_are_not_taken_for_a_tool(adopt):
     pages = {f"page{number}.md": "---\nlayout: post\npermalink: /about/\n---\n" for number in range(20)}
     vault = adopt({**pages, "stray.md": MAENIFOLD, "binary.md": b"\xff\xfe\x00"})
-    assert (vault.root / ".gitmem.toml").read_text() == "format = 1\n"
+    assert (vault.root / ".gitmem.toml").read_text() == "format = 1\n\n[sync]\nrebase = true\n"
 
 
 def test_tracked_notes_count_and_settings_are_then_left_to_their_owner(code):
     commit_by_hand(code, {"a.md": MAENIFOLD})
     assert b"Recognised Maenifold" in gitmem(code, "init", "--require-concepts").stdout
     assert tomllib.loads(git(code, "show", "HEAD:.gitmem.toml")) == {
+        "sync": {"rebase": True},
         "format": 1,
         "stamp": "modified",
         "recall": {"statuses": ["active", "saved"]},

@@ -17,7 +17,7 @@ AWKWARD = {
 
 def test_a_new_vault_is_on_main_with_its_format_and_attributes(vault):
     assert git(vault, "branch", "--show-current") == "main"
-    assert (vault.root / ".gitmem.toml").read_text() == "format = 1\n"
+    assert (vault.root / ".gitmem.toml").read_text() == "format = 1\n\n[sync]\nrebase = true\n"
     assert "*.md -text diff=markdown merge=gitmem\n" in (vault.root / ".gitattributes").read_text()
     assert_clean(vault)
 
