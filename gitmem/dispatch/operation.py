@@ -86,7 +86,10 @@ class Operation(Definition[P, R]):
     def _run_in(self, workspace: Workspace, arguments: dict[str, Any]) -> R:
         with workspace.turn:
             workspace.refresh()
-            result = despite_cache_resets(lambda: self.run(workspace, arguments))
+            try:
+                result = despite_cache_resets(lambda: self.run(workspace, arguments))
+            finally:
+                workspace.repo.sharing.share_all()
             notices = workspace.take_notices()
         return replace(result, warnings=[*notices, *result.warnings]) if notices else result
 

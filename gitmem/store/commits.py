@@ -96,7 +96,7 @@ def write_commit(
         if authored:
             zone = (authored.utcoffset() or timedelta()) // timedelta(minutes=1)
             people[0] = pygit2.Signature(author.name, author.email, int(authored.timestamp()), zone)
-        return str(repo.lib.create_commit(None, people[0], people[1], text, tree, list(parents)))
+        return repo.objects.write(lambda: repo.lib.create_commit(None, people[0], people[1], text, tree, list(parents)))
     env = {
         "GIT_AUTHOR_NAME": author.name,
         "GIT_AUTHOR_EMAIL": author.email,
@@ -124,7 +124,7 @@ def write_commit(
             f"Signing the commit failed (commit.gpgsign is on), so nothing was written. {error.message}",
             "Set user.signingkey to a working key, or run: git config commit.gpgsign false",
         ) from None
-    return printed.decode().strip()
+    return repo.objects.write(lambda: printed.decode().strip())
 
 
 def _signature(line: str) -> tuple[Identity, datetime]:

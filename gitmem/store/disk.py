@@ -3,7 +3,19 @@
 import errno
 import os
 import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+from gitmem.errors import GitmemError
+
+OPEN_FILE_SECONDS = 3.0
+_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation".
+
+T = TypeVar("T")
 
 
 def write_synced(path: Path, data: bytes | list[bytes | bytearray], mode: int = 0o666) -> None:
@@ -20,10 +32,38 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o666) -> None:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         write_synced(scratch, data, mode)
-        os.replace(scratch, path)
+        replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def replace(source: Path, target: Path) -> None:
+    when_closed(target, lambda: os.replace(source, target))
+
+
+def when_closed(file: Path, change: Callable[[], T]) -> T:
+    """Windows cannot replace or remove a file that a program has open. A virus scanner lets go within moments."""
+    deadline = time.monotonic() + OPEN_FILE_SECONDS
+    while True:
+        try:
+            return change()
+        except PermissionError as error:
+            if not (hasattr(error, "winerror") and error.winerror in _IN_USE):
+                raise
+            if time.monotonic() > deadline:
+                message = f"{file} is open in another program, or is read-only."
+                raise GitmemError("busy", message, "Close it there, then try again.") from None
+        time.sleep(0.02)
+
+
+def flush_drive(path: Path) -> None:
+    """On macOS `fsync` leaves data in the drive's own cache. This empties that, for every file synced before."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with open(path, "rb") as file, suppress(OSError):  # Network disks do not support it.
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
 def move_into_place(source: Path, target: Path) -> None:

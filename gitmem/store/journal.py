@@ -199,6 +199,7 @@ def _journal(repo: Repository) -> Path:
 
 def _write_journal(repo: Repository, move: RefUpdate, updates: Sequence[Difference]) -> None:
     write_synced(_journal(repo), json.dumps([move.new, updates]).encode())
+    repo.sharing.share(_journal(repo))
     sync(repo.state_dir)
 
 

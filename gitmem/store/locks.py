@@ -26,7 +26,11 @@ def vault_lock(repo: Repository, wait: float = VAULT_WAIT_SECONDS) -> Iterator[N
     """Exclude every other gitmem writer, in this process or another."""
     (repo.state_dir / "claims").mkdir(parents=True, exist_ok=True)
     with exclusive(repo.state_dir / "lock", wait, "Another gitmem process is still writing to this vault."):
-        yield
+        repo.sharing.share_all()
+        try:
+            yield
+        finally:
+            repo.sharing.share_all()
 
 
 @contextmanager
@@ -39,6 +43,7 @@ def git_lock(repo: Repository, file: Path, content: bytes | None = None) -> Iter
             write_synced(marker, content)
         else:
             marker.write_bytes(f"gitmem {os.getpid()} {os.urandom(8).hex()}\n".encode())
+        repo.sharing.share(marker)
         _wait_for(marker, lock)
         yield lock
     finally:

@@ -3,11 +3,10 @@
 libgit2 could do this, but its lock files cannot be told from git's after a crash.
 """
 
-import os
 import time
 from contextlib import suppress
 
-from gitmem.store.disk import sync
+from gitmem.store.disk import flush_drive, replace, sync
 from gitmem.store.locks import git_lock
 from gitmem.store.repository import Repository
 
@@ -19,12 +18,17 @@ class Raced(Exception):
 def move_ref(repo: Repository, ref: str, old: str | None, new: str, reason: str) -> None:
     file = (repo.git_dir if ref == "HEAD" else repo.common_dir) / ref
     with git_lock(repo, file, f"{new}\n".encode()) as lock:
+        flush_drive(lock)
         if repo.tip(ref) != old:
             raise Raced
-        os.replace(lock, file)
+        if not repo.objects.is_whole(new):  # A `git gc` has pruned it, since no ref reached it yet.
+            repo.close()
+            raise Raced
+        replace(lock, file)
         # The ref has moved, so from here on nothing may report the write as failed.
         with suppress(OSError):
             sync(file.parent)
+            flush_drive(file)
             _log(repo, ref, f"{old or '0' * len(new)} {new}", reason)
 
 

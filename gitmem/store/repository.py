@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -15,10 +16,12 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.disk import stamp
 from gitmem.store.gitdir import git_dir_of
+from gitmem.store.objects import Objects
 from gitmem.store.place import Place
 from gitmem.store.program import run_git
 from gitmem.store.replayed import Replayed
 from gitmem.store.settings import Settings
+from gitmem.store.sharing import Sharing
 
 # Everything that pygit2 raises for a fault of the disk or the repository.
 GIT_FAULTS = (pygit2.GitError, OSError)
@@ -55,10 +58,6 @@ class Repository:
         self.work_tree, self.prefix, self.in_repo = self.place
         self.root = self.place.root
         """The vault's folder. Paths start here, except those given to `git` and `lib`, which need `prefix`."""
-        try:
-            self.lib = pygit2.Repository(str(self.work_tree), RepositoryOpenFlag.NO_SEARCH)
-        except (pygit2.GitError, ValueError, KeyError) as error:
-            raise _unsupported(self.work_tree, error) from None
         self.git_dir = Path(self.lib.path)
         pointer = self.git_dir / "commondir"
         shared = os.fsdecode(pointer.read_bytes()).strip() if pointer.exists() else "."
@@ -71,6 +70,7 @@ class Repository:
             self.git, self.work_tree, [self.common_dir / "config", self.git_dir / "config.worktree"]
         )
         self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
+        self._packs = stamp(self.common_dir / "objects" / "pack")
         if quarantine:
             self.lib.odb.add_disk_alternate(str(quarantine))
             self._env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = str(quarantine)
@@ -86,6 +86,37 @@ class Repository:
                 if not (root / ".git").exists():
                     raise
         return cls(root)
+
+    @cached_property
+    def lib(self) -> pygit2.Repository:
+        try:
+            return pygit2.Repository(str(self.work_tree), RepositoryOpenFlag.NO_SEARCH)
+        except (pygit2.GitError, ValueError, KeyError) as error:
+            raise _unsupported(self.work_tree, error) from None
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.lib, self.common_dir / "objects", self.git, self.sharing)
+
+    @cached_property
+    def sharing(self) -> Sharing:
+        config, key = self.lib.config, "core.sharedrepository"  # Asking libgit2 spares a read the start of git.
+        return Sharing(self.common_dir, (config[key] or "true") if key in config else "")
+
+    def refresh(self) -> None:
+        """Start an operation. libgit2 keeps every pack open, deleted ones too, so new packs mean opening it anew."""
+        self.settings.refresh()
+        self.__dict__.pop("objects", None)
+        self.__dict__.pop("sharing", None)
+        if (packs := stamp(self.common_dir / "objects" / "pack")) != self._packs:
+            self._packs = packs
+            self.close()
+
+    def close(self) -> None:
+        """Close libgit2's files and drop its caches. The next use opens them again."""
+        self.__dict__.pop("objects", None)
+        if (lib := self.__dict__.pop("lib", None)) is not None:
+            lib.free()
 
     def stamp(self) -> list[object]:
         """Changes when this repository must be opened again, since something that is read only once has changed."""
@@ -161,13 +192,10 @@ class Repository:
         return self.lib.odb.exists(object_id)
 
     def blob(self, object_id: str) -> bytes:
-        try:
-            return bytes(self.lib.odb.read(object_id)[1])
-        except KeyError:  # A partial clone: only git fetches on demand.
-            return self.git("cat-file", "blob", object_id, env={"GIT_TERMINAL_PROMPT": "0"}, timeout=60)
+        return self.objects.read(object_id)
 
     def write_blob(self, data: bytes) -> str:
-        return str(self.lib.create_blob(data))
+        return self.objects.write(lambda: self.lib.create_blob(data))
 
     def write_blobs(self, blobs: Iterable[bytes]) -> None:
         """Store any number of blobs, without holding them all in memory."""
@@ -183,6 +211,7 @@ class Repository:
             stream.seek(0)
             quickly = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
             self.git(*quickly, "fast-import", "--quiet", "--depth=0", stdin=stream)
+        self.objects.written.add(blob_id(first[0]))
 
 
 def _unsupported(root: Path, error: Exception) -> GitmemError:

@@ -7,7 +7,7 @@ import pygit2
 
 from gitmem.store import filters
 from gitmem.store.repository import Repository
-from gitmem.store.trees import EMPTY_TREE, Entry, compare, tree_of
+from gitmem.store.trees import EMPTY_TREE, Entry, compare, load_tree, tree_of
 from gitmem.values import is_text
 
 
@@ -40,7 +40,7 @@ class Tree:
         self.repo = repo
         self.commit = commit
         self.id = tree_of(repo, commit)
-        self._root = repo.lib[self.id].peel(pygit2.Tree) if commit else None
+        self._root = load_tree(repo, self.id) if commit else None
 
     def entry(self, path: str) -> Entry | None:
         found = self._find(path)
@@ -87,9 +87,11 @@ class Tree:
         return ""
 
     def _find(self, path: str) -> pygit2.Object | None:
+        folder, _, name = path.rpartition("/")
         if not is_text(path):  # pygit2 looks up only UTF-8.
-            folder, _, name = path.rpartition("/")
             return next((child for child in self._children(folder) if os.fsdecode(child.raw_name or b"") == name), None)
+        if folder and self.repo.objects.promisor and isinstance(parent := self._find(folder), pygit2.Tree):
+            self.repo.objects.require_tree(str(parent.id))  # Otherwise its files would seem to be absent.
         try:
             return self._root[path] if self._root is not None else None
         except (KeyError, ValueError):
@@ -97,4 +99,4 @@ class Tree:
 
     def _children(self, folder: str) -> list[pygit2.Object]:
         found = self._find(folder) if folder else self._root
-        return list(found) if isinstance(found, pygit2.Tree) else []
+        return list(load_tree(self.repo, str(found.id))) if isinstance(found, pygit2.Tree) else []

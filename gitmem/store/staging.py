@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from gitmem.errors import GitmemError
 from gitmem.store import filters
-from gitmem.store.disk import link_new, stamp, sync, write_synced
+from gitmem.store.disk import link_new, replace, stamp, sync, write_synced
 from gitmem.store.index_file import IndexFile, Unusual
 from gitmem.store.locks import git_lock
 from gitmem.store.repository import Repository, blob_id
@@ -57,7 +57,8 @@ class Staging:
         in_bulk = len(entries) >= _BULK
         prefixed = {self._repo.prefix + path: entry for path, entry in entries.items()}
         (self._write_with_git if in_bulk else self._write)(prefixed)
-        os.replace(self._copy, self._real)
+        self._repo.sharing.share(self._copy)
+        replace(self._copy, self._real)
         self._loaded = None if in_bulk else stamp(self._real)
 
     def _write_with_git(self, entries: Mapping[str, Entry | None]) -> None:

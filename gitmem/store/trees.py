@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import FileMode
 
+from gitmem.store.objects import EMPTY_TREE as EMPTY_TREE
 from gitmem.store.repository import Repository
 from gitmem.values import is_text
 
@@ -16,7 +17,6 @@ FILE = 0o100644
 EXECUTABLE = 0o100755
 SYMLINK = 0o120000
 SUBMODULE = 0o160000
-EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 _FOLDER = 0o40000
 # Comparing two trees here takes about 0.3 ms; git is several times faster, once its 3 ms start is paid.
@@ -58,6 +58,7 @@ def tree_of(repo: Repository, commit: str | None) -> str:
     """The vault's tree in a commit. Given the id of such a tree, it returns that."""
     if not commit:
         return EMPTY_TREE
+    repo.objects.require_tree(commit)
     found = repo.lib[commit]
     return commit if isinstance(found, pygit2.Tree) else vault_tree(repo, str(found.peel(pygit2.Commit).tree_id))
 
@@ -67,6 +68,11 @@ def vault_tree(repo: Repository, whole: str) -> str:
     for name in repo.prefix.split("/")[:-1]:
         whole = _folder_in(repo, whole, name)
     return whole
+
+
+def load_tree(repo: Repository, tree: str) -> pygit2.Tree:
+    repo.objects.require_tree(tree)
+    return repo.lib[tree].peel(pygit2.Tree)
 
 
 def whole_tree(repo: Repository, tree: str, parent: str | None) -> str:
@@ -83,7 +89,7 @@ def whole_tree(repo: Repository, tree: str, parent: str | None) -> str:
             builder.insert(name, tree, FileMode.TREE)
         elif builder.get(name) is not None:
             builder.remove(name)
-        tree = str(builder.write())
+        tree = repo.objects.write(builder.write)
     return tree
 
 
@@ -109,7 +115,7 @@ def build_tree(repo: Repository, base: str, entries: Mapping[str, Entry | None])
             builder.insert(name, built, FileMode.TREE)
         elif was != EMPTY_TREE:
             builder.remove(name)
-    return str(builder.write())
+    return repo.objects.write(builder.write)
 
 
 def compare(repo: Repository, old: str, new: str, folder: str = "") -> list[Difference]:
@@ -138,6 +144,8 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
     if len(pairs) < _ASK_GIT_FROM:
         yield from (compare(repo, old, new) for old, new in pairs)
         return
+    for _, tree in pairs:  # Git would fetch them one at a time.
+        repo.objects.require_tree(tree)
     asked = "".join(f"{old} {new}\n" for old, new in pairs).encode()
     options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
     records = _DIFF_RECORD.finditer(repo.git(*_IN_LITTLE_MEMORY.split(), "diff-tree", *options, stdin=asked))
@@ -166,15 +174,16 @@ def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | N
         index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
         repo.git("read-tree", base, env=index)
         repo.git("update-index", "-z", "--index-info", stdin=index_info(entries), env=index)
-        return repo.git("-c", "core.fsync=loose-object", "write-tree", env=index).decode().strip()
+        durably = ("-c", "core.fsync=loose-object")
+        return repo.objects.write(lambda: repo.git(*durably, "write-tree", env=index).decode().strip())
 
 
 def _builder(repo: Repository, base: str) -> pygit2.TreeBuilder:
-    return repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(base)
+    return repo.lib.TreeBuilder() if base == EMPTY_TREE else repo.lib.TreeBuilder(load_tree(repo, base))
 
 
 def _folder_in(repo: Repository, tree: str, name: str) -> str:
-    entries = repo.lib[tree].peel(pygit2.Tree)
+    entries = load_tree(repo, tree)
     return str(entries[name].id) if name in entries and entries[name].filemode == _FOLDER else EMPTY_TREE
 
 
@@ -183,7 +192,10 @@ def _entry(blob: bytes, mode: bytes) -> Entry | None:
 
 
 def _raw_entries(repo: Repository, tree: str) -> set[bytes]:
-    return set() if tree == EMPTY_TREE else set(_RAW_ENTRY.findall(repo.lib.odb.read(tree)[1]))
+    if tree == EMPTY_TREE:
+        return set()
+    repo.objects.require_tree(tree)
+    return set(_RAW_ENTRY.findall(repo.objects.read(tree)))
 
 
 def _parse(raw: bytes) -> tuple[str, Entry]:

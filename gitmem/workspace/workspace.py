@@ -90,7 +90,7 @@ class Workspace:
 
     def refresh(self) -> None:
         """Start an operation: notice changed settings, and what a crash left, without waiting for anyone."""
-        self.repo.settings.refresh()
+        self.repo.refresh()
         if is_interrupted(self.repo):
             with suppress(GitmemError, OSError), self.locked(wait=0):
                 pass
@@ -112,6 +112,7 @@ class Workspace:
         for name in ("commits", "notes", "verdicts"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
+        self.repo.close()
 
     def _report(self, task: str, done: int, total: int) -> None:
         self.progress(task, done, total)
