@@ -11,6 +11,7 @@ from gitmem.dispatch.operation import Operation
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Written
 from gitmem.draft.draft import Draft
+from gitmem.draft.lost_names import lost_name_warnings
 from gitmem.draft.request import Request
 from gitmem.draft.warnings import likely_mistakes
 from gitmem.errors import GitmemError
@@ -55,7 +56,13 @@ class Write(Operation[P, W]):
 
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> W:
         own, request = _own(arguments), self.request(workspace, arguments)
-        return _completed(write(workspace, request, lambda draft: self.function(draft, **own)))
+
+        def verb(draft: Draft) -> W:
+            value = self.function(draft, **own)
+            draft.warnings += lost_name_warnings(draft)
+            return value
+
+        return _completed(write(workspace, request, verb))
 
     def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
         given = {name: value for name, value in _own(arguments).items() if value != self.parameters[name].default}

@@ -43,6 +43,12 @@ class LinkTable:
         """The names of some files, or of all."""
         return self._names(_NAMES) if paths is None else self._names(f"{_NAMES} WHERE path {_AMONG}", listed(paths))
 
+    def files_ending(self, suffixes: Iterable[str]) -> list[str]:
+        """The files, other than notes, whose names end so."""
+        ends = "SELECT 1 FROM json_each(?) WHERE name LIKE '%' || value"
+        query = f"{_NAMES} WHERE kind = 'file' AND EXISTS ({ends})"
+        return [name.path for name in self._names(query, listed(suffixes))]
+
     def within(self, paths: Iterable[str] | None = None) -> list[Mention]:
         """The links in some notes, or in all."""
         return self._mentions("1") if paths is None else self._mentions(f"path {_AMONG}", listed(paths))

@@ -4,6 +4,7 @@ import posixpath
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from gitmem import paths
 from gitmem.draft import supersede
@@ -13,6 +14,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
+from gitmem.refactor.other_files import CANVAS, files_ending, holding_old_paths, relinked_canvas
 from gitmem.refactor.relink import Relinker
 from gitmem.values import Change, conflict_folder, is_note, with_suffix
 from gitmem.workspace.view import Note
@@ -41,11 +43,12 @@ def relocate(
 ) -> Relinks:
     """Move files, and keep every link on its target, but for those in the notes that are `spared`."""
     relinker, result, texts = Relinker.for_move(draft, moves, folders), Relinks(), {}
-    for path in sorted(_affected(draft, moves, folders or {})):
+    canvases = files_ending(draft, CANVAS)
+    for path in sorted({*_affected(draft, moves, folders or {}), *canvases}):
         if spared(path) or (data := _readable(draft, path)) is None:
             continue
         target = moves.get(path, path)
-        relinked = relinker.relink(data, path, target)
+        relinked = (partial(relinked_canvas, relinker) if path in canvases else relinker.relink)(data, path, target)
         if relinked.changed and (rule := forbidding_rule(draft, Change(target, data, relinked.data))):
             result.left.append(Skipped(target, rule))
             continue
@@ -53,6 +56,8 @@ def relocate(
             texts[target], result.changed[target] = relinked.data, relinked.changed
         if relinked.stuck:
             result.left.append(Skipped(target, "cannot hold the new name"))
+    others = (path for path in holding_old_paths(draft, moves) if not spared(path))
+    result.left += (Skipped(moves.get(path, path), "not a note") for path in others)
     records = {
         record: conflict_folder(target) + record.removeprefix(conflict_folder(source))
         for source, target in moves.items()
