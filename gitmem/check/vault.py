@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gitmem.check.anchors import missing_headings, missing_own_headings
 from gitmem.check.files import name_problems, text_problems
 from gitmem.check.stale import stale_findings
+from gitmem.check.sync_copies import copies_in_git_folder, copies_of_files
 from gitmem.check.violations import Violations
 from gitmem.code.sources import Sources
 from gitmem.config import SETTINGS, unknown_settings
@@ -34,9 +35,12 @@ class VaultCheck:
     def _problems(self) -> Iterator[Finding]:
         view = self._view
         # A name that only git knows still counts: where case is ignored, a twin never reaches the disk.
-        removed = {path for path, state in view.workspace.disk.uncommitted().items() if "D" in state}
+        uncommitted = view.workspace.disk.uncommitted()
+        removed = {path for path, state in uncommitted.items() if "D" in state}
         paths = sorted({*self.notes, *view.committed.files()} - removed)
         yield from name_problems(path for path in paths if self._is_checked(path))
+        yield from copies_of_files(view, filter(self._is_checked, sorted({*paths, *uncommitted})))
+        yield from copies_in_git_folder(view.repo)
         for number, path in enumerate(paths, 1):
             view.workspace.progress("Checking", number, len(paths))
             yield from self._file_problems(path)

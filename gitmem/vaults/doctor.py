@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass
 from typing import Literal
 
+from gitmem.check.sync_copies import copies_in_git_folder, copies_of_files
 from gitmem.commit.publish import require_idle
 from gitmem.hints import command
 from gitmem.store import filters
@@ -28,6 +29,7 @@ from gitmem.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 39)  # The oldest that gitmem is tested with.
 _STALE_SECONDS = 60
+_MOST_NAMED = 5
 _INSTALL = command("hooks", "install")
 
 
@@ -129,6 +131,18 @@ def cache(workspace: Workspace) -> Health:
         message = f"{folder} cannot be written: reading works, more slowly, and writing does not."
         return Health("warning", message, "Make it a folder that you may write in.")
     return Health("ok", f"Up to date; notes: {count:,}")
+
+
+def conflict_copies(workspace: Workspace) -> Health:
+    view = View.now(workspace)
+    found = [*copies_in_git_folder(workspace.repo), *copies_of_files(view, sorted(workspace.disk.scan()))]
+    if not found:
+        return Health("ok", "No sync service has left a conflict copy.")
+    more = f" and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
+    message = f"A sync service left conflict copies: {', '.join(each.path for each in found[:_MOST_NAMED])}{more}."
+    return Health(
+        "warning", message, found[0].hint if len(found) == 1 else "To see how to mend each: " + command("check")
+    )
 
 
 def locks(repo: Repository) -> Health:
