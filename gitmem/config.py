@@ -34,7 +34,7 @@ class Config:
     require_concepts: bool = False
     require_session: bool = False
     protected: tuple[str, ...] = ()
-    recall_statuses: tuple[str, ...] = ("active",)
+    recall_statuses: tuple[str, ...] | None = None  # None for every status that is in force
     alias_first: bool = False
     rebase: bool = False
 
@@ -52,13 +52,14 @@ class Config:
                 "Upgrade gitmem from the place you installed it from.",
             )
         _refuse_unknown_rules(settings)
+        recall = _setting(settings, "recall", dict, {})
         return cls(
             stamp=_setting(settings, "stamp", str, "") or None,
             exclude=_strings(settings, "exclude", []),
             require_concepts=_setting(settings, "policy.require_concepts", bool, False),
             require_session=_setting(settings, "policy.require_session", bool, False),
             protected=_strings(settings, "policy.protected", []),
-            recall_statuses=_strings(settings, "recall.statuses", ["active"]),
+            recall_statuses=_strings(settings, "recall.statuses", []) if "statuses" in recall else None,
             alias_first=_setting(settings, "links.alias_first", bool, False),
             rebase=_setting(settings, "sync.rebase", bool, False),
         )

@@ -1,4 +1,4 @@
-"""Finding words in the index. Every text reaches FTS5 as a quoted string, so none is ever taken for syntax."""
+"""Finds terms in the full-text index. Each reaches FTS5 as a quoted string, so none is ever taken for syntax."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,16 +6,16 @@ from typing import NamedTuple
 from gitmem.index.cache import Cache
 from gitmem.index.selection import Selection
 from gitmem.index.tables import PART_BITS, restored, stored
-from gitmem.index.words import CLOSE, OPEN
 
-_WEIGHTS = "4.0, 1.0, 1.0, 0.5"  # names, labels, body, respellings
+_WEIGHTS = "4.0, 1.0, 1.0, 0.5, 0.1"  # in the order of `Terms`
 _WITH_NOTES = f"parts CROSS JOIN notes ON notes.id = parts.rowid >> {PART_BITS}"
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Phrase(NamedTuple):
-    """Searchable text whose words must come in order; with `prefix`, the last may go on."""
+    """Terms that must come in order; with `prefix`, the last may go on."""
 
-    text: str
+    terms: tuple[str, ...]
     prefix: bool = False
 
 
@@ -25,17 +25,29 @@ class Match(NamedTuple):
     score: float
 
 
-class Part(NamedTuple):
-    """A stretch of a note, with each match between OPEN and CLOSE."""
+class Terms(NamedTuple):
+    """The terms of one part, each column with one for each of its words."""
 
+    names: list[str]
+    labels: list[str]
+    body: list[str]
+    pieces: list[str]  # of identifiers
+    addresses: list[str]  # of links
+
+
+class Text(NamedTuple):
+    """What a reader sees of one part."""
+
+    line: int  # of the body's start, in the file
     names: str
     labels: str
     body: str
-    respellings: str
-    line: int  # of the body's start, in the file
+    addresses: str
 
 
 class FullText:
+    """The parts of all notes: which hold some phrases, and what each says."""
+
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
@@ -52,22 +64,32 @@ class FullText:
         rows = self._cache.rows(f"SELECT path FROM {_WITH_NOTES} WHERE parts MATCH ?", (_any(phrases),))
         return {restored(path) for (path,) in rows}
 
-    def best(self, phrases: Iterable[Phrase], selection: Selection, limit: int) -> list[Match]:
-        """The notes that hold any of some phrases, by the BM25 score of their best part."""
-        condition, values = selection.condition()
-        query = f"""
-            SELECT path, parts.rowid, -bm25(parts, {_WEIGHTS}) AS score FROM {_WITH_NOTES}
-            WHERE parts MATCH ? AND {condition} ORDER BY score DESC, path, parts.rowid LIMIT ?
+    def best(
+        self, groups: Sequence[Iterable[Phrase]], selection: Selection, limit: int, *, named: bool = False
+    ) -> list[Match]:
+        """The notes that hold a phrase of each group, by the BM25 score of their best part.
+
+        With `named`, the first group's must be among the note's names or labels.
         """
-        return self._distinct(query, [_any(phrases), *values], limit)
+        wanted = "{names labels}: " * named + " AND ".join(f"({_any(group)})" for group in groups)
+        condition, values = selection.condition()
+        # Without filters, only the best parts need their note looked up.
+        query = f"""
+            SELECT path, part, score FROM (
+                SELECT parts.rowid AS part, -bm25(parts, {_WEIGHTS}) AS score FROM {_WITH_NOTES if values else "parts"}
+                WHERE parts MATCH ? AND {condition} ORDER BY score DESC, part LIMIT ?
+            ) CROSS JOIN notes ON id = part >> {PART_BITS} ORDER BY score DESC, path, part
+        """
+        return self._distinct(query, [wanted, *values], limit)
 
     def containing(self, text: str, selection: Selection, limit: int) -> list[Match]:
         """The notes that hold some text that has no words. This reads every note."""
         condition, values = selection.condition()
         query = f"""
-            SELECT path, parts.rowid, 1.0 + (instr(names, ?) > 0) AS score FROM {_WITH_NOTES}
-            WHERE (instr(body, ?) OR instr(names, ?) OR instr(parts.labels, ?)) AND {condition}
-            ORDER BY score DESC, path, parts.rowid LIMIT ?
+            SELECT path, part, 1.0 + (instr(names, ?) > 0) AS score
+            FROM texts CROSS JOIN notes ON notes.id = part >> {PART_BITS}
+            WHERE (instr(body, ?) OR instr(names, ?) OR instr(texts.labels, ?)) AND {condition}
+            ORDER BY score DESC, path, part LIMIT ?
         """
         return self._distinct(query, [*[text] * 4, *values], limit)
 
@@ -82,31 +104,22 @@ class FullText:
     def bodies(self, path: str) -> list[tuple[str, str, str]]:
         """A note's checksum and title with the text of each part, all from one moment."""
         query = f"""
-            SELECT checksum, title, body FROM notes CROSS JOIN parts
-            ON parts.rowid >= id << {PART_BITS} AND parts.rowid < (id + 1) << {PART_BITS}
-            WHERE path = ? ORDER BY parts.rowid
+            SELECT checksum, title, body FROM notes CROSS JOIN texts
+            ON part >= id << {PART_BITS} AND part < (id + 1) << {PART_BITS} WHERE path = ? ORDER BY part
         """
         return self._cache.rows(query, (stored(path),))
 
-    def marked(self, phrases: Sequence[Phrase], parts: Iterable[int]) -> dict[int, Part]:
-        """Some parts, with the phrases marked. One that another process has just removed is left out."""
-        marks = ", ".join(f"highlight(parts, {column}, '{OPEN}', '{CLOSE}')" for column in range(4))
-        wanted = set(parts)
-        rows = []
-        if phrases and wanted:
-            # The `+` makes this one pass over the matches, where a look-up for each part would expand prefixes anew.
-            query = f"""
-                SELECT rowid, {marks}, line FROM parts
-                WHERE parts MATCH ? AND rowid BETWEEN ? AND ? AND +rowid IN (SELECT value FROM json_each(?))
-            """
-            rows = self._cache.rows(query, (_any(phrases), min(wanted), max(wanted), str(list(wanted))))
-        if rest := wanted - {row[0] for row in rows}:
-            query = "SELECT rowid, * FROM parts WHERE rowid IN (SELECT value FROM json_each(?))"
-            rows += self._cache.rows(query, (str(list(rest)),))
-        return {part: Part(*columns) for part, *columns in rows}
+    def terms(self, parts: Iterable[int]) -> dict[int, Terms]:
+        """A part that another process has just removed is left out, as in `texts`."""
+        rows = self._cache.rows(f"SELECT rowid, * FROM parts WHERE rowid {_AMONG}", (str(list(parts)),))
+        return {part: Terms._make(map(str.split, columns)) for part, *columns in rows}
+
+    def texts(self, parts: Iterable[int]) -> dict[int, Text]:
+        rows = self._cache.rows(f"SELECT * FROM texts WHERE part {_AMONG}", (str(list(parts)),))
+        return {part: Text._make(columns) for part, *columns in rows}
 
     def _distinct(self, query: str, values: list[str], limit: int) -> list[Match]:
-        reach = 4 * limit
+        reach = 2 * limit
         while True:
             rows = self._cache.rows(query, [*values, reach])
             found: dict[str, Match] = {}
@@ -118,4 +131,5 @@ class FullText:
 
 
 def _any(phrases: Iterable[Phrase]) -> str:
-    return " OR ".join('"' + text.replace('"', '""') + ('"*' if prefix else '"') for text, prefix in phrases)
+    """Terms hold only letters, digits and marks. The empty phrase matches nothing."""
+    return " OR ".join(f'"{" ".join(terms)}"' + "*" * prefix for terms, prefix in phrases) or '""'

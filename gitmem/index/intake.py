@@ -3,7 +3,6 @@
 A file is read while the index is locked, so of several processes the last to write has seen the newest bytes.
 """
 
-import sqlite3
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -12,7 +11,7 @@ from gitmem.errors import GitmemError
 from gitmem.index.cache import Cache
 from gitmem.index.names import path_names
 from gitmem.index.parsing import Job, Parser
-from gitmem.index.tables import insert, name_rows, remove, stored
+from gitmem.index.tables import Writer, name_rows, stored, writing
 from gitmem.store.snapshot import Snapshot
 from gitmem.values import Progress, is_note
 
@@ -43,21 +42,21 @@ class Intake:
     def into(self, cache: Cache) -> None:
         with closing(Parser(sum(map(is_note, self._paths)))) as parser:
             for start in range(0, len(self._paths), _BATCH):
-                with cache.writing() as db:
-                    for rows in parser.rows(self._jobs(db, start)):
-                        insert(db, self._awaited.popleft(), rows)
+                with writing(cache) as writer:
+                    for rows in parser.rows(self._jobs(writer, start)):
+                        writer.insert(self._awaited.popleft(), rows)
 
-    def _jobs(self, db: sqlite3.Connection, start: int) -> Iterator[Job]:
+    def _jobs(self, writer: Writer, start: int) -> Iterator[Job]:
         total = len(self._paths)
         for done, path in enumerate(self._paths[start : start + _BATCH], start + 1):
-            if job := self._renew(db, path, self._stamps[path] or "", path in self._flipped):
+            if job := self._renew(writer, path, self._stamps[path] or "", path in self._flipped):
                 yield job
             if total >= _REPORT_EVERY and (done % _REPORT_EVERY == 0 or done == total):
                 self._progress("Indexing notes", done, total)
 
-    def _renew(self, db: sqlite3.Connection, path: str, stamp: str, flipped: bool) -> Job | None:
+    def _renew(self, writer: Writer, path: str, stamp: str, flipped: bool) -> Job | None:
         """Record a file as it is now, and give what is still to be parsed."""
-        file, old_stamp, ignored, old_checksum = db.execute(_KNOWN, (stored(path),)).fetchone() or [None] * 4
+        file, old_stamp, ignored, old_checksum = writer.db.execute(_KNOWN, (stored(path),)).fetchone() or [None] * 4
         if stamp and stamp == old_stamp and not flipped:
             return None  # Another process was quicker.
         if flipped or file is None:
@@ -65,16 +64,16 @@ class Intake:
         content, checksum = self._read(path, is_note(path) and not ignored)
         is_same = bool(checksum) and checksum == old_checksum
         if file is not None and not is_same:
-            remove(db, file)
+            writer.remove(file)
         if content is None:
-            db.execute("DELETE FROM files WHERE id = ?", (file,))
+            writer.db.execute("DELETE FROM files WHERE id = ?", (file,))
             return None
         row = (file, stored(path), "" if isinstance(content, str) else stamp, ignored)  # A fault may pass.
-        file = db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row).lastrowid or 0
+        file = writer.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row).lastrowid or 0
         if ignored or is_same:
             return None
         if not is_note(path):
-            insert(db, file, {"names": name_rows(path_names(path))})
+            writer.insert(file, {"names": name_rows(path_names(path))})
             return None
         self._awaited.append(file)
         return path, content, checksum, self._alias_first

@@ -12,7 +12,8 @@ from gitmem.index.fulltext import FullText
 from gitmem.index.links import LinkTable
 from gitmem.index.refresh import Refresh
 from gitmem.index.selection import COLUMNS, Selection, Summary
-from gitmem.index.tables import SCHEMA, VERSION, listed, restored, stored
+from gitmem.index.tables import VERSION, listed, open_cache, restored, stored
+from gitmem.index.vocabulary import Vocabulary
 from gitmem.store.snapshot import Snapshot
 from gitmem.store.worktree import WorkTree
 from gitmem.values import Progress, fold, slug
@@ -36,8 +37,9 @@ class NoteIndex:
         self.folder = folder
         self.progress = progress
         self.is_fork = _copy is not None
-        self._cache = _copy or Cache(folder / FILE, SCHEMA, VERSION)
+        self._cache = _copy or open_cache(folder / FILE)
         self.text = FullText(self._cache)
+        self.vocabulary = Vocabulary(self._cache)
         self.links = LinkTable(self._cache)
         self.citations = CitationTable(self._cache)
         self._touched: set[str] = set()

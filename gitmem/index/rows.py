@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice, zip_longest
 
 from gitmem.errors import GitmemError
 from gitmem.index import names
 from gitmem.index.selection import scalars
 from gitmem.index.tables import PART_BITS, Row, Rows, name_rows, stored
-from gitmem.index.words import GAP, respellings, searchable
+from gitmem.index.words import analyse, searchable
 from gitmem.markdown.code_refs import PINS, citations
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import outline
 from gitmem.markdown.status import stated_successor
+from gitmem.markdown.visible import Visible, visible
 from gitmem.values import fold, slug, stem
 
 _PART_SIZE = 12_000  # characters
@@ -42,7 +44,7 @@ def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool)
             for place, each in enumerate(citations(doc))
         ],
         "outlines": [(json.dumps(sections),)] if sections else [],
-        "parts": list(_part_rows(path, doc, labels, known_as)),
+        **_text_rows(path, doc, labels, known_as, alias_first),
     }
 
 
@@ -62,20 +64,30 @@ def _link_rows(doc: Document, alias_first: bool) -> Iterator[Row]:
         yield place, *map(_optional, texts), link.embed, link.line
 
 
-def _part_rows(path: str, doc: Document, labels: Labels, known_as: list[names.Name]) -> Iterator[Row]:
+def _text_rows(path: str, doc: Document, labels: Labels, known_as: list[names.Name], alias_first: bool) -> Rows:
     titles = {slug(name.text): name.text for name in known_as if name.kind in ("stem", "title", "alias")}
-    title = searchable("\n".join(titles.values()) or stem(path))[:_PART_SIZE]
     about = [path.rpartition("/")[0], " ".join(f"#{tag}" for tag in labels.tags)]
     for key, value in doc.metadata.items():
         if key not in _UNSEARCHED_KEYS and (texts := [text for _, text in scalars(key, value) if text]):
             about.append(f"{key}: {', '.join(texts)}")
-    labelled = _parts(searchable("\n".join(filter(None, about))))
-    bodies = _parts(searchable(doc.body))
-    line = doc.body_line + 1
-    for number in range(min(max(len(labelled), len(bodies)), 2**PART_BITS)):
-        label, body = (parts[number] if number < len(parts) else "" for parts in (labelled, bodies))
-        yield number, title, label, body, " ; ".join(respellings(f"{title}\n{label}\n{body}")), line
-        line += body.count("\n")
+    title = "\n".join(titles.values()) or stem(path)
+    return part_rows(
+        title, "\n".join(filter(None, about)), visible(doc.body, alias_first=alias_first), doc.body_line + 1
+    )
+
+
+def part_rows(title: str, labels: str, body: Visible, line: int) -> Rows:
+    """What is searched of one text, whose body starts on that line of its file."""
+    title = searchable(title)[:_PART_SIZE]
+    columns = (_parts(searchable(text)) for text in (labels, body.text, "\n".join(dict.fromkeys(body.addresses))))
+    rows: Rows = {"texts": [], "parts": [], "words": []}
+    for number, texts in enumerate(islice(zip_longest(*columns, fillvalue=""), 2**PART_BITS)):
+        terms, entries = analyse(title, *texts)
+        rows["texts"].append((number, line, title, *texts))
+        rows["parts"].append((number, *terms))
+        rows["words"].append(tuple(entries))
+        line += texts[1].count("\n")
+    return rows
 
 
 def _parts(text: str) -> list[str]:
@@ -83,7 +95,7 @@ def _parts(text: str) -> list[str]:
     parts, start = [], 0
     while len(text) - start > _PART_SIZE:
         low, high = start + _PART_SIZE // 2, start + _PART_SIZE
-        cuts = (text.rfind(sign, low, high) for sign in ("\n#", "\n\n", "\n", ". ", "。", " ", GAP))
+        cuts = (text.rfind(sign, low, high) for sign in ("\n#", "\n\n", "\n", ". ", "。", " "))
         end = next((cut + 1 for cut in cuts if cut >= 0), high)
         parts.append(text[start:end])
         start = end

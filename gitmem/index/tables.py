@@ -3,15 +3,23 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
+from gitmem.index import vocabulary
+from gitmem.index.cache import Cache
+from gitmem.index.languages import EDITION
 from gitmem.index.names import Name, key
-from gitmem.index.words import TOKENIZER
+from gitmem.index.words import analyse
 
-VERSION = 6
+VERSION = 7
 
-# A long note is several rows of `parts`, numbered within its file's id. SQLite's highlighter is quadratic in
-# the size of a row, and short rows also let one good stretch of a long note rank well.
+# A long note is several parts, numbered within its file's id, so that one good stretch of it can rank well.
+# `texts` has what a reader sees of each part, and `parts` its terms.
 PART_BITS = 13
 
 SCHEMA = f"""
@@ -38,15 +46,15 @@ CREATE TABLE citations (
 ) WITHOUT ROWID;
 CREATE INDEX citations_by_path ON citations (cited);
 CREATE TABLE outlines (file INTEGER PRIMARY KEY, sections TEXT);
-CREATE VIRTUAL TABLE parts USING fts5(
-    names, labels, body, respellings, line UNINDEXED, tokenize="{TOKENIZER}"
-);
+CREATE TABLE texts (part INTEGER PRIMARY KEY, line INTEGER, names TEXT, labels TEXT, body TEXT, addresses TEXT);
+CREATE VIRTUAL TABLE parts USING fts5(names, labels, body, pieces, addresses, tokenize=ascii);
 INSERT INTO parts (parts, rank) VALUES ('hashsize', 16777216);
-"""
-_INSERT_PART = f"""
-    INSERT INTO parts (rowid, names, labels, body, respellings, line)
-    VALUES ((? << {PART_BITS}) + ?, ?, ?, ?, ?, ?)
-"""
+{vocabulary.SCHEMA}"""
+_PART_ID = f"(? << {PART_BITS}) + ?"
+_INSERTS = {
+    "texts": f"INSERT INTO texts VALUES ({_PART_ID}, ?, ?, ?, ?, ?)",
+    "parts": f"INSERT INTO parts (rowid, names, labels, body, pieces, addresses) VALUES ({_PART_ID}, ?, ?, ?, ?, ?)",
+}
 
 # SQLite takes only valid Unicode. Python gives the stray bytes of a file name as surrogates, so those are
 # kept in the last private-use plane.
@@ -57,19 +65,44 @@ Rows = dict[str, list[Row]]
 """One file's rows by table, each without the file's id, which is its first column."""
 
 
-def insert(db: sqlite3.Connection, file: int, rows: Rows) -> None:
-    for table, found in rows.items():
-        if found:
-            plain = f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * len(found[0])})"
-            db.executemany(_INSERT_PART if table == "parts" else plain, ((file, *row) for row in found))
+class Writer:
+    """Adds and removes files' rows in one transaction, and counts the words that come and go with them."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.words = Counter[Any]()
+
+    def insert(self, file: int, rows: Rows) -> None:
+        for table, found in rows.items():
+            if table == "words":
+                self.words.update(chain.from_iterable(found))
+            elif found:
+                plain = f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * len(found[0])})"
+                self.db.executemany(_INSERTS.get(table, plain), ((file, *row) for row in found))
+
+    def remove(self, file: int) -> None:
+        parts = file << PART_BITS, ((file + 1) << PART_BITS) - 1
+        for texts in self.db.execute(
+            "SELECT names, labels, body, addresses FROM texts WHERE part BETWEEN ? AND ?", parts
+        ):
+            self.words.subtract(analyse(*texts).entries)
+        self.db.execute("DELETE FROM texts WHERE part BETWEEN ? AND ?", parts)
+        self.db.execute("DELETE FROM parts WHERE rowid BETWEEN ? AND ?", parts)
+        self.db.execute("DELETE FROM notes WHERE id = ?", (file,))
+        for table in ("labels", "names", "links", "successors", "citations", "outlines"):
+            self.db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
 
-def remove(db: sqlite3.Connection, file: int) -> None:
-    first, last = file << PART_BITS, ((file + 1) << PART_BITS) - 1
-    db.execute("DELETE FROM parts WHERE rowid BETWEEN ? AND ?", (first, last))
-    db.execute("DELETE FROM notes WHERE id = ?", (file,))
-    for table in ("labels", "names", "links", "successors", "citations", "outlines"):
-        db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+def open_cache(file: Path) -> Cache:
+    return Cache(file, SCHEMA, VERSION << 16 | EDITION)
+
+
+@contextmanager
+def writing(cache: Cache) -> Iterator[Writer]:
+    with cache.writing() as db:
+        writer = Writer(db)
+        yield writer
+        vocabulary.record(db, writer.words)
 
 
 def name_rows(names: Iterable[Name]) -> list[Row]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitmem.index.cache import Cache
 from gitmem.index.tables import listed
 
-VERSION = 1
+VERSION = 2
 SCHEMA = """
 CREATE TABLE vectors (model TEXT, version TEXT, places BLOB, vectors BLOB, UNIQUE (model, version));
 """
@@ -23,7 +23,7 @@ class Embedded(NamedTuple):
 
 class VectorStore:
     def __init__(self, folder: Path) -> None:
-        self._cache = Cache(folder / "vectors.db", SCHEMA, VERSION)
+        self._cache = Cache(folder / f"vectors-{VERSION}.db", SCHEMA, VERSION)
 
     def versions(self, model: str) -> set[str]:
         self._cache.reopen_if_replaced()

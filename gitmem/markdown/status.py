@@ -1,4 +1,4 @@
-"""Reads `Superseded by LINK` from a note's status, in the places where decision records keep one.
+"""What a note's status says: whether the note is in force, and what it is `Superseded by`.
 
 MADR has it in frontmatter or in a `* Status:` item, adr-tools under a `Status` heading, and others in a table row.
 """
@@ -18,6 +18,11 @@ _LEAD = r"(?:~~[^~]*+~~|[\W\d_]|deprecated|super[sc]eded(?=[*_]*+[.,;:])|accepte
 _STATEMENT = rf"(?i){_LEAD}(?:super[sc]eded|replaced|obsoleted)(?:[*_ ]++(?:on )?[\d-]{{10}})?[*_ -]++by[*_: ]++(.+)"
 _STATUS_FIELD = r"(?im)^[ \t>*_|+-]*+status[*_ ]*+[:|]([^\r\n]*+)"
 _NUMBER = r"(?i)\W*+(?:[a-z]{2,8}[ #_-]*+)?([0-9]{1,6})\b"
+_NOT_IN_FORCE = """
+    abandoned archive archived canceled cancelled declined deleted deprecated disabled discarded draft dropped expired
+    inactive invalid obsolete obsoleted outdated proposal proposed rejected replaced retired retracted revoked
+    superceded superseded trash trashed withdrawn
+"""
 
 
 class Successor(NamedTuple):
@@ -25,6 +30,12 @@ class Successor(NamedTuple):
 
     kind: Literal["wiki", "markdown", "text"]
     target: str
+
+
+def is_in_force(status: str) -> bool:
+    """False for what is not agreed yet, or holds no longer. The first word decides, as in `Rejected in May`."""
+    first = re.search(r"[^\W\d_]+", status.lower())
+    return first is None or first[0] not in _NOT_IN_FORCE.split()
 
 
 def stated_successor(doc: Document, *, alias_first: bool = False) -> Successor | None:

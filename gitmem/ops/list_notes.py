@@ -1,7 +1,6 @@
 """`list`: the notes that pass some filters. A superseded note never comes before its successor."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -72,7 +71,7 @@ def list_notes(
     if sort == "title":
         paths.sort(key=lambda path: fold(notes[path].title))
     elif sort == "modified":
-        paths.sort(key=lambda path: -_changed_at(source, notes[path]))
+        paths.sort(key=lambda path: -source.recency(path, notes[path].checksum))
     paths = [path for path in standing.newest_first(paths) if path in notes]
     page = [notes[path] for path in paths[offset : offset + limit if limit else None]]
     results = []
@@ -93,14 +92,6 @@ def _fits(path: str, pattern: str | None) -> bool:
         return True
     names = (fold(path), without_suffix(fold(path)))
     return names[0].startswith(wanted + "/") or any(name == wanted or fnmatchcase(name, wanted) for name in names)
-
-
-def _changed_at(source: Source, note: Summary) -> float:
-    """A version that no commit holds is the newest of all."""
-    last = source.view.history.last_change(note.path)
-    if last is None or (last.new and source.view.committed.blob(note.path) != note.checksum):
-        return float("inf")
-    return datetime.fromisoformat(last.time).timestamp() + last.rank / 1e6  # Commits share a second.
 
 
 def _deleted(source: Source, filters: Filters) -> list[Summary]:

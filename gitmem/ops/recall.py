@@ -26,6 +26,7 @@ from gitmem.search.bundle import (
     recent_text,
 )
 from gitmem.search.packing import Candidate, pack
+from gitmem.search.query import respelt
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -38,6 +39,8 @@ _FOOTER = 40  # tokens kept back to say what was left out
 @dataclass(frozen=True, kw_only=True)
 class Bundle(Result):
     query: str | None
+    corrected: str | None = None
+    """The query as it was searched, if a word in it was misspelt."""
     notes: list[Recalled]
     recent: list[Recent]
     map: list[Area]
@@ -98,6 +101,7 @@ def recall(
         warnings.append(f"The mandatory notes alone take about {required:,} tokens, over the budget of {budget:,}.")
     return Bundle(
         query=query,
+        corrected=respelt(query or "", (each.corrected for each in recalls)),
         notes=[*rules, *notes],
         recent=recent,
         map=areas,

@@ -12,6 +12,7 @@ from gitmem.hints import command
 from gitmem.index.selection import Selection
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
 from gitmem.query.source import Described, Source, sources
+from gitmem.search.query import respelt
 from gitmem.search.ranking import Hit, Ranking
 from gitmem.search.snippet import Passage
 from gitmem.workspace.workspace import Workspace
@@ -29,6 +30,8 @@ class SearchHit(Described):
     snippet: str
     highlights: list[tuple[int, int]]
     """The spans of the snippet that matched."""
+    modified: str | None = None
+    """When a commit last changed it."""
     stale: list[str] = field(default_factory=list)
     """The sources whose code has changed since they were pinned."""
 
@@ -36,6 +39,8 @@ class SearchHit(Described):
 @dataclass(frozen=True, kw_only=True)
 class SearchResults(Result):
     query: str
+    corrected: str | None = None
+    """The query as it was searched, if a word in it was misspelt."""
     results: list[SearchHit]
     more: bool
     next_offset: int | None
@@ -70,6 +75,7 @@ def search(
     warnings = [warning for source in vaults for warning in source.warnings]
     return SearchResults(
         query=query,
+        corrected=respelt(query, (each.ranking.corrected for each in searches)),
         results=[shown[each][hit.path] for each, hit in page if hit.path in shown[each]],
         more=len(hits) > end,
         next_offset=end if len(hits) > end else None,
@@ -83,14 +89,14 @@ class _Search:
     def __init__(self, source: Source, query: str, selection: Selection, semantic: bool) -> None:
         self._source = source
         self._selection = selection
-        self._ranking: Ranking = source.ranking(query, selection, semantic)
+        self.ranking: Ranking = source.ranking(query, selection, semantic)
 
     def top(self, count: int, include_superseded: bool) -> list[Hit]:
         if include_superseded:
-            return list(islice(self._with_successors(self._ranking.top(count)), count))
+            return list(islice(self._with_successors(self.ranking.top(count)), count))
         reach = count
         while True:
-            hits = self._ranking.top(reach)
+            hits = self.ranking.top(reach)
             live = [hit for hit in hits if not self._source.standing.successor(hit.path)]
             if len(live) >= count or len(hits) < reach:
                 return live[:count]
@@ -98,7 +104,7 @@ class _Search:
 
     def describe(self, hits: list[Hit]) -> dict[str, SearchHit]:
         index, paths = self._source.index, [hit.path for hit in hits]
-        notes, outlines, passages = index.summaries(paths), index.outlines(paths), self._ranking.passages(hits)
+        notes, outlines, passages = index.summaries(paths), index.outlines(paths), self.ranking.passages(hits)
         found, stale = {}, self._source.code.stale(paths)
         for hit in (hit for hit in hits if hit.path in notes):
             line, snippet, highlights = passages.get(hit.path, _NOWHERE)
@@ -110,6 +116,7 @@ class _Search:
                 line=line,
                 snippet=snippet,
                 highlights=highlights,
+                modified=self._source.modified(notes[hit.path]),
                 stale=stale.get(hit.path, []),
             )
         return found
@@ -121,7 +128,7 @@ class _Search:
             *newer, _ = self._source.standing.newest_first([hit.path])
             if newer := [path for path in newer if path not in shown]:
                 selected = self._source.index.checksums(self._selection.among(newer))
-                yield from (self._ranking.hit(path, hit) for path in newer if path in selected)
+                yield from (self.ranking.hit(path, hit) for path in newer if path in selected)
             if hit.path not in shown:
                 yield hit
             shown.update(newer, [hit.path])

@@ -13,6 +13,7 @@ from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.expiry import is_expired
+from gitmem.markdown.status import is_in_force
 from gitmem.query.files import naming
 from gitmem.query.source import Source
 from gitmem.search.budget import Sections
@@ -74,7 +75,7 @@ class VaultRecall:
         self._ranking = ranking = self._source.ranking(query, self._selection)
         reach = _MOST_CANDIDATES
         while True:
-            hits = ranking.top(reach)
+            hits = ranking.measured(ranking.top(reach))
             live = [
                 hit if path == hit.path else ranking.hit(path, hit)
                 for hit in hits
@@ -92,6 +93,10 @@ class VaultRecall:
         self._hits = {hit.path: hit for hit in hits}
         first = {hit.path: hit for hit in reversed(live) if hit.path in holding}
         return sorted(first.values(), key=lambda hit: (-hit.score, hit.path))[:_MOST_CANDIDATES]
+
+    @property
+    def corrected(self) -> dict[str, str]:
+        return self._ranking.corrected if self._ranking else {}
 
     def matches(self, hits: list["Hit"], floor: float) -> Iterator[Candidate]:
         notes = self._index.summaries(hit.path for hit in hits)
@@ -198,6 +203,7 @@ class VaultRecall:
             corrected_by=self._standing.corrections(path),
             valid_until=note.valid_until,
             conflicted=self._source.is_conflicted(path),
+            modified=self._source.modified(note),
             stale=self._source.code.stale([path]).get(path, []),
         )
         return Candidate(recalled, partial(self._sections, path, loaded.doc))
@@ -218,7 +224,9 @@ class VaultRecall:
     def _objection(self, note: Summary) -> tuple[Reason, str] | None:
         if successor := self._standing.successor(note.path):
             return "superseded", f"It is superseded by {successor}."
-        if fold(note.status) not in map(fold, self._statuses):
+        if self._statuses is None and not is_in_force(note.status):
+            return "status", f"Its status is {note.status}."
+        if self._statuses is not None and fold(note.status) not in map(fold, self._statuses):
             return "status", f"Its status is {note.status}; recall takes {', '.join(self._statuses) or 'none'}."
         if is_expired(note.valid_until):
             return "expired", f"It was valid until {note.valid_until}."

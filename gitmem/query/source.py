@@ -1,7 +1,8 @@
 """What `list`, `search` and `recall` share: their filters, the vaults they cover, and how they describe a note."""
 
+import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from gitmem.code.sources import Sources
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
+from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.expiry import is_expired
 from gitmem.query.filters import by_history, by_labels
@@ -21,6 +23,7 @@ from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from gitmem.search.meaning import Meaning
     from gitmem.search.ranking import Ranking
 
 # In the clone's own git config, so that no teammate can switch on a download.
@@ -54,6 +57,8 @@ class Source:
         self.index = view.index
         self.scope = view.workspace.scope
         self.warnings: list[str] = []
+        self.beside: list[NoteIndex] = []
+        """The indexes of the other vaults that the operation looks in."""
         self._prefix = f"{self.scope}/" if is_companion else ""
 
     @cached_property
@@ -99,21 +104,41 @@ class Source:
         """The selection without the notes that the config's `exclude` names."""
         return selection._replace(exclude=self.view.config.exclude)
 
+    def modified(self, note: Summary) -> str | None:
+        """When a commit last changed a note."""
+        last = self.view.history.last_change(note.path, note.checksum)
+        return last.time if last else None
+
+    def recency(self, path: str, checksum: str) -> float:
+        """Greater for a note that changed later. A version that no commit holds is the newest of all."""
+        last = self.view.history.last_change(path)
+        if last is None or (last.new not in (None, checksum) and self.view.committed.blob(path) != checksum):
+            return math.inf
+        return int(datetime.fromisoformat(last.time).timestamp()) << 64 | last.rank  # Commits share a second.
+
     def ranking(self, query: str, selection: Selection, semantic: bool = True) -> "Ranking":
         from gitmem.search.ranking import Ranking
 
-        if semantic and (folder := self.view.repo.settings.get(MODEL_FOLDER)):
-            from gitmem.search.model import load
+        def times(paths: Collection[str]) -> dict[str, float]:
+            checksums = self.index.checksums(Selection(only=paths))
+            return {path: self.recency(path, checksum) for path, checksum in checksums.items()}
 
-            try:
-                model = load(Path(folder))
-            except GitmemError as error:
-                self.warnings.append(f"Only words were searched. {error.message} " + error.hint)
-            else:
-                from gitmem.search.meaning import Meaning
+        meaning = self._meaning() if semantic else None
+        return Ranking(self.index, query, selection, meaning, times=times, beside=self.beside)
 
-                return Ranking(self.index, query, selection, Meaning(self.index, model))
-        return Ranking(self.index, query, selection)
+    def _meaning(self) -> "Meaning | None":
+        if not (folder := self.view.repo.settings.get(MODEL_FOLDER)):
+            return None
+        from gitmem.search.model import load
+
+        try:
+            model = load(Path(folder))
+        except GitmemError as error:
+            self.warnings.append(f"Only words were searched. {error.message} " + error.hint)
+            return None
+        from gitmem.search.meaning import Meaning
+
+        return Meaning(self.index, model)
 
     def _edited(self, wanted: CommitFilter) -> set[str]:
         """Hand edits that are not committed yet count as this person's, at the file's time."""
@@ -144,4 +169,6 @@ def sources(workspace: Workspace, at: str | None = None) -> Iterator[list[Source
                 found.append(Source(View.now(companion), is_companion=True))
             except GitmemError as error:
                 found[0].warnings.append(f"The {companion.scope} vault was left out: {error.message}")
+        for source in found:
+            source.beside = [other.index for other in found if other is not source]
         yield found

@@ -12,7 +12,7 @@ Reason = Literal["budget", "cut", "superseded", "status", "expired", "relevance"
 _REASONS: dict[Reason, str] = {
     "budget": "no room",
     "superseded": "superseded",
-    "status": "not active",
+    "status": "not in force",
     "expired": "expired",
     "unreadable": "unreadable",
 }
@@ -42,6 +42,7 @@ class Recalled:
     corrected_by: list[str]
     valid_until: str | None
     conflicted: bool = False
+    modified: str | None = None
     stale: list[str] = field(default_factory=list)
     """The sources whose code has changed since they were pinned."""
 

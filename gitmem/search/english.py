@@ -1,18 +1,5 @@
 """What the stemmer does not know about English. In a query of another language, none of it applies."""
 
-# Words that say nothing of a question's subject. They are searched when there is nothing else, or in quotes.
-FILLER = frozenset(
-    """
-    a about after again all also am an and any anything are aren't as at be because been before being both but by
-    can can't could couldn't did didn't do does doesn't doing don't during each ever for from had hadn't has hasn't
-    have haven't having he her here hers herself him himself his how i i'd i'll i'm i've if in into is isn't it its
-    itself just many me might more most much must my myself no nor not of on onto or other our ours ourselves
-    shall she should shouldn't so some something such than that the their theirs them themselves then there these
-    they they're this those through to too upon us very was wasn't we we'll we're we've were weren't what when where
-    whether which while who whom whose why will with won't would wouldn't you you're your yours yourself
-    """.split()  # noqa: SIM905
-)
-
 # "What kind of cache" and "how does the cache work" are about caches, not kinds or work.
 FRAMES = r"(?i)\b(?:what|which) (?:kind|sort|type)s? of\b|^how (?:do|does|did) (?!(?:i|we|you) )(.+) work\??$"
 

@@ -13,7 +13,6 @@ import numpy as np
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection
 from gitmem.index.vectors import Embedded, VectorStore
-from gitmem.index.words import readable
 from gitmem.search.model import Model
 
 _PASSAGE = 400  # characters; a small model blurs a longer text
@@ -94,8 +93,8 @@ def _passages(body: str) -> Iterator[tuple[int, str]]:
     start = end = 0
     for line in re.finditer(rf"\S(?:.{{0,{_PASSAGE}}}(?!\S)|.{{0,{_PASSAGE}}})", body):
         if end > start and (line.end() - start > _PASSAGE or line[0].startswith("#")) and end - start > 60:
-            yield start, readable(body[start:end])
+            yield start, body[start:end]
             start = line.start()
         end = line.end()
     if end > start:
-        yield start, readable(body[start:end])
+        yield start, body[start:end]

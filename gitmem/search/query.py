@@ -1,29 +1,41 @@
 """A query's text as terms. Any string is a query: the only syntax is a pair of quotes, and `*` after a word."""
 
 import re
-import unicodedata
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from gitmem.index.fulltext import Phrase
-from gitmem.index.words import UNSPACED, readable, respellings, searchable
+from gitmem.index import function_words
+from gitmem.index.languages import ENGLISH, filler
+from gitmem.index.letters import UNSPACED, caseless, is_unspaced, plain, spans, words
+from gitmem.index.words import identifier_pieces, searchable
 from gitmem.search import english
 
-_MAX_TERMS = 48  # an agent may pass a whole prompt
+_MAX_TERMS = 128  # an agent may pass a whole prompt
 _MAX_LENGTH = 20_000
-_MAX_PHRASE = 300
+_MAX_PHRASE = 60  # words
+_LONGEST_UNSPACED_WORD = 8  # characters; a longer run is a sentence
+_PART_WEIGHT, _FILLER_WEIGHT = 0.5, 0.2
 _QUOTED = r'["“„«]([^"“”„«»]*)["”“»]'
-_LETTER = r"[^\W_]"
 _POSSESSIVE = r"(?<=\w)'[sS]$"
+
+Words = tuple[str, ...]
+"""Caseless words that must come in order."""
 
 
 @dataclass(frozen=True)
 class Term:
     """One thing sought, which any of its spellings satisfies."""
 
-    spellings: tuple[Phrase, ...]
+    spellings: tuple[Words, ...]
     weight: float = 1.0
     required: bool = False
+    prefix: bool = False
+    is_subject: bool = True
+    """Whether it says what the query is about. If not, it only helps to put the notes in order."""
+    typed: str | None = None
+    """For an ordinary word, which may be misspelt or inflected: the word as the query has it."""
 
 
 @dataclass(frozen=True)
@@ -32,88 +44,119 @@ class Query:
     terms: tuple[Term, ...]  # none when the text has no words, as with `->` or an emoji
 
     @classmethod
-    def parse(cls, text: str) -> "Query":
-        text = unicodedata.normalize("NFC", " ".join(readable(searchable(text[:_MAX_LENGTH])).split()))
+    def parse(cls, text: str, languages: Collection[str] = ()) -> "Query":
+        """`languages` are those of the notes; their function words count for little."""
+        text = " ".join(searchable(text[:_MAX_LENGTH]).split())
         pieces = re.split(_QUOTED, text)
         # In a question, quotes only mark a title or a saying, which the notes may word otherwise.
-        required = not text.endswith(("?", "？"))
-        phrases = [Term((_phrase(quoted),), 1.0, required) for quoted in pieces[1::2] if _has_words(quoted)]
+        required = not text.endswith(("?", "？", "؟"))
+        phrases = [Term((phrase,), required=required) for phrase in map(_words, pieces[1::2]) if phrase]
         rest = " ".join(pieces[::2])
-        words = _words(re.sub(english.FRAMES, r"\1", rest)) or _words(rest)
-        telling = [word for word in words if not _is_filler(word)]
-        terms = [*phrases, *(term for word in telling or ([] if phrases else words) for term in _terms(word))]
-        return cls(text, _distinct(terms))
+        chunks = _chunks(re.sub(english.FRAMES, r"\1", rest)) or _chunks(rest)
+        telling = [chunk for chunk in chunks if not _is_english_filler(chunk)]
+        terms = [*phrases, *(term for chunk in telling or ([] if phrases else chunks) for term in _terms(chunk))]
+        lesser = frozenset[str]().union(*(filler(language) for language in languages if language != ENGLISH))
+        weighed = [_as_filler(term) if _is_among(term, lesser) else term for term in terms]
+        if not any(term.is_subject for term in weighed):
+            weighed = [replace(term, is_subject=True) for term in terms]
+        return cls(text, _distinct(weighed))
 
     @property
     def literal(self) -> str:
         """What is sought when there are no terms."""
         quoted = re.fullmatch(_QUOTED, self.text)
-        return searchable(quoted[1] if quoted and quoted[1].strip() else self.text)
-
-    @property
-    def phrases(self) -> list[Phrase]:
-        return [phrase for term in self.terms for phrase in term.spellings]
+        return quoted[1] if quoted and quoted[1].strip() else self.text
 
     def loosened(self) -> "Query":
-        """For when nothing is found: each plain word as the start of a longer one."""
+        """For when nothing is found: each ordinary word as the start of a longer one."""
 
         def loose(term: Term) -> Term:
-            text = term.spellings[0].text
-            is_word = text.isalpha() and len(text) > 2 and not term.required
-            return replace(term, spellings=(Phrase(text, prefix=True),)) if is_word else term
+            first = term.spellings[0]
+            is_word = len(first) == 1 and first[0].isalpha() and len(first[0]) > 2 and not term.required
+            return replace(term, spellings=(first,), prefix=True, typed=None) if is_word else term
 
         return replace(self, terms=tuple(map(loose, self.terms)))
 
 
-def _words(text: str) -> list[str]:
+def respelt(text: str, corrections: Iterable[Mapping[str, str]]) -> str | None:
+    """A query's text with the words that some vaults corrected in it; None if they corrected none."""
+    corrected = ChainMap(*map(dict, corrections))
+    if not corrected:
+        return None
+    typed = "|".join(map(re.escape, sorted(corrected, key=len, reverse=True)))
+    pattern = rf"{_QUOTED}|(?<![\w`-])(?:{typed})(?![\w-])"
+    return re.sub(pattern, lambda found: corrected.get(found[0], found[0]), searchable(text))
+
+
+def _chunks(text: str) -> list[str]:
     """What is between spaces, less the punctuation around it; text of an unspaced script stands apart."""
     if not text.isascii():
         text = re.sub(f"[{UNSPACED}]+", r" \g<0> ", text.replace("’", "'"))
-    chunks = re.split(r'[\s,;|"()\[\]{}<>—…]+', text)
-    trimmed = (re.sub(_POSSESSIVE, "", chunk.strip(".:!?¿¡'`“”‘«»")) for chunk in chunks)
-    return [word for word in trimmed if _has_words(word)]
+    chunks = re.split(r'[\s,;|"()\[\]{}<>—…，、；،؛]+', text)
+    trimmed = (re.sub(_POSSESSIVE, "", chunk.strip(".:!?¿¡'“”‘«»„。？！：؟।")) for chunk in chunks)
+    return [chunk for chunk in trimmed if _words(chunk)]
 
 
-def _has_words(text: str) -> bool:
-    return re.search(_LETTER, text) is not None
+def _words(text: str) -> Words:
+    return tuple(filter(plain, map(caseless, words(text.lower()))))[:_MAX_PHRASE]
 
 
-def _is_filler(word: str) -> bool:
+def _is_english_filler(chunk: str) -> bool:
     # In capitals, `IT`, `US` and `WHO` are names.
-    return word.lower() in english.FILLER and word not in ("IT", "US", "WHO")
+    return chunk.lower() in filler(ENGLISH) and chunk not in ("IT", "US", "WHO")
 
 
-def _terms(word: str) -> list[Term]:
-    if not word.isascii() and re.match(f"[{UNSPACED}]", word):
-        return _unspaced_terms(word)
-    if word.endswith("*") and not word.startswith("*"):
-        return [Term((_phrase(word.rstrip("*"), prefix=True),))]
-    others = respellings(searchable(word))
-    if re.fullmatch(r"[A-Za-z]{1,9}(\+\+|#)", word):  # `C++` is not `C`.
-        return [Term((Phrase(others[0]),))]
-    parts = re.findall(f"{_LETTER}+", word)
-    if len(parts) > 1:  # `get_user` is `getUser`, and `e-mail` is `email`.
-        others = ["".join(parts)] if re.fullmatch(r"[A-Za-z_-]+", word) else []
-    spellings = [word, *others, *english.forms(word.lower())]
-    terms = [Term(tuple(dict.fromkeys(_phrase(text.lower()) for text in spellings)))]
-    if re.fullmatch(r"[^\W\d_]+([-/][^\W\d_]+)+", word):  # A compound of plain words, unlike `ADR-007`.
-        terms += (Term((_phrase(part),), 0.5) for part in parts if len(part) > 2 and not _is_filler(part))
-    return terms
+def _is_among(term: Term, listed: Collection[str]) -> bool:
+    return term.typed is not None and term.spellings[0][0] in listed
 
 
-def _unspaced_terms(run: str) -> list[Term]:
-    """Where its words end is unknown, so each pair of neighbours is sought; the whole counts for more."""
-    if len(run) <= 2:
-        return [Term((_phrase(run),))]
-    return [Term((_phrase(run),)), *(Term((_phrase(one + other),), 0.5) for one, other in pairwise(run))]
+def _as_filler(term: Term) -> Term:
+    return replace(term, weight=term.weight * _FILLER_WEIGHT, is_subject=False, typed=None)
 
 
-def _phrase(text: str, prefix: bool = False) -> Phrase:
-    return Phrase(searchable(text[:_MAX_PHRASE]), prefix)
+def _terms(chunk: str) -> Iterator[Term]:
+    if is_unspaced(chunk):
+        yield from _unspaced_terms(chunk)
+        return
+    whole, typed = _words(chunk), words(chunk)
+    if chunk.endswith("*") and not chunk.startswith("*"):
+        yield Term((whole,), prefix=True)
+    elif len(whole) == 1:
+        pieces = [] if chunk.endswith(("+", "#")) else identifier_pieces(chunk)
+        others = [*map(_words, pieces), *((form,) for form in english.forms(whole[0]))]
+        # A digit, a capital after the first letter, or backticks make an identifier.
+        is_ordinary = (
+            [chunk] == typed and not pieces and not re.search(r"[\d+#]", chunk) and chunk[1:] == chunk[1:].lower()
+        )
+        yield Term(tuple(dict.fromkeys([whole, *others])), typed=chunk if is_ordinary else None)
+    elif "'".join(typed) == chunk:  # The short part of `l'école` or `Ankara'da` is grammar.
+        yield Term((whole,), _FILLER_WEIGHT, is_subject=False)
+        yield from _terms(max(typed, key=lambda word: (word[0].isupper() and len(word) > 2, len(word))))
+    else:
+        is_name = re.fullmatch(r"[A-Za-z_-]+", chunk.strip("`"))  # `get_user` is `getUser`, and `e-mail` is `email`.
+        spellings = (whole, ("".join(whole),)) if is_name else (whole,)
+        # A compound of plain words, unlike `ADR-007`, is sought by its parts as well.
+        is_compound = re.fullmatch(r"[^\W\d_]+([-/][^\W\d_]+)+", chunk)
+        parts = [part for part in whole if len(part) > 2 and not _is_english_filler(part)] if is_compound else []
+        yield Term(spellings)
+        yield from (Term(((part,),), _PART_WEIGHT) for part in parts)
+
+
+def _unspaced_terms(run: str) -> Iterator[Term]:
+    """Where its words end is unknown, so each pair of neighbours is sought; a short run counts whole as well."""
+    letters = _words(run)
+    if len(letters) <= _LONGEST_UNSPACED_WORD:
+        yield Term((letters,), is_subject=len(letters) <= 2)
+    grammar = "|".join(function_words.UNSPACED.split())
+    blanked = re.sub(grammar, lambda found: " " * len(found[0]), run)
+    places = list(spans(run)) if len(letters) > 2 else []
+    for (start, _), (_, end) in pairwise(places[:_MAX_TERMS]):
+        pair = Term((_words(run[start:end]),), _PART_WEIGHT)
+        yield _as_filler(pair) if " " in blanked[start:end] else pair
 
 
 def _distinct(terms: list[Term]) -> tuple[Term, ...]:
-    first: dict[frozenset[Phrase], Term] = {}
+    first: dict[tuple[bool, frozenset[Words]], Term] = {}
     for term in terms:
-        first.setdefault(frozenset(term.spellings), term)
+        first.setdefault((term.prefix, frozenset(term.spellings)), term)
     return tuple(first.values())[:_MAX_TERMS]

@@ -4,23 +4,28 @@ FTS5 picks a pool of candidates, which are then scored closely; the rest follow 
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.index.fulltext import Match, Part
+from gitmem.index.fulltext import Match
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection
+from gitmem.search import pool
+from gitmem.search.forms import Forms
 from gitmem.search.query import Query
-from gitmem.search.scoring import Scorer
-from gitmem.search.snippet import Passage, passage
+from gitmem.search.relevance import relevance
+from gitmem.search.scoring import Findings, Scorer
+from gitmem.search.snippet import Passage, located, passage
+from gitmem.search.sought import Seeker
 from gitmem.values import slug
 
 if TYPE_CHECKING:
     from gitmem.search.meaning import Meaning, Nearness
 
-_POOL = 40
 _NAMED_BONUS = 0.25  # for a note whose title or file name is the whole query
 _MEANING_WEIGHT = 0.4  # a cosine spreads about twice as widely as a score for words
 _NEAR_ENOUGH = 0.3  # the cosine from which a note counts though it has no word of the query
+_AS_GOOD = 0.9  # of a note's score, from which another with the same terms is an equal match
 
 
 class Hit(NamedTuple):
@@ -29,34 +34,64 @@ class Hit(NamedTuple):
     part: int
     near: int | None = None  # where in the part the passage nearest in meaning starts
     relevance: float = 0.0
-    """How much of the query the note is about, from 0 to 1. Unlike the score, it means the same for every query."""
+    """How much of the query the note is about, from 0 to 1. Only `Ranking.measured` fills it in."""
 
 
 class Ranking:
-    def __init__(self, index: NoteIndex, text: str, selection: Selection, meaning: "Meaning | None" = None) -> None:
+    """One query, answered by one vault."""
+
+    def __init__(
+        self,
+        index: NoteIndex,
+        text: str,
+        selection: Selection,
+        meaning: "Meaning | None" = None,
+        *,
+        times: Callable[[Collection[str]], Mapping[str, float]] | None = None,
+        beside: Collection[NoteIndex] = (),
+    ) -> None:
+        """`times` tells when notes last changed. `beside` are the other vaults searched, whose words are no slips."""
         self._index = index
         self._selection = selection
-        self._parts: dict[int, Part] = {}
-        self._use(Query.parse(text))
-        for term in self.query.terms:
-            if term.required:
-                self._selection = self._selection.among(index.text.holders(term.spellings))
-        self._pool = self._matches(_POOL)
+        self._times = times
+        self._parts: dict[int, Findings] = {}
+        forms = Forms(index.vocabulary)
+        self._seeker = Seeker(index.text, forms, lambda word: any(Forms(x.vocabulary).same(word) for x in beside))
+        self._use(Query.parse(text, forms.languages))
+        for each in self._sought:
+            if each.term.required:
+                self._selection = self._selection.among(index.text.holders(each.forms))
+        self._pool = self._candidates()
         if not self._pool and (looser := self.query.loosened()) != self.query:
+            self._seeker.corrected.clear()
             self._use(looser)
-            self._pool = self._matches(_POOL)
-        wordy = meaning and self.query.terms
-        self._best = self._scored(meaning.nearness(self.query.text, self._selection) if meaning and wordy else {})
+            self._pool = self._candidates()
+        self.corrected = self._seeker.corrected
+        """Each misspelt word as it was typed, and what was sought in its place."""
+        self._nearness: dict[str, Nearness] = {}
+        if meaning and self.query.terms:
+            self._nearness = meaning.nearness(self.query.text, self._selection)
+        self._best = self._newer_first(self._scored())
 
     def top(self, count: int) -> list[Hit]:
-        if count <= len(self._best) or len(self._pool) < _POOL:
+        if count <= len(self._best) or len(self._pool) < pool.SIZE:
             return self._best[:count]
         known = {hit.path for hit in self._best}
-        lowest, unit = self._best[-1].score if self._best else 1.0, self._pool[-1].score
-        rest = (match for match in self._matches(count + len(known)) if match.path not in known)
-        relevance = self._best[-1].relevance if self._best else 0.0
-        later = (Hit(path, lowest * min(score / unit, 1), part, None, relevance) for path, part, score in rest)
-        return [*self._best, *later][:count]
+        rest = [match for match in self._matches(count + len(known)) if match.path not in known]
+        lowest = self._best[-1].score if self._best else 1.0
+        return [*self._best, *(Hit(path, lowest * (score / rest[0].score), part) for path, part, score in rest)][:count]
+
+    def measured(self, hits: list[Hit]) -> list[Hit]:
+        """The hits, each with its `relevance`."""
+        if not self.query.terms:
+            return [hit._replace(relevance=1.0) for hit in hits]
+        parts = self._read(hit.part for hit in hits)
+
+        def measure(hit: Hit) -> float:
+            by_words = relevance(parts[hit.part], self._sought, self._seeker.size) if hit.part in parts else 0.0
+            return max(by_words, self._nearness[hit.path].cosine if hit.path in self._nearness else 0.0)
+
+        return [hit._replace(relevance=measure(hit)) for hit in hits]
 
     def hit(self, path: str, instead: Hit) -> Hit:
         """Any note as a hit, with the score of the one in whose place it is shown."""
@@ -66,70 +101,92 @@ class Ranking:
 
     def passages(self, hits: list[Hit]) -> dict[str, Passage]:
         """Where each note answers best."""
-        self._parts |= self._scorer.read(hit.part for hit in hits if hit.part not in self._parts)
-        return {hit.path: self._passage(hit, part) for hit in hits if (part := self._parts.get(hit.part))}
+        parts, texts = self._read(hit.part for hit in hits), self._index.text.texts(hit.part for hit in hits)
+        found = {}
+        for hit in (hit for hit in hits if hit.part in parts and hit.part in texts):
+            position = hit.near if self.query.terms else texts[hit.part].body.find(self.query.literal)
+            found[hit.path] = passage(texts[hit.part], parts[hit.part], None if position == -1 else position)
+        return found
 
     def lines(self, path: str) -> dict[int, dict[int, float]]:
-        """The lines of a note that match, each with the weight of every term on it."""
-        found: defaultdict[int, dict[int, float]] = defaultdict(dict)
-        for part in self._scorer.read(self._index.text.parts_of(path)).values():
-            line, position = part.line, 0
-            for start, _, term in self._scorer.found(part.body):
-                line, position = line + part.body.count("\n", position, start), start
-                found[line][term] = self._scorer.weights[term]
-        return found
+        """The lines of a note that match, each with the worth of every term on it."""
+        lines: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        parts = {part: found for part, found in self._read(self._index.text.parts_of(path)).items() if found.body}
+        for part, text in self._index.text.texts(parts).items():
+            line, position = text.line, 0
+            for found, (start, _) in zip(parts[part].body, located(text.body, parts[part].body), strict=False):
+                line, position = line + text.body.count("\n", position, start), start
+                lines[line][found.term] = max(found.worth, lines[line].get(found.term, 0.0))
+        return lines
 
     def _use(self, query: Query) -> None:
         self.query = query
-        self._scorer = Scorer(self._index.text, query)
+        self._sought = self._seeker.seek(query)
+        self._scorer = Scorer(self._sought)
+
+    def _read(self, parts: Iterable[int]) -> dict[int, Findings]:
+        wanted = set(parts)
+        if fresh := wanted - self._parts.keys():
+            self._parts |= {part: self._scorer.find(terms) for part, terms in self._index.text.terms(fresh).items()}
+        return {part: self._parts[part] for part in wanted if part in self._parts}
+
+    def _candidates(self) -> list[Match]:
+        if self.query.terms:
+            return pool.pool(self._index.text, self._sought, self._selection, self._seeker.size)
+        return self._matches(pool.SIZE)
 
     def _matches(self, count: int) -> list[Match]:
-        text = self._index.text
-        if not self.query.terms:
-            return text.containing(self.query.literal, self._selection, count) if self.query.literal else []
-        rare = self._scorer.rare_terms()
-        found = text.best(rare.phrases, self._selection, count) if rare.terms else []
-        if len(found) < count and rare.terms != self.query.terms:
-            return text.best(self.query.phrases, self._selection, count)
-        return found
+        if self.query.terms:
+            return pool.everything(self._index.text, self._sought, self._selection, count)
+        return self._index.text.containing(self.query.literal, self._selection, count) if self.query.literal else []
 
-    def _scored(self, nearness: "dict[str, Nearness]") -> list[Hit]:
+    def _scored(self) -> list[Hit]:
         if not self.query.terms:
-            return [Hit(path, score / 2, part, relevance=1.0) for path, part, score in self._pool]
+            return [Hit(path, score / 2, part) for path, part, score in self._pool]
         hits = {match.path: Hit(match.path, 0.0, match.part) for match in self._pool}
-        named = self._named()
-        nearest = sorted(nearness, key=lambda path: (-nearness[path].cosine, path))[:_POOL]
+        named, nearness = self._named(), self._nearness
+        nearest = sorted(nearness, key=lambda path: (-nearness[path].cosine, path))[: pool.SIZE]
         for path in [*named, *(path for path in nearest if nearness[path].cosine >= _NEAR_ENOUGH)]:
-            if path not in hits and (parts := self._index.text.parts_of(path)):
+            if path not in hits and (numbers := self._index.text.parts_of(path)):
                 _, number, start = nearness.get(path, (0.0, 0, None))
-                hits[path] = Hit(path, 0.0, parts[min(number, len(parts) - 1)], start)
-        self._parts = self._scorer.read(hit.part for hit in hits.values())
-        usual_length = sum(len(part.body) for part in self._parts.values()) / max(len(self._parts), 1)
+                hits[path] = Hit(path, 0.0, numbers[min(number, len(numbers) - 1)], start)
+        parts = self._read(hit.part for hit in hits.values())
+        usual_length = sum(len(part.terms.body) for part in parts.values()) / max(len(parts), 1)
 
         def score(hit: Hit) -> float:
-            words = self._scorer.score(self._parts[hit.part], usual_length)
+            words = self._scorer.score(parts[hit.part], usual_length)
             if hit.path in nearness:
                 words = (words + _MEANING_WEIGHT * max(nearness[hit.path].cosine, 0)) / (1 + _MEANING_WEIGHT)
             return words + _NAMED_BONUS * (hit.path in named)
 
-        def relevance(hit: Hit) -> float:
-            cosine = nearness[hit.path].cosine if hit.path in nearness else 0.0
-            return max(self._scorer.relevance(self._parts[hit.part]), cosine)
-
-        found = (hit for hit in hits.values() if hit.part in self._parts)
-        scored = (hit._replace(score=score(hit), relevance=relevance(hit)) for hit in found)
+        scored = (hit._replace(score=score(hit)) for hit in hits.values() if hit.part in parts)
         return sorted(scored, key=lambda hit: (-hit.score, hit.path))
+
+    def _newer_first(self, hits: list[Hit]) -> list[Hit]:
+        """Notes that hold the same terms about equally well trade scores, so that the newest has the best."""
+        groups: list[list[Hit]] = []
+        latest: dict[frozenset[int], list[Hit]] = {}
+        for hit in hits:
+            part = self._parts.get(hit.part)
+            held = frozenset(found.term for column in part[:4] for found in column) if part else frozenset()
+            if held not in latest or hit.score < _AS_GOOD * latest[held][0].score:
+                latest[held] = []
+                groups.append(latest[held])
+            latest[held].append(hit)
+        tied = [hit.path for group in groups if len(group) > 1 for hit in group]
+        if not tied or not self._times:
+            return hits
+        times = self._times(tied)
+        traded = [
+            newer._replace(score=hit.score)
+            for group in groups
+            for hit, newer in zip(group, sorted(group, key=lambda hit: -times.get(hit.path, 0)), strict=True)
+        ]
+        return sorted(traded, key=lambda hit: -hit.score)
 
     def _named(self) -> list[str]:
         """The selected notes whose name is the whole query."""
         text = self.query.text.strip('"')
         names = self._index.links.named(text)
         paths = {name.path for name in names if slug(name.text) == slug(text) and name.kind != "folder"}
-        return list(self._index.checksums(self._selection.among(paths)))[:_POOL] if paths else []
-
-    def _passage(self, hit: Hit, part: Part) -> Passage:
-        if not self.query.terms:
-            return passage(part, position if (position := part.body.find(self.query.literal)) >= 0 else None)
-        if found := self._scorer.found(part.body):
-            return passage(part, self._scorer.densest(found)[1])
-        return passage(part, hit.near)
+        return list(self._index.checksums(self._selection.among(paths)))[: pool.SIZE] if paths else []

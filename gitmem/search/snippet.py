@@ -1,70 +1,116 @@
 """A few words around a place in a note, as plain text on one line, with the spans that matched."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
-from gitmem.index.fulltext import Part
-from gitmem.index.words import CLOSE, GAP, OPEN, readable, respellings
+from gitmem.index.fulltext import Text
+from gitmem.index.letters import spans, words
+from gitmem.index.words import identifier_pieces
+from gitmem.search.scoring import Findings, Found, densest
 
 _LENGTH, _LEAD = 240, 70  # characters in all, and before the first match
 _HEADING = r"#{1,6} .*\n\s*(?=\S)"
+_OPEN, _CLOSE = "\ud800", "\ud801"  # around a match; no indexed text holds a surrogate
+
+Span = tuple[int, int]
 
 
 class Passage(NamedTuple):
     line: int | None  # in the file; None when the match is not in the body
     text: str
-    highlights: list[tuple[int, int]]
+    highlights: list[Span]
 
 
-def passage(part: Part, position: int | None) -> Passage:
-    """`position` is in the marked body. Without one, what matched elsewhere is shown, or the opening."""
-    if position is None:
-        position = _respelt(part)
+def passage(text: Text, part: Findings, position: int | None = None) -> Passage:
+    """Where a part matches best. If its body does not match, `position` in it, or what matched elsewhere."""
+    marks = located(text.body, part.body) if part.body else _identifiers(text, part)
+    if marks:
+        position = marks[part.body.index(_shown(text.body, part.body, marks))][0] if part.body else marks[0][0]
     if position is not None:
-        return Passage(part.line + part.body.count("\n", 0, position), *_around(part.body, position))
-    if OPEN in part.labels and (OPEN not in part.names or not part.body.strip()):
-        return Passage(None, *_around(part.labels, part.labels.index(OPEN)))
-    return Passage(None, *_around(part.body.lstrip(), 0))
+        return Passage(text.line + text.body.count("\n", 0, position), *_around(text.body, position, marks))
+    for column, found in ((text.labels, part.labels), (text.addresses, part.addresses)):
+        if (marks := located(column, found)) and (not part.names or not text.body.strip()):
+            return Passage(None, *_around(column, marks[0][0], marks))
+    return Passage(None, *_around(text.body.lstrip(), 0, []))
 
 
-def _respelt(part: Part) -> int | None:
-    """Where a word is that matched only in another spelling, such as `getUser` for `user`."""
-    wanted = {readable(other).strip() for other in part.respellings.split(";") if OPEN in other}
-    words = re.finditer(r"\S+", part.body) if wanted else ()
-    return next((word.start() for word in words if wanted.intersection(respellings(word[0]))), None)
+def located(text: str, places: list[Found]) -> list[Span]:
+    """Places in a text's words, as spans of its characters. None, if another process has just changed the text."""
+    last = max((found.end for found in places), default=0)
+    each = list(islice(spans(text), last))
+    return [(each[found.start][0], each[found.end - 1][1]) for found in places] if len(each) == last else []
 
 
-def _around(text: str, position: int) -> tuple[str, list[tuple[int, int]]]:
+def _shown(body: str, places: list[Found], marks: list[Span]) -> Found:
+    """The start of the best passage. A heading is shown as the section anyway, so a match in the text wins."""
+
+    def is_heading(position: int) -> bool:
+        return re.compile(r"#{1,6} ").match(body, body.rfind("\n", 0, position) + 1) is not None
+
+    worth, best = densest(places)
+    if is_heading(marks[places.index(best[0])][0]):
+        in_text = [found for found, mark in zip(places, marks, strict=True) if not is_heading(mark[0])]
+        rival_worth, rival = densest(in_text)
+        below = [found for found in best if found in in_text]
+        return (rival if rival and (rival_worth > worth - 1e-9 or not below) else below or best)[0]
+    return best[0]
+
+
+def _identifiers(text: Text, part: Findings) -> list[Span]:
+    """Where the identifiers are that match by a piece, such as `getUser` for `user`."""
+    if not part.pieces:
+        return []
+    names = identifier_pieces(f"{text.names}\n{text.labels}\n{text.body}")
+    owners = [name.replace(" ", "") for name in names for _ in words(name)]
+    wanted = {owner for found in part.pieces for owner in owners[found.start : found.start + 1]}
+    return [found.span() for found in re.finditer("|".join(sorted(wanted)), text.body)] if wanted else []
+
+
+def _around(text: str, position: int, marks: list[Span]) -> tuple[str, list[Span]]:
     start = text.rfind("\n", 0, position) + 1
-    # A heading is shown as the section, so the words under it say more.
-    if heading := re.compile(_HEADING).match(text, start):
+    heading = re.compile(_HEADING).match(text, start)
+    # A heading is shown as the section, so the words under it say more, unless they hide the only match.
+    if heading and (not marks or any(heading.end() <= low < heading.end() + _LENGTH // 2 for low, _ in marks)):
         start = position = heading.end()
+    elif heading:
+        start = text.index(" ", start) + 1
     cut_before = position - start > _LEAD
     if cut_before:
         start = _boundary(text, position - _LEAD, position)
-    stretch = text[start : start + _LENGTH + text.count(GAP, start, start + _LENGTH)]
-    following = re.search(r"\n#{1,6} ", stretch[position - start :])
-    cut_after = not following and bool(text[start + len(stretch) :].strip())
+    end = start + _LENGTH
+    following = re.compile(r"\n#{1,6} ").search(text, position, end)
+    cut_after = not following and bool(text[end:].strip())
     if following:
-        stretch = stretch[: position - start + following.start()]
+        end = following.start()
     elif cut_after:
-        space = max(stretch.rfind(sign) for sign in (" ", "\n", GAP))
-        stretch = stretch[:space] if space > _LENGTH // 2 else stretch
-    return _unmarked("…" * cut_before + " ".join(stretch.replace(GAP, "").split()) + "…" * cut_after)
+        space = max(text.rfind(sign, start, end) for sign in " \n")
+        end = space if space > start + _LENGTH // 2 else end
+    return _unmarked("…" * cut_before + " ".join(_marked(text, start, end, marks).split()) + "…" * cut_after)
 
 
 def _boundary(text: str, start: int, end: int) -> int:
     """The start of a sentence in a span, or else of a word."""
     span = text[start:end]
-    found = re.search(r"[.!?。]\s+", span) or re.search(f"[ {GAP}]", span)
+    found = re.search(r"[.!?]\s+|。", span) or re.search(" ", span)
     return start + found.end() if found else start
 
 
-def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]]]:
-    text, spans = "", []
-    for number, piece in enumerate(marked.split(OPEN)):
-        inside, _, after = piece.partition(CLOSE)
+def _marked(text: str, start: int, end: int, marks: list[Span]) -> str:
+    marked, position = "", start
+    for low, high in sorted(marks):
+        low, high = max(low, position), min(high, end)
+        if low < high:
+            marked += text[position:low] + _OPEN + text[low:high].rstrip() + _CLOSE
+            position = high
+    return marked.replace(_CLOSE + _OPEN, "") + text[position:end]
+
+
+def _unmarked(marked: str) -> tuple[str, list[Span]]:
+    text, found = "", []
+    for number, piece in enumerate(marked.split(_OPEN)):
+        inside, _, after = piece.partition(_CLOSE)
         if number:
-            spans.append((len(text), len(text) + len(inside)))
+            found.append((len(text), len(text) + len(inside)))
         text += inside + after
-    return text, spans
+    return text, found

@@ -19,6 +19,8 @@ _VIA = {"link": "linked from", "backlink": "links to", "concept": "mentions"}
 
 
 def search(result: SearchResults) -> Iterator[Line]:
+    if result.corrected:
+        yield dim(f"Searched for: {result.corrected}")
     for found in result.results:
         line = dim(f":{found.line}" if found.line else "")
         section = dim(f" › {found.section}" if found.section not in (None, found.title) else "")
