@@ -17,8 +17,9 @@ from gitmem.workspace.view import View
 
 def missing_own_headings(path: str, doc: Document, alias_first: bool) -> Iterator[Finding]:
     """For a note's links to its own headings, which the index does not hold."""
-    if any(sign in doc.text for sign in ("[#", "(#", "|#", "<#", "]: #", '="#')):
+    if any(sign in doc.text for sign in ("[#", "(#", "|#", "<#", "]: #")):
         found = [link for link in links(doc, alias_first=alias_first, within_note=True) if not link.target]
+        found = [link for link in found if link.kind == "wiki" or link.alias]  # An HTML `href` is often for a script.
         yield from _missing(path, doc, [(path, link.line, link.anchor or "") for link in found])
 
 

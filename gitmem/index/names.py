@@ -3,7 +3,7 @@
 A link can only lead to a file that has a name with the link's key, so neither side needs a pass over the vault.
 """
 
-import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gitmem.values import URI_SCHEME, is_note, slug, stem, without_suffix
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 # `stem` is a note's file name and `file` an attachment's; `folder` is the folder that a note introduces.
 Kind = Literal["stem", "file", "title", "alias", "id", "folder"]
 
-_PROPERTY = r"(?:- )?[ \t]*([\w-]+):: ?(.*)\s*"
 _FOLDER_NOTES = ("readme", "index", "_index")
 
 
@@ -47,14 +46,8 @@ def path_names(path: str) -> list[Name]:
 
 def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
     """The names that a note gives itself."""
-    properties = _page_properties(doc.body)
     titles = [labels.title] if labels.title != stem(path) or _declares_title(doc) else []
-    aliases = [*labels.aliases, *(alias.strip(" []") for alias in properties.get("alias", "").split(","))]
-    named: dict[Kind, list[str]] = {
-        "title": [*titles, properties.get("title", "")],
-        "alias": aliases,
-        "id": list(labels.ids),
-    }
+    named: dict[Kind, Sequence[str]] = {"title": titles, "alias": labels.aliases, "id": labels.ids}
     return [Name(kind, text, path) for kind, texts in named.items() for text in texts if text]
 
 
@@ -62,13 +55,3 @@ def _declares_title(doc: "Document") -> bool:
     from gitmem.markdown.labels import declared_title
 
     return declared_title(doc) is not None
-
-
-def _page_properties(body: str) -> dict[str, str]:
-    """The `key:: value` lines that open a Logseq page."""
-    found: dict[str, str] = {}
-    position = 0
-    while "::" in body[position : position + 80] and (line := re.compile(_PROPERTY).match(body, position)):
-        found.setdefault(line[1].lower(), line[2].strip())
-        position = line.end()
-    return found

@@ -116,7 +116,16 @@ class Anchors:
     def _named(self, name: str) -> list[int]:
         if exact := self._by_text.get(fold(name.strip())) or self._by_slug.get(name):
             return exact
-        return self._by_letters.get(_letters(name), []) if len(_steps(name)) == 1 else []
+        if len(_steps(name)) > 1:
+            return []
+        letters = _letters(name)
+        return self._by_letters.get(letters) or [at for start, at in self._with_emoji if letters.startswith(start)]
+
+    @cached_property
+    def _with_emoji(self) -> list[tuple[str, int]]:
+        """The letters and place of each heading with an emoji, which Zola spells out in the slug."""
+        found = (at for at, text in enumerate(self._texts) if "So" in map(unicodedata.category, text))
+        return [(letters, at) for at in found if (letters := _letters(self._texts[at]))]
 
     def _is_other(self, name: str) -> bool:
         return fold(name) in self._own_ids or (bool(_NO_HEADING.match(name)) and not self._by_slug.get(name))

@@ -25,7 +25,9 @@ ID_KEYS = ("id", "memory_id", "permalink")
 
 # A tag runs to the next space or punctuation; naming those, not letters, keeps accents and emoji in.
 _TAG = r"#(?<!\S#)([^\s\0-,.:-@\[-^`{-~«»–-…、。，：；！？（）「」]+)"
-_TAG_IN_PROSE = rf"{_TAG}|#{WIKILINK}|{WIKILINK}|<[a-zA-Z][^<>\r\n]*+>"
+_ANCHOR_DEFINITION = r"""(?<![^\r\n])[ \t>]*+\[(?!\^)[^\[\]\r\n]++\]:\s*+#(?=\S*+[ \t]*+(?:["'(\r\n]|\Z))"""
+# The later choices take in what only looks like a tag: a heading in a link, and a link's own address.
+_TAG_IN_PROSE = rf"{_TAG}|#{WIKILINK}|{WIKILINK}|<[a-zA-Z][^<>\r\n]*+>|\]\(\s++#|{_ANCHOR_DEFINITION}"
 _COMMENT = re.compile(r" (?:<!--[^<>`]*-->|%%[^%`]*%%)\s*$")
 _PLAIN_TITLE = re.compile(r"# +([^#\r\n]+)[\r\n]*")
 

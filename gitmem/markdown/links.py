@@ -1,10 +1,11 @@
 """Wikilinks, and relative Markdown and HTML links, in prose, each with the span of its target as written.
 
-An HTML `href` or `src` is of the kind `markdown`, since it is resolved and escaped in the same way.
+An address in HTML or in a site generator's tag is of the kind `markdown`, since it is resolved in the same way.
 Every pattern here stops at the next opening bracket or so, which keeps a scan linear.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -31,6 +32,11 @@ _RELATION = (
 _TAG = r"(?i)<(a|img|audio|video|source|track|embed|iframe|object)\s[^<>]*+>"
 _ATTRIBUTE = r"""(?<=\s)([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))"""
 _ADDRESS_ATTRIBUTES = ("href", "src", "poster", "data")
+# Hugo's `ref` and `src`, and Jekyll's `link`. Hugo shows a shortcode that starts with `/*` as it is.
+_IN_TEMPLATE_TAG = (
+    r"""\{\{[<%]\s*+(?:(?:rel)?ref\s++(?:path=)?|\w[^{}]{0,500}?\ssrc=)(?:"([^"{}\r\n]++)"|([^\s"'`{}<>%]++))"""
+    r"""|\{%-?\s*+(?:link|post_url)\s++([^{}%\r\n]*[^\s{}%-])\s*+-?%\}"""
+)
 # In TOML or JSON: a comment, a key, or a text in any of the four kinds of quotes.
 _KEY_OR_TEXT = (
     r"""\#[^\r\n]*+|(?<![\w-])["']?(?P<key>[\w-]++)["']?[ \t]*+[=:]"""
@@ -54,6 +60,7 @@ class Link:
     start: int  # the span in doc.text of the target alone
     end: int
     anchor_span: tuple[int, int] = (0, 0)
+    is_url: bool = True  # False in a template's tag, where a path takes no percent signs
 
 
 class _RawLink(NamedTuple):
@@ -67,6 +74,7 @@ class _RawLink(NamedTuple):
     alias: str | None
     embed: bool
     anchor_span: tuple[int, int]
+    is_url: bool = True
 
 
 def links(doc: Document, *, alias_first: bool = False, within_note: bool = False) -> list[Link]:
@@ -81,7 +89,7 @@ def links(doc: Document, *, alias_first: bool = False, within_note: bool = False
             continue
         start, end = found.start, found.end
         line, position = line + count_line_ends(doc.text, position, start), start
-        result.append(Link(*found[2:-1], relation, line, start < len(doc.head), start, end, found.anchor_span))
+        result.append(Link(*found[2:-2], relation, line, start < len(doc.head), start, end, *found[-2:]))
     return result
 
 
@@ -99,7 +107,7 @@ def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
         return
     visible = BLANK * (len(doc.head) - 1) + doc.head[-1:] + prose(doc.body)
     found = _scan(doc.text, visible, len(doc.head), len(visible), alias_first)
-    found = sorted([*found, *_html_links(doc.body, html_addresses(doc.body), len(doc.head))])
+    found = sorted([*found, *_html_links(doc.body, html_addresses(doc.body), len(doc.head)), *_template_links(doc)])
     if not found:
         return
     relations = re.finditer(_RELATION, visible) if "[[" in doc.body else iter(())
@@ -154,7 +162,9 @@ def _unquoted(text: str, quote: str) -> str:
 
 
 def _may_link(text: str) -> bool:
-    return "[[" in text or "](" in text or "]:" in text or ("<" in text and bool(re.search(_TAG, text)))
+    return any(sign in text for sign in ("[[", "](", "]:", "{{<", "{%")) or (
+        "<" in text and bool(re.search(_TAG, text))
+    )
 
 
 def _scan(text: str, visible: str, start: int, end: int, alias_first: bool) -> list[_RawLink]:
@@ -227,10 +237,25 @@ def _html_links(text: str, addresses: Iterable[tuple[int, int, bool]], offset: i
     return filter(None, (_address(text[start:end], offset + start, "", embed) for start, end, embed in addresses))
 
 
+def _template_links(doc: Document) -> Iterator[_RawLink]:
+    body = doc.body
+    tags = list(re.finditer(_IN_TEMPLATE_TAG, body)) if "{{<" in body or "{%" in body else []
+    spans = other_spans(body) if tags else []
+    for tag in tags:
+        at = bisect_right(spans, tag.start(), key=lambda span: span.start) - 1
+        start, end, kind = spans[at] if at >= 0 else (0, 0, "")
+        # A shortcode is a hidden span itself; one that starts earlier is a comment around it.
+        if tag.start() < end and (kind == "code" or (kind == "hidden" and start < tag.start())):
+            continue
+        group = tag.lastindex or 0
+        if link := _address(tag[group], len(doc.head) + tag.start(group), "", "src=" in tag[0]):
+            yield link._replace(is_url=False)
+
+
 def _address(written: str, start: int, label: str, embed: bool) -> _RawLink | None:
     path, _, anchor = written.partition("#")
     path = path.partition("?")[0]
-    if not (path or anchor) or re.match(_URL, written):
+    if not (path or anchor) or re.match(_URL, written) or "{{" in path:
         return None
     anchor_span = (start + len(written) - len(anchor), start + len(written))
     target, heading = _decoded(path), _decoded(anchor) or None

@@ -106,7 +106,7 @@ def _patches(doc: Document, link: Link, target: str, anchor: str | None) -> Iter
         yield link.start, link.end, _quoted(doc, link, target)
     if anchor and anchor != link.anchor:
         start, end = link.anchor_span
-        if link.kind == "markdown":
+        if link.kind == "markdown" and link.is_url:
             is_bracketed, is_ascii = doc.text[link.start - 1] == "<", doc.encoding == WINDOWS_1252
             steps = anchor.split("#")
             anchor = "#".join(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote
 
+from gitmem.search.links import ZOLA_ROOT, site_roots
 from gitmem.values import URI_SCHEME, fold, is_note, slug, without_suffix
 
 Form = Literal["relative", "rooted", "tail", "name"]
@@ -25,25 +26,30 @@ class Style:
     depth: int = 1
     slash: str = ""
     """What ends a link to a folder."""
+    root: str = ""
+    """The folder that a `rooted` link starts from, with its slash."""
 
     @classmethod
     def of(cls, kind: str, target: str, source: str, path: str) -> "Style":
         """The style in which a link in the note `source` spells `path`."""
-        prefix = next(start for start in (URI_SCHEME, "/", "./", "") if target.startswith(start))
+        prefix = next(start for start in (URI_SCHEME, "/", ZOLA_ROOT, "./", "") if target.startswith(start))
         plain = posixpath.normpath(target.removeprefix(prefix) or ".")
         style = cls("name", prefix, plain != without_suffix(plain), plain.count("/") + 1, "/" * target.endswith("/"))
-        if prefix in (URI_SCHEME, "/"):
+        if prefix in (URI_SCHEME, "/", ZOLA_ROOT):
             forms: tuple[Form, ...] = ("rooted", "tail")
         elif kind == "markdown" or target.startswith(("./", "../")):
             forms = ("relative", "rooted", "tail")
             style = replace(style, prefix="./") if kind == "wiki" else style
         else:
             forms = ("rooted", "relative", "tail") if "/" in plain else ("tail",)
-        spelt = {"relative": posixpath.normpath(posixpath.join(posixpath.dirname(source), plain)), "rooted": plain}
+        folder = posixpath.dirname(source)
+        spelt = {"relative": posixpath.normpath(posixpath.join(folder, plain)), "rooted": plain}
         for form in forms:
             wanted = path if form in spelt else _tail(path, style.depth)
             if fold(without_suffix(spelt.get(form, plain))) == fold(without_suffix(wanted)):
-                return replace(style, form=form)
+                root = path.removesuffix(wanted)
+                is_rooted = kind == "markdown" and (prefix or "/" in plain) and root[:-1] in site_roots(folder)
+                return replace(style, form="rooted", root=root) if root and is_rooted else replace(style, form=form)
         return replace(style, form="tail") if "/" in plain and slug(plain) in slug(path) else style
 
     def spell(self, source: str, path: str) -> str:
@@ -51,7 +57,11 @@ class Style:
         if self.form == "relative":
             path = relative(path, source)
             return ("" if path.startswith("..") or path == "." else self.prefix) + path + self.slash
-        return self.prefix + (path if self.form == "rooted" else _tail(path, self.depth)) + self.slash
+        return (
+            self.prefix
+            + (path.removeprefix(self.root) if self.form == "rooted" else _tail(path, self.depth))
+            + self.slash
+        )
 
     def spellings(self, kind: str, source: str, path: str, *, crowded: bool) -> Iterator[str]:
         """This style first, then ever more exact ones. A `crowded` file name does not tell files apart."""

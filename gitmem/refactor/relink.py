@@ -197,7 +197,7 @@ def _mapped(value: object, rename: Callable[[str], str]) -> object:
 
 
 def _written(doc: Document, link: Link, target: str) -> str:
-    if link.kind == "markdown":
+    if link.kind == "markdown" and link.is_url:
         bracketed, was = doc.text[link.start - 1] == "<", doc.text[link.start : link.end]
         return escaped(target, was, bracketed=bracketed, ascii_only=doc.encoding == WINDOWS_1252)
     if link.in_frontmatter and "'" in target and not doc.problem:

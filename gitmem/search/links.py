@@ -11,6 +11,8 @@ from gitmem.index.names import Kind, Name, key, path_names
 from gitmem.store.snapshot import Snapshot
 from gitmem.values import URI_SCHEME, fold, slug, without_suffix
 
+ZOLA_ROOT = "@/"
+
 _DECLARED: tuple[Kind, ...] = ("title", "alias", "id")
 
 
@@ -147,13 +149,23 @@ def _places(kind: str, target: str, folder: str) -> list[str]:
         posixpath.normpath(posixpath.join(folder, target)),
         posixpath.normpath(target).lstrip("/"),
     )
+    if kind == "markdown" and target.startswith(("/", ZOLA_ROOT)):
+        rooted = posixpath.normpath(target.removeprefix(ZOLA_ROOT)).lstrip("/")
+        return [posixpath.join(root, rooted) for root in site_roots(folder)]
     if target.startswith("/"):
         return [rooted]
     if target.startswith(("./", "../")):
         return [relative]
     if kind == "markdown":
-        return [relative, rooted]
+        return [relative, *(posixpath.join(root, rooted) for root in (site_roots(folder) if "/" in target else [""]))]
     return [rooted, relative] if "/" in target else [relative]
+
+
+def site_roots(folder: str) -> list[str]:
+    """Where a rooted link in this folder may start: the vault's root, or a site's, such as `content` or `docs`."""
+    names = folder.split("/") if folder else []
+    above = ["/".join(names[:depth]) for depth in range(len(names) + 1)]
+    return [*above, *(posixpath.join(root, files) for root in above for files in ("static", "public"))]
 
 
 def _readings(known: _Namesakes, kind: str, target: str, folder: str) -> Iterator[list[str]]:
@@ -162,7 +174,7 @@ def _readings(known: _Namesakes, kind: str, target: str, folder: str) -> Iterato
     yield from (known.endings.get("/" + fold(place), []) for place in places)
     if kind == "markdown":
         yield from (known.folders.get(place, []) for place in places)
-    if not target.startswith(("./", "../", "/")):
+    if not target.startswith(("./", "../", "/", ZOLA_ROOT)):
         yield known.endings.get(fold(target), [])
         if kind == "wiki":
             yield known.loose_endings.get(_loose(target), [])

@@ -162,9 +162,10 @@ def test_maths_comments_and_shortcodes_hold_no_headings_tags_or_links(opening, c
         'A <span title="a > b #no [[no]]">word</span>',
         "A %% #no\n[[no]] %% b <!-- #no [[no]] --> c",
         "A $$ #no [[0, 1]] $$ and $x [[0, 1]] y$",
-        '{{< figure caption="a #no [[no]]" >}} [a]({{< ref "no.md" >}})',
+        '{{< figure caption="a #no [[no]]" >}}',
         "<% tp.file.include('[[no]]') %>",
         "- item\n  $$\n  [[no]]\n\n  #no\n  $$",
+        '[up]: #no "Title"\n[a]( #no )',
         "> %%\n> [[no]]\n>\n> #no\n> %%",
     ],
 )

@@ -1,0 +1,40 @@
+"""Links as site generators write them follow a move and a renamed heading."""
+
+import pytest
+
+from tests.running import commit_by_hand
+
+QUOTED = '`{{< ref "kiln.md" >}}` {{</* ref "kiln.md" */>}} <!-- {% link posts/kiln.md %} -->\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('[a]({{< ref "kiln.md#cone-six" >}})', '[a]({{< ref "big oven.md#glaze" >}})'),
+        ('[a]({{% relref path="/posts/kiln" %}})', '[a]({{% relref path="/old/2020/big oven" %}})'),
+        ('[a]: {{< relref "../posts/kiln.md" >}}', '[a]: {{< relref "../old/2020/big oven.md" >}}'),
+        ('{{< ref "posts/kiln.md" >}}', '{{< ref "old/2020/big oven.md" >}}'),
+        ("[a]({% link posts/kiln.md %})", "[a]({% link old/2020/big oven.md %})"),
+        ("[a]({% post_url kiln %})", "[a]({% post_url big oven %})"),
+        ("[a](@/posts/kiln.md#cone-six)", "[a](@/old/2020/big%20oven.md#glaze)"),
+        ("[a](/posts/kiln/)", "[a](/old/2020/big%20oven/)"),
+        ("![a](/img/pot.png)", "![a](/pictures/pot.png)"),
+        ('{{< figure alt="A pot" src="/img/pot.png" >}}', '{{< figure alt="A pot" src="/pictures/pot.png" >}}'),
+    ],
+)
+def test_a_link_follows_in_its_own_form(vault, old, new):
+    files = {
+        "content/posts/kiln.md": "## Cone six\n",
+        "static/img/pot.png": "x",
+        "content/docs/a.md": f"{QUOTED}\n{old}\n",
+    }
+    commit_by_hand(vault, {f"site/{path}": text for path, text in files.items()})
+    assert vault.check().findings == []
+    vault.apply(
+        [
+            {"op": "move", "note": "kiln", "to": "site/content/old/2020/big oven"},
+            {"op": "move", "note": "site/static/img", "to": "site/static/pictures"},
+            {"op": "edit", "note": "big oven#Cone six", "operation": "rename_section", "content": "Glaze"},
+        ]
+    )
+    assert vault.read("a").content == f"{QUOTED}\n{new}\n"
