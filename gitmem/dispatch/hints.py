@@ -37,8 +37,9 @@ def commit_pointers(workspace: Workspace, count: Count, op: str, options: Mappin
     """One run may write to several vaults, and `log` and `undo` cover one."""
     words = [op]
     for name, value in options.items():
-        if value is not None and value is not False:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        for each in value if isinstance(value, list) else [value]:
+            if each is not None and each is not False:
+                words += [f"--{name.replace('_', '-')}", *([] if each is True else [str(each)])]
     found = pointers(workspace.others, count, "matching commit", *words)
     return [each._replace(finding=f"{each.finding}, which this leaves out") for each in found]
 

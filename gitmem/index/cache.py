@@ -63,6 +63,12 @@ class Cache:
             db.backup(twin._db)
         return twin
 
+    def empty_like(self) -> "Cache":
+        """A private cache with the same tables, and no rows."""
+        twin = Cache(self.path, self._schema, self._version)
+        twin._private, twin._db = True, twin._with_schema(_connect(""))
+        return twin
+
     def reopen_if_replaced(self) -> None:
         """For long-lived processes, before catching up: caches may be deleted at any time."""
         if self._db is not None and not self._private and self._inode != _inode(self.path):

@@ -1,45 +1,64 @@
-"""Fills the commit cache. After `load`, it holds exactly the commits that the tip reaches."""
+"""Fills the commit cache, in two steps, so that a command waits only for the one that it needs.
 
+`Loader.load` stores what each commit changed, from trees and messages. `Loader.read_copies` adds what the commits did
+to the copies of supersession in frontmatter, for which it must open every version of every note.
+"""
+
+import heapq
 import json
 import sqlite3
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from gitmem.index.events import events_of
 from gitmem.markdown.supersession import NO_COPIES, Copies
 from gitmem.store import trailers
-from gitmem.store.commits import Commit, parents_of, read_commit
+from gitmem.store.log import FEW, Logged, Node, graph, node_of, read_blobs, read_log
 from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
-from gitmem.store.trees import EMPTY_TREE, Difference, FileEdit, compare_many, tree_of
-from gitmem.values import Progress, is_note
+from gitmem.store.trailers import Message
+from gitmem.store.trees import FileEdit
+from gitmem.values import Progress
 
-VERSION = 2
-SCHEMA = """
-CREATE TABLE state (tip TEXT, cut TEXT NOT NULL);
+VERSION = 3
+# `scope` is what else the rows depend on. `listed` is false for a commit to the code around an in-repo vault.
+# The versions of notes have been read for the commits up to `copies_read`.
+_TABLES = """
+CREATE TABLE state (tip TEXT, scope TEXT NOT NULL, copies_read INTEGER NOT NULL);
+INSERT INTO state VALUES (NULL, '', 0);
 CREATE TABLE commits (
-    id INTEGER PRIMARY KEY, sha TEXT NOT NULL UNIQUE, parents TEXT NOT NULL, rank INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY, sha TEXT NOT NULL, parents TEXT NOT NULL, rank INTEGER NOT NULL, listed INTEGER NOT NULL,
     time TEXT NOT NULL, authored INTEGER NOT NULL, committed INTEGER NOT NULL,
     author TEXT NOT NULL, email TEXT NOT NULL, committer TEXT NOT NULL,
     op TEXT, edit TEXT, agent TEXT, session TEXT, key TEXT
 );
-CREATE INDEX commits_in_order ON commits (rank, sha);
-CREATE INDEX commits_by_key ON commits (key) WHERE key IS NOT NULL;
 CREATE TABLE changes (
     commit_id INTEGER, path TEXT, old TEXT, new TEXT, moved_from TEXT, leaves INTEGER,
     PRIMARY KEY (commit_id, path, leaves)
 ) WITHOUT ROWID;
-CREATE INDEX changes_by_path ON changes (path);
-CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from IS NOT NULL;
 CREATE TABLE events (
     commit_id INTEGER, place INTEGER, kind TEXT, old TEXT, new TEXT, PRIMARY KEY (commit_id, place)
 ) WITHOUT ROWID;
+CREATE INDEX commits_in_order ON commits (listed, rank);
+CREATE INDEX commits_by_key ON commits (key) WHERE key IS NOT NULL;
+CREATE INDEX commits_by_agent ON commits (agent) WHERE agent IS NOT NULL;
+CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from IS NOT NULL;
 CREATE INDEX events_by_kind ON events (kind);
-CREATE TABLE copies (blob TEXT PRIMARY KEY, paths TEXT NOT NULL) WITHOUT ROWID;
 """
+# Their keys come in no order, so a first load makes them last, which takes a third of the time.
+_SCATTERED = {
+    "commits_by_sha": "CREATE UNIQUE INDEX commits_by_sha ON commits (sha)",
+    "changes_by_path": "CREATE INDEX changes_by_path ON changes (path)",
+}
+SCHEMA = _TABLES + ";\n".join(_SCATTERED.values())
 
-_CHUNK = 2_000  # Commits held in memory at once.
 _RANKS_A_SECOND = 2**20
+_BLOBS_A_REPORT = 1_000
+_COLUMNS = tuple(key.lower() for key in (trailers.OP, trailers.EDIT, trailers.AGENT, trailers.SESSION, trailers.KEY))
+_OF_CLAIMS = frozenset(key.lower() for key in (trailers.SUPERSEDES, trailers.REINSTATES))
+_OF_EVENTS = _OF_CLAIMS | {trailers.MOVED_FROM.lower()}
+
+Row = tuple[Any, ...]
 
 
 def storable(text: str) -> str:
@@ -47,132 +66,170 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
+def scope_of(repo: Repository) -> str:
+    return " ".join([str(repo.in_repo), *sorted(repo.shallow_commits())])
+
+
+def ranks_of(nodes: Sequence[Node], known: dict[str, int]) -> dict[str, int]:
+    """By the clock, but never before a parent: every clone puts the same commits in the same order."""
+    ranks = dict(known)
+    for sha, parents, committed in nodes:
+        rank = committed * _RANKS_A_SECOND
+        for parent in parents:
+            if (before := ranks.get(parent, 0)) >= rank:
+                rank = before + 1
+        ranks[sha] = rank
+    return ranks
+
+
 class Loader:
+    """Writes to the cache within one transaction."""
+
     def __init__(self, repo: Repository, db: sqlite3.Connection, progress: Progress) -> None:
         self.repo = repo
         self.db = db
         self.progress = progress
-        self.cut = repo.shallow_commits()
 
     def load(self, tip: str | None) -> None:
-        state = (tip, " ".join(sorted(self.cut)))
-        old_tip, old_cut = self.db.execute("SELECT tip, cut FROM state").fetchone() or (None, state[1])
-        if old_cut != state[1]:
-            self._keep_only(None)
-        missing, known = self._missing(tip)
-        for start in range(0, len(missing), _CHUNK):
-            self._add([read_commit(self.repo, sha) for sha in missing[start : start + _CHUNK]])
-            self.progress("Reading history", min(start + _CHUNK, len(missing)), len(missing))
-        if old_tip and old_tip not in known:
-            self._keep_only(tip)
-        self.db.execute("DELETE FROM state")
-        self.db.execute("INSERT INTO state VALUES (?, ?)", state)
+        """Make the cache hold exactly the commits that the tip reaches."""
+        old_tip, old_scope = self.db.execute("SELECT tip, scope FROM state").fetchone()
+        if old_scope != (scope := scope_of(self.repo)) or tip is None:
+            for table in ("commits", "changes", "events"):
+                self.db.execute(f"DELETE FROM {table}")
+            old_tip = None
+        if tip:
+            missing = self._missing(tip, old_tip)
+            ids = {node.id for node in missing}
+            below = {parent for node in missing for parent in node.parents if parent not in ids} if ids else {tip}
+            if old_tip and old_tip not in below:
+                self._drop(old_tip, keeping=below)
+            self.add(missing, ranks_of(missing, {sha: self._cached(sha)[0] for sha in below}))
+        self.db.execute("UPDATE state SET tip = ?, scope = ?", (tip, scope))
 
-    def _parents(self, commit: Commit) -> tuple[str, ...]:
-        return () if commit.id in self.cut else commit.parents
+    def add(self, nodes: Sequence[Node], ranks: dict[str, int]) -> None:
+        (last,) = self.db.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()
+        self.db.execute("UPDATE state SET copies_read = min(copies_read, ?)", (last,))
+        later = _SCATTERED if len(nodes) > max(last, FEW) else {}
+        for name in later:
+            self.db.execute(f"DROP INDEX {name}")
+        done = 0
+        for chunk, logged in read_log(self.repo, nodes):
+            commits, changes = list[Row](), list[Row]()
+            for number, (node, commit) in enumerate(zip(chunk, logged, strict=True), last + done + 1):
+                commits.append(self._rows(number, node, commit, ranks[node.id], changes))
+            self.db.executemany(f"INSERT INTO commits VALUES (?{', ?' * 15})", commits)
+            self.db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)", changes)
+            self.progress("Reading history", done := done + len(chunk), len(nodes))
+        for statement in later.values():
+            self.db.execute(statement)
 
-    def _missing(self, tip: str | None) -> tuple[list[str], set[str]]:
-        """The commits to add, parents first, and the cached ones that they stand on."""
-        missing: list[str] = []
-        known: set[str] = set()
-        seen: set[str] = set()
-        stack = [(tip, False)] if tip else []
-        while stack:
-            sha, expanded = stack.pop()
-            if expanded:
-                missing.append(sha)
-            elif sha not in seen:
-                seen.add(sha)
-                if self._rank(sha) is None:
-                    parents = () if sha in self.cut else parents_of(self.repo, sha)
-                    stack += [(sha, True), *((parent, False) for parent in parents)]
-                else:
-                    known.add(sha)
-        return missing, known
+    def read_copies(self) -> None:
+        unread = "commit_id > (SELECT copies_read FROM state) AND path LIKE '%.md'"
+        # One note's versions are stored as changes to each other, and so are quickest to read together.
+        rows = self.db.execute(f"SELECT old, new FROM changes WHERE {unread} ORDER BY +path").fetchall()
+        blobs = [blob for blob in dict.fromkeys(blob for row in rows for blob in row) if blob]
+        copies = {}
+        for done, (blob, data) in enumerate(read_blobs(self.repo, blobs), 1):
+            if (found := Copies.of(data)) != NO_COPIES:
+                copies[blob] = found
+            if done % _BLOBS_A_REPORT == 0:
+                self.progress("Reading earlier versions of notes", done, len(blobs))
+        sql = f"""
+            WITH copying (blob) AS (SELECT value FROM json_each(?))
+            SELECT DISTINCT id, sha, parents FROM changes JOIN commits ON id = commit_id
+            WHERE {unread} AND (old IN copying OR new IN copying)
+        """
+        numbers = {
+            Node(sha, tuple(parents.split()), 0): number
+            for number, sha, parents in (self.db.execute(sql, [json.dumps([*copies])]) if copies else ())
+        }
+        for chunk, logged in read_log(self.repo, list(numbers)):
+            for node, commit in zip(chunk, logged, strict=True):
+                self._store_events(numbers[node], commit, copies)
+        self.db.execute("UPDATE state SET copies_read = (SELECT coalesce(max(id), 0) FROM commits)")
 
-    def _rank(self, sha: str) -> int | None:
-        row = self.db.execute("SELECT rank FROM commits WHERE sha = ?", (sha,)).fetchone()
-        return int(row[0]) if row else None
+    def _missing(self, tip: str, old_tip: str | None) -> list[Node]:
+        """The commits to add, parents first. Most often they are a few on top of the cached ones."""
+        nodes, sha, cut = list[Node](), tip, self.repo.shallow_commits()
+        while len(nodes) < FEW:
+            if self._cached(sha):
+                return nodes[::-1]
+            nodes.append(node_of(self.repo, sha, cut))
+            if not nodes[-1].parents:
+                return nodes[::-1]
+            if len(nodes[-1].parents) > 1:
+                break
+            sha = nodes[-1].parents[0]
+        if old_tip is None:
+            return graph(self.repo, tip)
+        return [node for node in graph(self.repo, tip, [old_tip]) if not self._cached(node.id)]
 
-    def _add(self, commits: list[Commit]) -> None:
-        trees = {commit.id: commit.tree for commit in commits}
-        pairs = [
-            (trees.get(parent) or tree_of(self.repo, parent) if parent else EMPTY_TREE, commit.tree)
-            for commit in commits
-            for parent in self._parents(commit) or [""]
-        ]
-        compared = compare_many(self.repo, pairs)
-        for commit in commits:
-            differences = list(_own_changes(list(islice(compared, len(self._parents(commit)) or 1))))
-            self._add_changes(self._add_commit(commit), commit, differences)
+    def _cached(self, sha: str) -> Row:
+        """A commit's rank, number and parents; empty if the cache lacks it."""
+        return self.db.execute("SELECT rank, id, parents FROM commits WHERE sha = ?", (sha,)).fetchone() or ()
 
-    def _add_commit(self, commit: Commit) -> int | None:
-        # By the clock, but never before a parent: every clone puts the same commits in the same order.
-        committed = int(commit.committed.timestamp())
-        parents = self._parents(commit)
-        rank = max([committed * _RANKS_A_SECOND, *((self._rank(parent) or 0) + 1 for parent in parents)])
-        keys = (trailers.OP, trailers.EDIT, trailers.AGENT, trailers.SESSION, trailers.KEY)
-        op, edit, agent, session, key = (storable(commit.message.value(name) or "") or None for name in keys)
-        row = (
-            *(commit.id, " ".join(parents), rank),
-            *(commit.time.isoformat(), int(commit.time.timestamp()), committed),
-            *(commit.author.name, commit.author.email, commit.committer.name),
-            *(op, edit, agent, session, key and key.rpartition(" ")[0]),
+    def _drop(self, old_tip: str, keeping: set[str]) -> None:
+        """Remove what only the old tip reaches. Going down by rank meets every child before its parent."""
+        is_kept = {old_tip: False} | dict.fromkeys(keeping, True)
+        queue = sorted((-self._cached(sha)[0], sha) for sha in is_kept)
+        doomed, numbers = {old_tip}, []
+        while doomed:
+            sha = heapq.heappop(queue)[1]
+            _, number, parents = self._cached(sha)
+            numbers += [] if is_kept[sha] else [(number,)]
+            doomed.discard(sha)
+            for parent in parents.split():
+                if parent not in is_kept:
+                    heapq.heappush(queue, (-self._cached(parent)[0], parent))
+                is_kept[parent] = is_kept.get(parent, False) or is_kept[sha]
+                (doomed.discard if is_kept[parent] else doomed.add)(parent)
+        for table, column in (("commits", "id"), ("changes", "commit_id"), ("events", "commit_id")):
+            self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", numbers)
+
+    def _rows(self, number: int, node: Node, commit: Logged, rank: int, changes: list[Row]) -> Row:
+        """Return the commit's row, and add its changes. Most commits only add and edit files, and have no events."""
+        author, email, committer, authored, time, text, differences = commit
+        values = trailers.first_values(text)
+        is_listed = bool(differences) or not self.repo.in_repo or _is_about_notes(node, values)
+        if is_listed and not (_OF_EVENTS.isdisjoint(values) and all(found.new for found in differences)):
+            changes += ((number, *row) for row in _changes(self._store_events(number, commit, {})))
+        else:
+            for path, old, new in differences:
+                changes.append((number, storable(path), old and old.blob, new and new.blob, None, 0))
+        op, edit, agent, session, key = ((value and storable(value)) or None for value in map(values.get, _COLUMNS))
+        return (
+            *(number, node.id, " ".join(node.parents), rank, is_listed, time, authored, node.committed),
+            *(author, email, committer, op, edit, agent, session, key and key.rpartition(" ")[0]),
         )
-        return self.db.execute(f"INSERT INTO commits VALUES (NULL{', ?' * len(row)})", row).lastrowid
 
-    def _add_changes(self, number: int | None, commit: Commit, differences: list[Difference]) -> None:
-        edits = edits_of(self.repo, differences, commit.message)
-        self.db.executemany(
-            "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                (number, storable(path), old and old.blob, new and new.blob, source and storable(source), not new)
-                for path, old, new, source in _rows(edits)
-            ),
-        )
-        for path, _, new in differences:
-            # A partial clone lacks old blobs; the trailers still tell their story.
-            if new and new.is_file and is_note(path) and self.repo.has(new.blob):
-                self._remember_copies(new.blob)
-        events = events_of(edits, commit.message, self._copies)
+    def _store_events(self, number: int, commit: Logged, copies: dict[str, Copies]) -> list[FileEdit]:
+        message = Message.parse(commit.message)
+        edits = edits_of(self.repo, commit.differences, message)
+        events = events_of(edits, message, lambda blob: copies.get(blob, NO_COPIES))
+        self.db.execute("DELETE FROM events WHERE commit_id = ?", (number,))
         self.db.executemany(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
             ((number, place, kind, storable(old), storable(new)) for place, (kind, old, new) in enumerate(events)),
         )
-
-    def _remember_copies(self, blob: str) -> None:
-        if (copies := Copies.of(self.repo.blob(blob))) != NO_COPIES:
-            self.db.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", (blob, json.dumps(copies)))
-
-    def _copies(self, blob: str) -> Copies:
-        row = self.db.execute("SELECT paths FROM copies WHERE blob = ?", (blob,)).fetchone()
-        return Copies(*map(tuple, json.loads(row[0]))) if row else NO_COPIES
-
-    def _keep_only(self, tip: str | None) -> None:
-        unreached = {
-            sha: (number, parents) for number, sha, parents in self.db.execute("SELECT id, sha, parents FROM commits")
-        }
-        stack = [tip]
-        while stack:
-            if found := unreached.pop(stack.pop(), None):
-                stack += found[1].split()
-        numbers = [(number,) for number, _ in unreached.values()]
-        for table, column in (("commits", "id"), ("changes", "commit_id"), ("events", "commit_id")):
-            self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", numbers)
+        return edits
 
 
-def _rows(edits: list[FileEdit]) -> Iterator[FileEdit]:
+def _is_about_notes(node: Node, values: dict[str, str]) -> bool:
+    """Of a commit that changes no file of an in-repo vault. If it names files, it is another vault's, or a merge."""
+    if trailers.NOTE.lower() in values and len(node.parents) < 2:
+        return False
+    return trailers.OP.lower() in values or not _OF_CLAIMS.isdisjoint(values)
+
+
+def _changes(edits: list[FileEdit]) -> Iterator[Row]:
     """A move is a removal and an arrival. So a path that passes from one file to another has two rows."""
-    for edit in edits:
-        if edit.moved_from:
-            yield FileEdit(edit.moved_from, edit.old, None)
-        yield edit._replace(old=None) if edit.moved_from else edit
-
-
-def _own_changes(against_parents: list[list[Difference]]) -> Iterator[Difference]:
-    """A merge's own changes are the files that differ from every parent."""
-    others = [{found.path: found for found in differences} for differences in against_parents[1:]]
-    for found in against_parents[0]:
-        if all(found.path in other for other in others):
-            olds = (found.old, *(other[found.path].old for other in others))
-            yield found._replace(old=next(filter(None, olds), None))
+    for path, old, new, source in edits:
+        if source:
+            yield storable(source), old and old.blob, None, None, True
+        yield (
+            storable(path),
+            None if source else old and old.blob,
+            new and new.blob,
+            source and storable(source),
+            not new,
+        )

@@ -1,14 +1,16 @@
 """Questions about history, answered from a cache of what each commit changed."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from gitmem.index.cache import Cache
-from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, storable
+from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, ranks_of, scope_of, storable
 from gitmem.index.events import Event
+from gitmem.store.log import Node, graph, newest
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import Progress, fold, is_note
@@ -17,6 +19,7 @@ _REVISIONS = """
     SELECT sha, time, author, agent, op, path, old, new, moved_from, rank
     FROM changes JOIN commits ON commits.id = commit_id
 """
+_NEWEST_PART = 1_000  # Commits; reading them takes about 60 ms.
 _NEWEST_FIRST = "ORDER BY rank DESC, sha DESC"
 
 
@@ -39,15 +42,20 @@ class Revision(NamedTuple):
 class CommitFilter:
     author: str | None = None
     """Part of the name or address of the author, or of the name of the person for whom an agent wrote."""
-    agent: str | None = None
+    agent: str | Sequence[str] | None = None
+    """A name, or several of which any will do."""
     op: str | None = None
     session: str | None = None
     since: datetime | None = None
     until: datetime | None = None
     folder: str | None = None
+    agents: bool = False
+    """Only what any agent did."""
 
 
 class CommitIndex:
+    """What each commit that one tip reaches did to the vault. Call `catch_up` before asking."""
+
     def __init__(self, repo: Repository, progress: Progress, cache: Cache | None = None) -> None:
         self._repo = repo
         self._progress = progress
@@ -56,14 +64,33 @@ class CommitIndex:
     def catch_up(self, ref: str = "HEAD") -> None:
         """Hold the history of a ref, or of a commit given by its id."""
         self.cache.reopen_if_replaced()
-        cut = " ".join(sorted(self._repo.shallow_commits()))
-        if self.cache.rows("SELECT tip, cut FROM state") != [(self._repo.find_commit(ref), cut)]:
+        if self.cache.rows("SELECT tip, scope FROM state") != [(self._repo.find_commit(ref), scope_of(self._repo))]:
             with self.cache.writing() as db:
                 # Looked up again under the cache's lock, so that a slow reader cannot set it back.
                 Loader(self._repo, db, self._progress).load(self._repo.find_commit(ref))
 
     def fork(self) -> "CommitIndex":
         return CommitIndex(self._repo, self._progress, self.cache.fork())
+
+    def excerpt(self, nodes: Sequence[Node], ranks: dict[str, int] | None = None) -> "CommitIndex":
+        """A private index of only these commits, which come parents first. It costs nothing of the rest."""
+        part = CommitIndex(self._repo, self._progress, self.cache.empty_like())
+        with part.cache.writing() as db:
+            Loader(self._repo, db, self._progress).add(nodes, ranks or ranks_of(nodes, {}))
+        return part
+
+    def newest_part(self, tip: str | None) -> "CommitIndex | None":
+        """An excerpt with the latest commits, while a long history has not been read yet; otherwise None."""
+        self.cache.reopen_if_replaced()
+        if tip is None or self.cache.rows("SELECT 1 FROM state WHERE tip IS NOT NULL"):
+            return None
+        nodes = newest(self._repo, tip, _NEWEST_PART)
+        if all(len(node.parents) == 1 for node in nodes):
+            return self.excerpt(nodes)
+        # Across merges, the order depends on every commit's date.
+        ranks = ranks_of(nodes := graph(self._repo, tip), {})
+        nodes.sort(key=lambda node: (ranks[node.id], node.id))
+        return self.excerpt(nodes[-_NEWEST_PART:], ranks) if len(nodes) > _NEWEST_PART else None
 
     def close(self) -> None:
         self.cache.close()
@@ -76,6 +103,11 @@ class CommitIndex:
 
     def changes(self, commit: str) -> list[Revision]:
         return self.revisions("WHERE sha = ? ORDER BY path, leaves DESC", commit)
+
+    def changes_in(self, commits: Collection[str]) -> list[Revision]:
+        """Oldest first."""
+        clauses = "WHERE sha IN (SELECT value FROM json_each(?)) ORDER BY rank, sha"
+        return self.revisions(clauses, json.dumps([*commits]))
 
     def paths(self, commit: str) -> list[str]:
         sql = "SELECT DISTINCT path FROM changes JOIN commits ON commits.id = commit_id WHERE sha = ? ORDER BY path"
@@ -169,6 +201,9 @@ class CommitIndex:
             SELECT sha, kind, old, new FROM events CROSS JOIN commits ON commits.id = commit_id
             ORDER BY rank, sha, place
         """
+        if self.cache.rows("SELECT 1 FROM state WHERE copies_read < (SELECT max(id) FROM commits)"):
+            with self.cache.writing() as db:
+                Loader(self._repo, db, self._progress).read_copies()
         if not self.cache.rows("SELECT 1 FROM events WHERE kind IN ('claim', 'copy') LIMIT 1"):
             return []
         return [(sha, Event(*event)) for sha, *event in self.cache.rows(sql)]
@@ -194,12 +229,15 @@ class CommitIndex:
         return any(Tree(self._repo, tip).entry(path) for (tip,) in self.cache.rows("SELECT tip FROM state"))
 
     def _where(self, wanted: CommitFilter) -> tuple[str, list[Any]]:
-        tests: list[tuple[str, list[Any]]] = [("1", [])]
+        tests: list[tuple[str, list[Any]]] = [("listed = 1", [])]
         if wanted.author is not None:
             person = "author || ' <' || email || '> ' || iif(agent IS NULL, '', committer)"
-            tests.append(self._one_of(person, wanted.author, whole=False))
+            tests.append(self._one_of(person, [wanted.author], whole=False))
         if wanted.agent is not None:
-            tests.append(self._one_of("agent", wanted.agent, whole=True))
+            names = [wanted.agent] if isinstance(wanted.agent, str) else wanted.agent
+            tests.append(self._one_of("agent", names, whole=True))
+        if wanted.agents:
+            tests.append(("agent IS NOT NULL", []))
         if wanted.op is not None:
             tests.append(("? IN (op, edit)", [storable(wanted.op).replace("-", "_").replace(" ", "_")]))
         if wanted.session is not None:
@@ -213,10 +251,13 @@ class CommitIndex:
             tests.append((inside, [folder + "/", folder + "0"]))  # "0" follows "/".
         return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
 
-    def _one_of(self, column: str, text: str, *, whole: bool) -> tuple[str, list[Any]]:
+    def _one_of(self, column: str, texts: Sequence[str], *, whole: bool) -> tuple[str, list[Any]]:
         # SQLite folds only ASCII, and there are few names.
-        names = [name for (name,) in self.cache.rows(f"SELECT DISTINCT {column} FROM commits") if name]
-        found = [name for name in names if (fold(text) == fold(name) if whole else fold(text) in fold(name))]
+        names = self.cache.rows(f"SELECT DISTINCT {column} FROM commits WHERE listed = 1 AND {column} IS NOT NULL")
+        wanted = set(map(fold, texts))
+        found = [
+            name for (name,) in names if any(text == fold(name) if whole else text in fold(name) for text in wanted)
+        ]
         return f"{column} IN ({', '.join('?' * len(found))})", found
 
 

@@ -45,7 +45,10 @@ class Trails:
 
     def undoers_since(self, rank: int) -> list[str]:
         """The commits that can carry `Gitmem-Undoes`, newest first."""
-        sql = "SELECT sha FROM commits WHERE rank > ? AND op IN ('undo', 'apply') ORDER BY rank DESC, sha DESC"
+        sql = """
+            SELECT sha FROM commits WHERE listed = 1 AND rank > ? AND op IN ('undo', 'apply')
+            ORDER BY rank DESC, sha DESC
+        """
         return [sha for (sha,) in self._rows(sql, [rank])]
 
     def _next(self, path: str, rank: int, condition: str) -> Revision | None:

@@ -13,7 +13,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import section_text
 from gitmem.history.times import parse_time
-from gitmem.index.commits import CommitFilter, Revision
+from gitmem.index.commits import CommitFilter, CommitIndex, Revision
 from gitmem.markdown.sections import find_section
 from gitmem.ops.result_parts import CUT_HISTORY
 from gitmem.store import filters, trailers
@@ -57,7 +57,8 @@ def log(
     section: Annotated[str | None, Option("Only changes to this section of the note.", metavar="SELECTOR")] = None,
     folder: Annotated[str | None, Option("Only changes under this folder.", metavar="FOLDER")] = None,
     author: Annotated[str | None, Option("Only this person's, or their agents'.", metavar="NAME")] = None,
-    agent: Annotated[str | None, Option("Only this agent's.", metavar="NAME")] = None,
+    agent: Annotated[list[str] | str | None, Option("Only this agent's; repeat for more.", metavar="NAME")] = None,
+    agents: Annotated[bool, Option("Only what any agent did.")] = False,
     op: Annotated[str | None, Option("Only this operation, such as `revise` or `append`.", metavar="OP")] = None,
     session: Annotated[str | None, Option("Only this conversation's.", metavar="SESSION")] = None,
     since: Annotated[str | None, Option("From this time on: 2026-03-01, 2h, yesterday.", metavar="TIME")] = None,
@@ -69,7 +70,7 @@ def log(
 
     Example:
         gitmem log plans/q3
-        gitmem log --agent claude --since 2d
+        gitmem log --agents --since 2d
     """
     if limit < 0 or offset < 0:
         raise GitmemError("usage", "--limit and --offset cannot be negative.", "gitmem log --limit 0")
@@ -80,20 +81,21 @@ def log(
         None if since is None else parse_time(since),
         None if until is None else parse_time(until, end=True),
     )
-    wanted = CommitFilter(author, agent, op, session, start, end, folder)
+    wanted = CommitFilter(author, agent, op, session, start, end, folder, agents)
     if note is None:
-        commits = view.history.commits(wanted, limit + 1 if limit else -1, offset)
+        history, commits = _of_vault(view, wanted, limit + 1 if limit else -1, offset)
     else:
+        history = view.history
         found = _of_note(view, find_in_history(view, note), section, wanted)
         commits = list(islice(found, offset, offset + limit + 1 if limit else None))
     shallow = bool(view.repo.shallow_commits())
     warnings = [CUT_HISTORY] if shallow else []
-    if note is None and (session or agent):
+    if note is None and (session or agent or agents):
         options = vars(wanted) | {"since": since, "until": until}
         others = commit_pointers(workspace, lambda other: len(View.now(other).history.commits(wanted)), "log", options)
         warnings += map(str, others)
     return Log(
-        entries=[entry_of(view, commit) for commit in commits[: limit or None]],
+        entries=[_entry(view, history, commit) for commit in commits[: limit or None]],
         more=0 < limit < len(commits),
         shallow=shallow,
         warnings=warnings,
@@ -101,6 +103,18 @@ def log(
 
 
 def entry_of(view: View, commit_id: str) -> LogEntry:
+    return _entry(view, view.history, commit_id)
+
+
+def _of_vault(view: View, wanted: CommitFilter, count: int, offset: int) -> tuple[CommitIndex, list[str]]:
+    """The first page of a long history need not wait until all of it has been read."""
+    part = view.workspace.commits.newest_part(view.committed.commit) if count > 0 else None
+    if part and len(found := part.commits(wanted, count, offset)) == count:
+        return part, found
+    return view.history, view.history.commits(wanted, count, offset)
+
+
+def _entry(view: View, history: CommitIndex, commit_id: str) -> LogEntry:
     commit = read_commit(view.repo, commit_id)
     message = commit.message
     exchange = message.value(trailers.EXCHANGE) or ""
@@ -111,7 +125,7 @@ def entry_of(view: View, commit_id: str) -> LogEntry:
         committer=commit.committer.name,
         agent=commit.agent,
         time=commit.time.isoformat(),
-        paths=view.history.paths(commit.id),
+        paths=history.paths(commit.id),
         subject=message.subject,
         message=message.body or message.subject,
         session=message.value(trailers.SESSION),

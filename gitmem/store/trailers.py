@@ -27,6 +27,7 @@ REINSTATES = "Reinstates"
 Trailer = tuple[str, str]
 
 _TRAILER = re.compile(r"([A-Za-z0-9-]+)[ \t]*:[ \t]*(.*)")
+_PLAIN_BLOCK = re.compile(r'(?:[A-Za-z0-9-]+: [^\s"][^\n]*(?<!\s)\n)+')
 _PICKED = "(cherry picked from commit "
 _FOLDED = re.compile(rf"^([A-Za-z0-9-]+[ \t]*:|{re.escape(_PICKED)}).*(\n[ \t].*)+", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -70,6 +71,18 @@ class Message:
 
     def moves(self) -> list[tuple[str, str]]:
         return list(zip(self.values(MOVED_FROM), self.values(MOVED_TO), strict=False))
+
+
+def first_values(text: str) -> dict[str, str]:
+    """Each trailer's first value, by its key in lower case. For reading a whole history, where `parse` is too slow."""
+    if ":" not in text:
+        return {}
+    prose, _, last = text.rpartition("\n\n")
+    if _PLAIN_BLOCK.fullmatch(last) and prose[:1].isalnum() and _SCISSORS not in text and "\r" not in text:
+        found = _TRAILER.findall(last)
+    else:
+        found = list(Message.parse(text).trailers)
+    return {key.lower(): value for key, value in reversed(found)}
 
 
 def claim_trailers(claims: Iterable[tuple[str, str | None, str]]) -> list[Trailer]:
