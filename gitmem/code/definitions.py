@@ -52,7 +52,9 @@ def definitions(root: "Node", grammar: Grammar) -> Iterator[Definition]:
         if kind in fields:
             is_function = kind in grammar.functions or _holds_function(node, grammar)
             is_minor = not is_function and (kind in grammar.minor or _is_only_mentioned(node))
-            names = [] if is_minor and is_local else [scope + name for name in _names(node, fields[kind])]
+            own = [] if is_minor and is_local else _names(node, fields[kind])
+            is_value = kind in grammar.lambdas or kind == "class"  # `send = function send() {}` defines one name.
+            names = [scope + name for name in own if not (is_value and name == scope[-1:])]
             yield from (Definition(name, *_extent(node, grammar), is_minor) for name in names)
             scope, is_local = names[0] if names else scope, is_local or is_function
             if kind in grammar.types and not is_minor:
@@ -108,7 +110,12 @@ def _is_alone(node: "Node", parent: "Node") -> bool:
 
 
 def _end(node: "Node") -> int:
-    """Where its code ends: Python's grammar counts the comments below a block as part of that block."""
+    """After its code, and any comment on that line. Python's grammar counts the comments below a block as its own."""
     while last := next((child for child in reversed(node.children) if not child.is_extra), None):
         node = last
-    return node.end_byte
+    outer = node
+    while outer.next_sibling is None and outer.parent:
+        outer = outer.parent
+    after = outer.next_sibling
+    is_remark = after and after.type.endswith("comment") and after.start_point.row == node.end_point.row
+    return after.end_byte if after and is_remark and node.end_point.column else node.end_byte

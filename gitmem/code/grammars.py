@@ -73,11 +73,12 @@ _JAVASCRIPT = Grammar(
     functions=_named_by(
         "name",
         "function_declaration generator_function_declaration method_definition "
-        "function_signature method_signature abstract_method_signature",
+        "function_expression generator_function function_signature method_signature abstract_method_signature",
     ),
     types=_named_by(
         "name",
-        "class_declaration abstract_class_declaration interface_declaration type_alias_declaration enum_declaration",
+        "class class_declaration abstract_class_declaration interface_declaration "
+        "type_alias_declaration enum_declaration",
     ),
     minor={
         **_named_by("name", "variable_declarator public_field_definition property_signature enum_assignment"),

@@ -55,6 +55,7 @@ class Sources:
         root = code_root(view.workspace)
         self.repo = CodeRepository(root, commit) if root else None
         self._prefix = os.path.join(root or "", "")
+        self._stale: dict[str, list[str]] = {}
         self._stamp = lru_cache(None)(stamp_of)
 
     @cached_property
@@ -65,8 +66,14 @@ class Sources:
         return CodeTree(self.repo)
 
     def stale(self, paths: Iterable[str] | None = None) -> dict[str, list[str]]:
-        """The stale sources of each of these notes, or of all, that has any."""
-        return self.stale_among(self.view.index.citations.of_notes(paths)) if self.repo else {}
+        """The stale sources of each of these notes, or of all, that has any. Many at once cost little more than one."""
+        if not self.repo:
+            return {}
+        paths = self.view.index.paths() if paths is None else list(paths)
+        if due := [path for path in paths if path not in self._stale]:
+            found = self.stale_among(self.view.index.citations.of_notes(due))
+            self._stale |= {path: found.get(path, []) for path in due}
+        return {path: self._stale[path] for path in paths if self._stale[path]}
 
     def of_live_notes(self) -> Cited:
         """A superseded or episodic note tells of the past, and cannot be verified."""

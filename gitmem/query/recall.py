@@ -100,6 +100,8 @@ class VaultRecall:
 
     def matches(self, hits: list["Hit"], floor: float) -> Iterator[Candidate]:
         notes = self._index.summaries(hit.path for hit in hits)
+        # In one query; each offer then finds its answer there.
+        self._source.code.stale(hit.path for hit in hits if hit.score >= floor and hit.relevance >= RELEVANT)
         for hit in (hit for hit in hits if hit.path in notes):
             if hit.relevance < RELEVANT:
                 self._omit(hit.path, "relevance", "It holds too little of the query.")

@@ -8,10 +8,12 @@ from gitmem.code.file import CodeFile
 
 SAMPLES = {
     "a.py#Pool.open": "class Pool:\n    async def open(self):\n        ONE\n\n    def shut(self):\n        TWO\n",
+    "a.py#open": "def open():\n    pass  # ONE\n    # TWO\n# TWO\n",
     "a.py#LIMIT": "LIMIT: int = ONE\nOTHER = TWO\n",
     "a.py#outer.inner": "def outer():\n    def inner():\n        ONE\n    TWO\n",
     "a.js#open": "export const open = async () => { ONE };\nfunction shut() { TWO }\n",
     "a.js#Pool.open": "Pool.prototype.open = function () { ONE };\nPool.prototype.shut = function () { TWO };\n",
+    "a.js#xhr": "getter(req, function xhr() { ONE });\nreq.send = function send() { TWO };\n",
     "a.js#api.open": "const api = {\n  open() { ONE },\n  shut: () => TWO,\n};\n",
     "a.js#Pool.#open": "class Pool {\n  #open() { ONE }\n  shut() { TWO }\n}\n",
     "a.ts#Pool.open": "export class Pool<T> {\n  @log(ONE)\n  open(): T { }\n  @log(TWO)\n  shut() { }\n}\n",
