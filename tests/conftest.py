@@ -28,7 +28,7 @@ def home(tmp_path_factory, monkeypatch):
         "[user]\nname = Test Person\nemail = person@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")) or name in (
+        if name.startswith(("GIT_", "GITMEM_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_")) or name in (
             "EMAIL",
             "FORCE_COLOR",
         ):

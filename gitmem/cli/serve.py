@@ -25,6 +25,7 @@ def mcp(
     *,
     read_only: Annotated[bool, Option("Offer only the tools that read.")] = False,
     propose: Annotated[str | None, Option("Send every write to this proposal, for review.", metavar="NAME")] = None,
+    compact: Annotated[bool, Option("Answer in short Markdown, not JSON; take empty arguments as not given.")] = False,
 ) -> Result:
     """Serve the vault to an agent over MCP, on standard input and output.
 
@@ -35,22 +36,20 @@ def mcp(
         gitmem mcp -C team-memory --propose from-agents
     """
     try:
-        _serve(place, read_only, propose)
+        _serve(place, read_only, propose, compact)
     finally:
         sys.stdout = sys.stderr  # For the result or the error, which --json would put on the wire.
     return Result()
 
 
-def _serve(place: Place, read_only: bool, proposal: str | None) -> None:
+def _serve(place: Place, read_only: bool, proposal: str | None, compact: bool) -> None:
     from gitmem.mcp.dispatch import Dispatcher
+    from gitmem.mcp.stdio import serve
     from gitmem.mcp.vaults import ServedVaults
 
     if read_only and proposal is not None:
         raise GitmemError("usage", "A read-only server has nothing to propose.", "Give --read-only or --propose.")
-    dispatcher = Dispatcher(ServedVaults(place), read_only=read_only, proposal=proposal)
-    from gitmem.mcp.stdio import serve  # Last, so that a mistake is told without waiting for the SDK to load.
-
-    serve(dispatcher)
+    serve(Dispatcher(ServedVaults(place), read_only=read_only, proposal=proposal, compact=compact))
 
 
 @standalone

@@ -17,6 +17,7 @@ from gitmem.hints import command
 from gitmem.history.changes import changes_between
 from gitmem.policy.rules import secret_in_text
 from gitmem.store import trailers
+from gitmem.store.agent_names import is_host, other_names
 from gitmem.store.commits import read_commit
 from gitmem.store.proposals import proposal_base
 from gitmem.store.refs import Raced
@@ -75,10 +76,22 @@ def _commit_with_key(draft: Draft) -> str | None:
     request = draft.request
     if request.key is None or request.automatic:
         return None
+
+    def used_by(author: Identity) -> str | None:
+        return draft.history.with_key(request.key or "", author.name, author.email)
+
+    def is_same_call(commit: str) -> bool:
+        return read_commit(draft.repo, commit).message.value(trailers.KEY) == request.keyed
+
     agent = request.actor.agent
     author = Identity.of_agent(agent) if agent else draft.repo.settings.person("author")
-    commit = draft.history.with_key(request.key, author.name, author.email)
-    if commit and read_commit(draft.repo, commit).message.value(trailers.KEY) != request.keyed:
+    authors = [author, *map(Identity.of_agent, other_names(agent) if agent else ())]
+    commit = next(filter(None, map(used_by, authors)), None)
+    if commit is None and agent and is_host(agent):
+        # Earlier releases credited a command in a host's shell to the person.
+        theirs = used_by(draft.repo.settings.person("author"))
+        return theirs if theirs and is_same_call(theirs) else None
+    if commit and not is_same_call(commit):
         raise GitmemError(
             "usage",
             f"The key {request.key!r} was used for another call, in commit {commit[:12]}.",

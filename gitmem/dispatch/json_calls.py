@@ -13,9 +13,9 @@ from gitmem.errors import GitmemError
 _ALSO_ACCEPTED = {
     "note": ("identifier", "relative_path", "target_id", "path"),
     "operation": ("command",),
-    "content": ("text",),
+    "content": ("text", "new_string", "new_str"),
     "expect": ("checksum", "expected_checksum"),
-    "find": ("findText", "find_text"),
+    "find": ("findText", "find_text", "old_string", "old_str"),
     "count": ("expectedCount", "expected_replacements"),
     "section": ("sectionName",),
     "keep_subsections": ("replace_subsections",),
@@ -44,7 +44,7 @@ def call_arguments(definition: Definition[..., Any], call: Mapping[str, Any]) ->
     parameters = offered(definition)
     arguments: dict[str, Any] = {}
     for given, value in call.items():
-        name = given if given in parameters else _OURS.get(given, given)
+        name = given if given in parameters else our_name(given)
         if name not in (*parameters, *PLACE_ARGUMENTS, *_IGNORED):
             message = f"`{definition.name.replace('_', ' ')}` has no argument {given!r}."
             hint = f"Its arguments are: {', '.join(parameters)}."
@@ -58,6 +58,10 @@ def call_arguments(definition: Definition[..., Any], call: Mapping[str, Any]) ->
         if arguments.setdefault(name, value) != value:
             raise GitmemError("usage", f"`{name}` is given under two names, with two values.", "Give it once.")
     return arguments
+
+
+def our_name(given: str) -> str:
+    return _OURS.get(given, given)
 
 
 def value_in(call: Mapping[str, Any], name: str) -> Any:

@@ -10,6 +10,7 @@ from gitmem.check.commit import CommitCheck, config_at
 from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint
+from gitmem.hooks.hosts.shell import detected_agent, opt_out_hint
 from gitmem.hooks.invocation import MessageFile, is_amending
 from gitmem.hooks.supersession import check_claims
 from gitmem.policy.findings import Finding
@@ -55,7 +56,7 @@ def judge_commit(repo: Repository, message_file: Path | None) -> list[Finding]:
 def _pending(repo: Repository, message: Message) -> CommitCheck:
     index = os.environ.get("GIT_INDEX_FILE")
     tree = Tree(repo, staged_tree(repo, Path(index).resolve() if index else None))
-    agent = os.environ.get("GITMEM_AGENT", "").strip() or message.value(trailers.AGENT)
+    agent = os.environ.get("GITMEM_AGENT", "").strip() or message.value(trailers.AGENT) or detected_agent()
     parents = [*filter(None, [repo.tip()]), *merging(repo)]
     # An amended commit replaces HEAD. What gitmem wrote has been acknowledged, though, and changing it is an edit.
     if len(parents) == 1 and is_amending() and not read_commit(repo, parents[0]).op:
@@ -111,4 +112,6 @@ def _with_way_out(finding: Finding, commit: CommitCheck) -> Finding:
         trailer = shlex.quote(f"{trailers.OVERRIDE}: {finding.code}")
         hint += f"\nTo override the rule, on record: {_OVERRIDE_VARIABLE}={finding.code} git commit ..."
         hint += f" (or: git commit -m WHY --trailer {trailer})"
+    if (agent := commit.actor.agent) and agent == detected_agent():
+        hint += opt_out_hint(agent)
     return replace(finding, hint=hint)

@@ -1,6 +1,7 @@
 """From a tool's call to its JSON. Every write is the client's, as an agent, on the server's own terms."""
 
-import logging
+import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,30 +9,38 @@ from typing import Any
 
 from gitmem.dispatch.addresses import routed
 from gitmem.dispatch.json_calls import PLACE_ARGUMENTS, call_arguments, offered
-from gitmem.dispatch.operation import Operation
+from gitmem.dispatch.operation import Definition, Operation
+from gitmem.dispatch.parameters import REQUIRED
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint
-from gitmem.mcp.empty import empty_result
-from gitmem.mcp.fitting import bundle_of, fitted, page_of
+from gitmem.mcp.compact import without_empty
+from gitmem.mcp.fitting import FEWER_BYTES, MOST_BYTES, bundle_of, fitted, markdown_of, page_of
+from gitmem.mcp.schemas import STEP_ARGUMENTS
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.mcp.vaults import NAMELESS, ServedVaults
+from gitmem.ops import catalog
+from gitmem.store.agent_names import one_name
 from gitmem.store.proposals import proposal_base
 from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
 
 _LONGEST_NAME = 100
+_TAKE_SHORTER_REPLIES = ("gemini",)
 # What a writer needs to see its own proposal. Nothing is recalled or found before a person has accepted it.
 _SEE_THE_PROPOSAL = ("read", "list")
 
 
 class Dispatcher:
-    """It serves one call at a time."""
+    """Runs the tools, one call at a time, within the limits that the server was started with."""
 
-    def __init__(self, vaults: ServedVaults, *, read_only: bool = False, proposal: str | None = None) -> None:
+    def __init__(
+        self, vaults: ServedVaults, *, read_only: bool = False, proposal: str | None = None, compact: bool = False
+    ) -> None:
         self.vaults = vaults
         self.read_only = read_only
         self.proposal = proposal
+        self.is_compact = compact
         self.tools = {tool.name: tool for tool in TOOLS if not (read_only and tool.is_write)}
         if proposal is None:
             return
@@ -44,15 +53,17 @@ class Dispatcher:
 
     def call(self, name: str, arguments: dict[str, Any], client: str | None) -> dict[str, Any]:
         """The result or the error, small enough for any host."""
+        agent = agent_name(client)
+        most = FEWER_BYTES if self.is_compact or agent in _TAKE_SHORTER_REPLIES else MOST_BYTES
         try:
             with faults_as_errors():
-                return self._answer(self._tool(name), arguments, client)
+                return self._answer(self._tool(name), arguments, agent, most)
         except GitmemError as error:
-            return fitted(error.to_json())
+            return fitted(error.to_json(), most)
         except Exception as failure:
-            logging.getLogger("gitmem").exception("The tool %r failed.", name)
+            traceback.print_exc(file=sys.stderr)
             message = f"Unexpected failure: {type(failure).__name__}: {failure}"
-            return fitted(GitmemError("io", message, "Ask a person to run: gitmem doctor").to_json())
+            return fitted(GitmemError("io", message, "Ask a person to run: gitmem doctor").to_json(), most)
 
     def look(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> Result:
         """Run an operation that only reads. With a proposal, checksums must be those that its next write meets."""
@@ -78,34 +89,41 @@ class Dispatcher:
             raise GitmemError("protected", f"This server {terms}, so it has no `{name}`.", hint)
         raise GitmemError("usage", f"There is no tool {name!r}.", hint, candidates=list(self.tools))
 
-    def _answer(self, tool: Tool, call: dict[str, Any], client: str | None) -> dict[str, Any]:
-        operation, call = tool.choose(call)
+    def _answer(self, tool: Tool, call: dict[str, Any], agent: str, most: int) -> dict[str, Any]:
+        operation, call = tool.choose(_as_meant(tool, call) if self.is_compact else call)
         arguments = tool.defaults | call_arguments(operation, call)
         place = [arguments.pop(name, None) for name in PLACE_ARGUMENTS]
         try:
             arguments = operation.arguments((), arguments)  # First, so that a malformed call creates no vault.
             if operation.is_write:
-                return fitted(self._write(operation, place, arguments, client))
-            if (absence := self.vaults.absence(*place)) and (empty := empty_result(operation.name, arguments)):
-                return fitted(empty | {"warnings": [f"{absence.message} {absence.hint}"]})
-            return self._read(operation, self.vaults.open(*place), arguments)
+                return fitted(self._write(operation, place, arguments, agent), most)
+            return self._read(operation, place, arguments, most)
         except GitmemError as error:
             raise _with_usable_hint(error, operation) from None
 
-    def _read(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
-        def look(given: dict[str, Any]) -> dict[str, Any]:
-            return self.look(operation, workspace, given).to_json()
+    def _read(
+        self, operation: Operation[..., Any], place: list[Any], arguments: dict[str, Any], most: int
+    ) -> dict[str, Any]:
+        def look(given: dict[str, Any]) -> Any:
+            if absence := self.vaults.absence(*place):
+                from gitmem.mcp.empty import empty_result
+
+                if empty := empty_result(operation.name, given):
+                    return replace(empty, warnings=[f"{absence.message} {absence.hint}"])
+            return self.look(operation, self.vaults.open(*place), given)
 
         if operation.name == "recall":
             asked = arguments.get("budget", operation.parameters["budget"].default)
-            return bundle_of(lambda budget: look(arguments | {"budget": budget}), asked)
+            if self.is_compact:
+                return markdown_of(lambda budget: look(arguments | {"budget": budget}), asked, most)
+            return bundle_of(lambda budget: look(arguments | {"budget": budget}).to_json(), asked, most)
         if operation.name == "read":
             whole = {name: value for name, value in arguments.items() if name in ("note", "at")} | {"raw": True}
-            return page_of(look(arguments), lambda: look(whole)["content"])
-        return fitted(look(arguments), offset=arguments.get("offset", 0))
+            return page_of(look(arguments).to_json(), lambda: look(whole).content, most)
+        return fitted(look(arguments).to_json(), most, offset=arguments.get("offset", 0))
 
     def _write(
-        self, operation: Operation[..., Any], place: list[Any], arguments: dict[str, Any], client: str | None
+        self, operation: Operation[..., Any], place: list[Any], arguments: dict[str, Any], agent: str
     ) -> dict[str, Any]:
         if self.proposal is not None and arguments.setdefault("propose", self.proposal) != self.proposal:
             message = f"This server writes only to the proposal {self.proposal}."
@@ -114,7 +132,7 @@ class Dispatcher:
             for name in sorted(step.keys() & {"agent", "force"}):
                 raise GitmemError("usage", f"A step has no argument {name!r}.", "Take it out.")
         workspace = self.vaults.open(*place, create=not arguments.get("dry_run"))
-        reply: dict[str, Any] = operation(workspace, **arguments, agent=agent_name(client)).to_json()
+        reply: dict[str, Any] = operation(workspace, **arguments, agent=agent).to_json()
         if following := reply.get("next"):
             tool, _, part = following["op"].partition("_")
             reply["next"] = following | {"op": tool, "operation": part}
@@ -123,7 +141,28 @@ class Dispatcher:
 
 def agent_name(client: str | None) -> str:
     words = "".join(letter if letter.isprintable() else " " for letter in (client or "")[:_LONGEST_NAME]).split()
-    return " ".join(words) or NAMELESS
+    return one_name(" ".join(words) or NAMELESS)
+
+
+def _as_meant(tool: Tool, call: dict[str, Any]) -> dict[str, Any]:
+    """Without the empty arguments of the call, and of each of its steps."""
+    call = without_empty(call, _optional(*tool.operations.values()))
+    if isinstance(steps := call.get("calls"), list):
+        call["calls"] = [_step_as_meant(step) if isinstance(step, dict) else step for step in steps]
+    return call
+
+
+def _step_as_meant(step: dict[str, Any]) -> dict[str, Any]:
+    """The schema of a step lists arguments that not every operation has."""
+    own = [catalog.load(op)] if isinstance(op := step.get("op"), str) and op in catalog.VERBS else []
+    return without_empty(step, {*_optional(*own), *STEP_ARGUMENTS})
+
+
+def _optional(*definitions: Definition[..., Any]) -> set[str]:
+    """With several operations in one tool, what one of them needs is optional in the schema."""
+    parameters = (parameter for definition in definitions for parameter in offered(definition).values())
+    names = (each.name for each in parameters if each.default is not REQUIRED or len(definitions) > 1)
+    return {*names, *PLACE_ARGUMENTS}
 
 
 def _with_usable_hint(error: GitmemError, operation: Operation[..., Any]) -> GitmemError:

@@ -2,24 +2,26 @@
 
 from typing import Any
 
-from gitmem.mcp.fitting import bundle_of
+from gitmem.dispatch.results import Result
 from gitmem.ops.list_notes import Listing
 from gitmem.ops.log import Log
-from gitmem.ops.recall import Bundle, recall
+from gitmem.ops.recall import Bundle
 from gitmem.ops.search import SearchResults
+from gitmem.ops.stale import Stale
 
 
-def empty_result(name: str, arguments: dict[str, Any]) -> dict[str, Any] | None:
+def empty_result(name: str, arguments: dict[str, Any]) -> Result | None:
     """None for a tool that asks for one note, and so has no empty answer."""
     match name:
         case "recall":
-            query, budget = arguments.get("query"), arguments.get("budget", recall.parameters["budget"].default)
-            bundle = Bundle(query=query, notes=[], recent=[], map=[], omitted=[], tokens=0, budget=budget, markdown="")
-            return bundle_of(lambda _: bundle.to_json(), budget)
+            query, budget = arguments.get("query"), arguments["budget"]
+            return Bundle(query=query, notes=[], recent=[], map=[], omitted=[], tokens=0, budget=budget, markdown="")
         case "search":
-            return SearchResults(query=arguments["query"], results=[], more=False, next_offset=None).to_json()
+            return SearchResults(query=arguments["query"], results=[], more=False, next_offset=None)
         case "list":
-            return Listing(results=[], total=0, more=False).to_json()
+            return Listing(results=[], total=0, more=False)
         case "log" if "note" not in arguments:
-            return Log(entries=[], more=False, shallow=False).to_json()
+            return Log(entries=[], more=False, shallow=False)
+        case "stale" if "note" not in arguments:
+            return Stale(results=[])
     return None

@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitmem.markdown.lines import count_line_ends, line_start
 
+if TYPE_CHECKING:
+    from gitmem.ops.recall import Bundle
+
 MOST_BYTES = 48_000
 """Claude Code stops at 25,000 tokens, and JSON full of checksums takes about one for every 2.5 bytes."""
+FEWER_BYTES = 39_000
+"""Gemini CLI cuts the middle out of a reply that is over 40,000 characters."""
 
-_ROOM = MOST_BYTES - 1_000  # The rest is for saying what was cut.
+_FOR_REMARKS = 1_000  # bytes kept back for saying what was cut
 _PAGED = ("results", "entries")
 _ADVICE = {"sections": "Read it in parts, with `lines`."}
 _MOST_OMITTED = 8
+_LOWERED = "One reply cannot hold that much, so the budget was lowered to {:,}."
 
 
 def as_text(value: Any) -> str:
@@ -20,20 +26,20 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
 
 
-def fitted(reply: dict[str, Any], offset: int = 0) -> dict[str, Any]:
-    if _size(reply) <= MOST_BYTES:
+def fitted(reply: dict[str, Any], most: int = MOST_BYTES, offset: int = 0) -> dict[str, Any]:
+    if _size(reply) <= most:
         return reply
     if "error" in reply:
-        return {"error": _shrunk(reply["error"], _ROOM) | {"truncated": True}}
-    short = _shrunk(reply, _ROOM)
+        return {"error": _shrunk(reply["error"], most - _FOR_REMARKS) | {"truncated": True}}
+    short = _shrunk(reply, most - _FOR_REMARKS)
     return _marked(short, [_remark(name, reply, short, offset) for name in reply if short[name] != reply[name]])
 
 
-def page_of(reading: dict[str, Any], whole_text: Callable[[], str]) -> dict[str, Any]:
+def page_of(reading: dict[str, Any], whole_text: Callable[[], str], most: int) -> dict[str, Any]:
     """What `read` gave, cut at the end of a line, with the `lines` that come next."""
-    if _size(reading) <= MOST_BYTES:
+    if _size(reading) <= most:
         return reading
-    short, content = _shrunk(reading, _ROOM), reading["content"]
+    short, content = _shrunk(reading, most - _FOR_REMARKS), reading["content"]
     remarks = [
         _remark(name, reading, short, 0) for name in reading if name != "content" and short[name] != reading[name]
     ]
@@ -54,14 +60,23 @@ def page_of(reading: dict[str, Any], whole_text: Callable[[], str]) -> dict[str,
     return _marked(short, remarks)
 
 
-def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int) -> dict[str, Any]:
+def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int, most: int = MOST_BYTES) -> dict[str, Any]:
     """What `recall` gives for a budget that fits: it does its own cutting, and spares what is mandatory."""
     bundle = _with_few_omitted(recall(budget))
-    while _size(bundle) > _ROOM and any(note["role"] != "mandatory" for note in bundle["notes"]):
+    while _size(bundle) > most - _FOR_REMARKS and (
+        bundle.get("index") or any(n["role"] != "mandatory" for n in bundle["notes"])
+    ):
         bundle = _with_few_omitted(recall(bundle["tokens"] * 3 // 4))
     if bundle["budget"] == budget:
         return bundle
-    return _marked(bundle, [f"One reply cannot hold that much, so the budget was lowered to {bundle['budget']:,}."])
+    return _marked(bundle, [_LOWERED.format(bundle["budget"])])
+
+
+def markdown_of(recall: "Callable[[int], Bundle]", budget: int, most: int) -> dict[str, Any]:
+    """What `recall` gives as Markdown alone. That has at most four characters for each token of its budget."""
+    bundle = recall(min(budget, (most - _FOR_REMARKS) // 4))
+    reply = {"markdown": bundle.markdown, "warnings": bundle.warnings}
+    return reply if bundle.budget == budget else _marked(reply, [_LOWERED.format(bundle.budget)])
 
 
 def _with_few_omitted(bundle: dict[str, Any]) -> dict[str, Any]:

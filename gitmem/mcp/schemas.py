@@ -6,20 +6,21 @@ from typing import Any, get_args, get_origin
 from gitmem.dispatch.json_calls import offered
 from gitmem.dispatch.parameters import REQUIRED, Parameter
 from gitmem.mcp.tools import Tool
-from gitmem.ops.apply import STEPS
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 # The server's instructions cover these once, for every tool.
 _UNLISTED = ("key", "propose")
 # In place of help that speaks of the terminal, is too long to repeat in every tool, or adds nothing to the name.
 _HELP = {
-    "content": "Markdown text.",
+    "content": "",
     "calls": "Each is an `op` and the arguments of that tool.",
     "message": "Why; kept in the history.",
-    "dry_run": "Only show the diff.",
-    "session": "A session's id.",
+    "dry_run": "",
+    "session": "",
     "exchange": "A turn of the session.",
-    "expect": "The checksum that you read; the write is refused if it is stale.",
+    "expect": "The checksum that you read.",
+    "sources": "The code that it is about: src/db.py, src/db.py#Pool.connect, src/db.py#L10-L20 or src/api/**.",
+    "status": "`active` if not given.",
     "tags": "",
     "title": "",
     "operation": "",
@@ -27,10 +28,7 @@ _HELP = {
     "limit": "",
 }
 # Some models fill in only what a schema names, so a step names its usual arguments.
-_STEP = {
-    "op": {"type": "string", "enum": list(STEPS)},
-    **{name: {"type": "string"} for name in ("note", "operation", "content", "section", "find", "to", "expect")},
-}
+STEP_ARGUMENTS = ("note", "operation", "content", "section", "find", "to", "expect")
 
 
 def listing(tool: Tool, *, is_pinned: bool) -> dict[str, Any]:
@@ -67,7 +65,10 @@ def _property(tool: Tool, parameter: Parameter) -> dict[str, Any]:
     if len(parameter.types) == 1 and parameter.choices:
         found["enum"] = list(parameter.choices)
     if parameter.name == "calls":
-        found["items"] |= {"properties": _STEP, "required": ["op"]}
+        from gitmem.ops.apply import STEPS
+
+        step = {"op": {"type": "string", "enum": list(STEPS)}, **{name: {"type": "string"} for name in STEP_ARGUMENTS}}
+        found["items"] |= {"properties": step, "required": ["op"]}
     default = tool.defaults.get(parameter.name, parameter.default)
     if default and _TYPES.get(type(default)) == found["type"]:
         found["default"] = default

@@ -1,75 +1,130 @@
-"""The SDK's low-level server, which passes arguments on untouched: its other one drops those it does not know."""
+"""MCP's methods, for the stateless protocol and for the earlier ones that begin with a handshake.
 
-import json
+The official SDK is not used here: importing it takes over a second, and hosts start the turn without a server that is
+still connecting. The tests hold this one to the SDK's client and its schemas.
+"""
+
+import sys
+import traceback
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-import anyio
-from mcp import types
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
+from typing import Any
 
 from gitmem import __version__
 from gitmem.errors import GitmemError
 from gitmem.mcp import resources
+from gitmem.mcp.compact import compact_text
 from gitmem.mcp.dispatch import Dispatcher
 from gitmem.mcp.fitting import as_text
 from gitmem.mcp.schemas import listing
 from gitmem.mcp.tools import instructions
 from gitmem.store.repository import faults_as_errors
 
-T = TypeVar("T")
-Context = ServerRequestContext[Any]
-Page = types.PaginatedRequestParams | None
+Json = dict[str, Any]
+
+STATELESS_VERSIONS = ["2026-07-28"]
+HANDSHAKE_VERSIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
+
+_VERSION = "io.modelcontextprotocol/protocolVersion"
+_CLIENT = "io.modelcontextprotocol/clientInfo"
+_SERVER = "io.modelcontextprotocol/serverInfo"
+_SERVER_INFO = {"name": "gitmem", "version": __version__}
+_CAPABILITIES = {"resources": {"listChanged": False, "subscribe": False}, "tools": {"listChanged": False}}
+_NO_SUCH_METHOD, _INVALID_PARAMS, _INTERNAL_ERROR, _UNSUPPORTED_VERSION = -32601, -32602, -32603, -32022
 
 
-def build_server(dispatcher: Dispatcher) -> Server[Any]:
-    is_pinned = dispatcher.vaults.is_pinned
-    tools = [types.Tool.model_validate(listing(tool, is_pinned=is_pinned)) for tool in dispatcher.tools.values()]
-    # Calls take turns in the order they came, off the event loop, so that one waiting for a lock stops no ping.
-    turns = anyio.CapacityLimiter(1)
+class _RpcError(Exception):
+    """A request that gets a JSON-RPC error. A tool's own error is a result instead."""
 
-    async def in_turn(work: Callable[..., T], *arguments: Any) -> T:
+    def __init__(self, code: int, message: str, data: object = None) -> None:
+        self.json = {"code": code, "message": message} | ({} if data is None else {"data": data})
+
+
+class Server:
+    """Answers one client's requests."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+        self._client: str | None = None
+        """The name from the handshake. A stateless request carries its own."""
+        self._methods: dict[str, Callable[[Json], Json]] = {
+            "initialize": self._initialize,
+            "server/discover": self._discover,
+            "ping": lambda _: {},
+            "tools/list": self._list_tools,
+            "tools/call": self._call_tool,
+            "resources/templates/list": lambda _: {"resourceTemplates": [resources.TEMPLATE]},
+            "resources/list": lambda params: resources.page(dispatcher, _field(params, "cursor", str, "")),
+            "resources/read": lambda params: resources.contents(dispatcher, _field(params, "uri", str)),
+        }
+
+    def answer(self, request: Json) -> Json:
         try:
             with faults_as_errors():
-                return await anyio.to_thread.run_sync(work, *arguments, limiter=turns)
+                outcome = {"result": self._result(request["method"], _field(request, "params", dict, {}))}
+        except _RpcError as error:
+            outcome = {"error": error.json}
         except GitmemError as error:
-            raise resources.protocol_error(error) from None
+            code = _INTERNAL_ERROR if error.code in ("io", "busy", "unsupported_repo") else _INVALID_PARAMS
+            outcome = {"error": _RpcError(code, error.message, error.to_json()["error"]).json}
+        except Exception as failure:
+            traceback.print_exc(file=sys.stderr)
+            outcome = {"error": _RpcError(_INTERNAL_ERROR, f"Unexpected failure: {failure!r}").json}
+        return {"jsonrpc": "2.0", "id": request["id"], **outcome}
 
-    async def list_tools(context: Context, page: Page) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+    def _result(self, method: str, params: Json) -> Json:
+        version = _field(params, "_meta", dict, {}).get(_VERSION)
+        if version not in (None, *STATELESS_VERSIONS):
+            versions = {"supported": STATELESS_VERSIONS, "requested": version}
+            raise _RpcError(_UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
+        if method not in self._methods or (method == "server/discover" and version is None):
+            raise _RpcError(_NO_SUCH_METHOD, "Method not found", method)
+        result = self._methods[method](params)
+        if version is None:
+            return result
+        is_call = method == "tools/call"
+        caching = {} if is_call else {"cacheScope": "private", "ttlMs": 0}
+        signature = {} if is_call and self._dispatcher.is_compact else {"_meta": {_SERVER: _SERVER_INFO}}
+        return result | {"resultType": "complete"} | caching | signature
 
-    async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
-        client = context.session.client_params
-        name = client.client_info.name if client else None
-        return _tool_result(await in_turn(dispatcher.call, call.name, call.arguments or {}, name))
+    def _initialize(self, params: Json) -> Json:
+        asked = _field(params, "protocolVersion", str)
+        self._client = _name_in(params.get("clientInfo"))
+        version = asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
+        return {"protocolVersion": version, "serverInfo": _SERVER_INFO, **self._description()}
 
-    async def list_templates(context: Context, page: Page) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[resources.TEMPLATE])
+    def _discover(self, params: Json) -> Json:
+        return {"supportedVersions": STATELESS_VERSIONS, **self._description()}
 
-    async def list_resources(context: Context, page: Page) -> types.ListResourcesResult:
-        return await in_turn(resources.page, dispatcher, page.cursor if page else None)
+    def _description(self) -> Json:
+        served = self._dispatcher
+        text = instructions(read_only=served.read_only, proposal=served.proposal, is_pinned=served.vaults.is_pinned)
+        return {"capabilities": _CAPABILITIES, "instructions": text}
 
-    async def read_resource(context: Context, wanted: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        return await in_turn(resources.contents, dispatcher, wanted.uri)
+    def _list_tools(self, params: Json) -> Json:
+        is_pinned = self._dispatcher.vaults.is_pinned
+        return {"tools": [listing(tool, is_pinned=is_pinned) for tool in self._dispatcher.tools.values()]}
 
-    return Server(
-        "gitmem",
-        version=__version__,
-        instructions=instructions(read_only=dispatcher.read_only, proposal=dispatcher.proposal, is_pinned=is_pinned),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_list_resource_templates=list_templates,
-        on_list_resources=list_resources,
-        on_read_resource=read_resource,
-    )
+    def _call_tool(self, params: Json) -> Json:
+        name, arguments = _field(params, "name", str), _field(params, "arguments", dict, {})
+        client = _name_in(_field(params, "_meta", dict, {}).get(_CLIENT)) or self._client
+        reply = self._dispatcher.call(name, arguments, client)
+        if self._dispatcher.is_compact:
+            content = [{"type": "text", "text": compact_text(name, reply)}]
+            return {"content": content} | ({"isError": True} if "error" in reply else {})
+        # Some hosts show the model only the text and some only the structure, so each has everything.
+        content = [{"type": "text", "text": as_text(reply)}]
+        return {"content": content, "structuredContent": reply, "isError": "error" in reply}
 
 
-def _tool_result(reply: dict[str, Any]) -> types.CallToolResult:
-    """Some hosts show the model only the text and some only the structure, so each has everything."""
-    text = as_text(reply)
-    return types.CallToolResult(
-        content=[types.TextContent(type="text", text=text)],
-        structured_content=json.loads(text),
-        is_error="error" in reply,
-    )
+def _field(message: Json, name: str, kind: type, default: object = None) -> Any:
+    value = default if message.get(name) is None else message[name]
+    if not isinstance(value, kind):
+        raise _RpcError(_INVALID_PARAMS, f"`{name}` must be {'text' if kind is str else 'an object'}.")
+    return value
+
+
+def _name_in(client_info: object) -> str | None:
+    match client_info:
+        case {"name": str(name)}:
+            return name
+    return None

@@ -1,69 +1,76 @@
 """Serves one client on standard input and output, until it has left and all that it asked for is answered."""
 
+import json
+import os
 import signal
-from typing import Any
-
-import anyio
-from anyio.abc import ObjectSendStream
-from mcp import types
-from mcp.server.stdio import stdio_server
-from mcp.shared.message import SessionMessage
+import threading
+from contextlib import closing, suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO
 
 from gitmem.mcp.dispatch import Dispatcher
-from gitmem.mcp.server import build_server
-
-_LONGEST_SILENCE = 60  # seconds to wait for the next answer, once the input has ended
+from gitmem.mcp.fitting import as_text
+from gitmem.mcp.server import Server
 
 
 def serve(dispatcher: Dispatcher) -> None:
-    # Or Ctrl-C would wait for the thread that reads the input. A write that it cuts short is recovered.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        anyio.run(_serve, dispatcher)
-    except* (BrokenPipeError, anyio.BrokenResourceError):
-        pass  # The client has gone, which is how every server ends.
-    finally:
-        dispatcher.vaults.close()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A write that it cuts short is recovered.
+    with closing(dispatcher.vaults), suppress(BrokenPipeError):  # The client has gone, which is how every server ends.
+        _Connection(Server(dispatcher), *_take_standard_streams()).run()
 
 
-class _Unanswered:
-    """At the end of its input the SDK reports running calls as failed, though a write among them is committed."""
-
-    def __init__(self) -> None:
-        self._requests: set[Any] = set()
-        self._answered = anyio.Event()
-
-    async def pass_requests(self, source: Any, sink: ObjectSendStream[SessionMessage | Exception]) -> None:
-        async with source, sink:
-            async for item in source:
-                message = getattr(item, "message", None)
-                if isinstance(message, types.JSONRPCRequest) and message.method != "subscriptions/listen":
-                    self._requests.add(message.id)
-                elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
-                    cancelled = (message.params or {}).get("requestId")
-                    self._requests = {request for request in self._requests if request != cancelled}
-                await sink.send(item)
-            while self._requests:
-                self._answered = anyio.Event()
-                with anyio.move_on_after(_LONGEST_SILENCE) as wait:
-                    await self._answered.wait()
-                if wait.cancelled_caught:
-                    return
-
-    async def pass_answers(self, source: Any, sink: Any) -> None:
-        async with source, sink:
-            async for item in source:
-                await sink.send(item)
-                if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
-                    self._requests.discard(item.message.id)
-                    self._answered.set()
+def _take_standard_streams() -> tuple[BinaryIO, int]:
+    """Moves the protocol to descriptors of its own, so that no print and no child process can disturb it."""
+    incoming, outgoing = os.dup(0), os.dup(1)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return open(incoming, "rb"), outgoing
 
 
-async def _serve(dispatcher: Dispatcher) -> None:
-    server, unanswered = build_server(dispatcher), _Unanswered()
-    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
-    answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
-    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
-        tasks.start_soon(unanswered.pass_requests, stdin, to_server)
-        tasks.start_soon(unanswered.pass_answers, from_server, stdout)
-        await server.run(requests, answers, server.create_initialization_options())
+class _Connection:
+    """JSON-RPC, one message on each line. Requests take turns in the order they came.
+
+    A second thread reads them, so that a call which waits for a lock holds up no ping and no cancellation.
+    """
+
+    def __init__(self, server: Server, incoming: BinaryIO, outgoing: int) -> None:
+        self._server = server
+        self._incoming = incoming
+        self._outgoing = outgoing
+        self._sending = threading.Lock()
+        self._requests = SimpleQueue[dict[str, Any] | None]()
+        self._is_cancelled: dict[str | int, bool] = {}
+        """For each request that is waiting for its turn."""
+
+    def run(self) -> None:
+        threading.Thread(target=self._read, daemon=True).start()
+        while request := self._requests.get():
+            if not self._is_cancelled.pop(request["id"], False):
+                self._send(self._server.answer(request))
+
+    def _read(self) -> None:
+        try:
+            with suppress(OSError):
+                for line in self._incoming:
+                    with suppress(ValueError, RecursionError):  # With no id, there is nobody to tell.
+                        self._take(json.loads(line.decode("utf-8-sig", "replace")))
+        finally:
+            self._requests.put(None)
+
+    def _take(self, message: Any) -> None:
+        match message:
+            case {"method": "ping", "id": str() | int()}:
+                self._send(self._server.answer(message))
+            case {"method": str(), "id": str() | int() as number}:
+                self._is_cancelled[number] = False
+                self._requests.put(message)
+            case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as number}}:
+                if number in self._is_cancelled:
+                    self._is_cancelled[number] = True
+
+    def _send(self, message: dict[str, Any]) -> None:
+        data = memoryview(as_text(message).encode() + b"\n")
+        with self._sending:
+            while data:
+                data = data[os.write(self._outgoing, data) :]

@@ -18,6 +18,7 @@ from gitmem.ops.result_parts import FileDiff, describe_changes
 from gitmem.policy.rules import secret_in_text
 from gitmem.proposals import Pending, draft_acceptance, find_pending, pending
 from gitmem.store import trailers
+from gitmem.store.agent_names import is_same_agent
 from gitmem.store.commits import read_commit
 from gitmem.store.proposals import PROPOSALS, TRAILER, close
 from gitmem.store.refs import set_ref
@@ -165,7 +166,7 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
             raise finding.error()
     with workspace.locked():
         found = _as_reviewed(_find(workspace, name), expect)
-        if agent and any(write.agent != agent for write in found.writes):
+        if agent and not all(is_same_agent(write.agent, agent) for write in found.writes):
             hint = "Ask a person to run: " + command("reject", name)
             raise GitmemError("protected", "An agent can withdraw only a proposal that is all its own.", hint)
         subject = f"Reject proposal {found.name}"

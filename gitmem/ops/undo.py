@@ -20,6 +20,7 @@ from gitmem.index.trails import Trails
 from gitmem.refactor.follow import Tracer
 from gitmem.refactor.revert import Reversal
 from gitmem.store import trailers
+from gitmem.store.agent_names import is_same_agent
 from gitmem.store.ancestry import brought_in, present_id
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
@@ -150,7 +151,7 @@ def _commit(draft: Draft, given: str | None) -> Commit:
 
 def _require_own(draft: Draft, latest: Commit) -> None:
     """An agent that names no commit means its own last write, but others write in between."""
-    if draft.actor.agent and latest.agent != draft.actor.agent:
+    if draft.actor.agent and not is_same_agent(latest.agent, draft.actor.agent):
         draft.review()  # First, since a rule that forbids it is the more exact refusal.
         message = f"The latest commit, {latest.id[:12]}, is not yours: it is by {latest.author.name}."
         raise GitmemError("usage", message, "Name the commit: " + command("log", "--agent", draft.actor.agent))

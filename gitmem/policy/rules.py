@@ -73,7 +73,8 @@ def new_conflict_markers(change: Change) -> Iterator[Finding]:
 
 def secret_finding(path: str, secret: Secret) -> Finding:
     message = f"Line {secret.line} of {path} looks like {secret.kind}, and history keeps what it is given."
-    return Finding("secret", path, message, "Take it out. If it is no secret, a person can pass --force.")
+    hint = "Take it out. If it is no secret, a person can pass " + flag("--force") + "."
+    return Finding("secret", path, message, hint)
 
 
 def missing_concept(path: str, content: str, config: Config) -> Iterator[Finding]:

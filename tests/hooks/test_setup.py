@@ -61,7 +61,7 @@ def test_setup_is_repeatable_shareable_and_leaves_no_trace(code, home, host):
     assert "+++ b/" + FILES[host][1] in setup(HERE, host, dry_run=True).diff
     assert sorted([*code.iterdir(), *home.iterdir()]) == before
     assert {file.action for file in setup(HERE, host).files} == {"created"}
-    assert (server(code, host)["command"], server(code, host)["args"]) == ("gitmem", ["mcp"])
+    assert (server(code, host)["command"], server(code, host)["args"]) == ("gitmem", ["mcp", "--compact"])
     assert commands(code, host) == {event: [f"gitmem agent-hook {host} {event}"] for event in HOSTS[host].events}
     assert json.loads(hook_file(f"agents/{host}.json").read_text()).items() <= (
         json.loads((code / FILES[host][1]).read_text()).items()
@@ -144,7 +144,7 @@ def test_toml_keeps_its_comments(code, text):
     file = put(code, ".codex/config.toml", text)
     setup(HERE, "codex")
     setup(HERE, "codex", read_only=True)
-    assert server(code, "codex")["args"] == ["mcp", "--read-only"]
+    assert server(code, "codex")["args"] == ["mcp", "--compact", "--read-only"]
     setup(HERE, "codex", remove=True)
     if "{" in text:
         assert tomllib.loads(file.read_text()) == tomllib.loads(text)
@@ -224,7 +224,7 @@ def test_a_hosts_own_variable_moves_its_config(home, monkeypatch):
 def test_limits_reach_the_server_and_no_hook_goes_round_them(code):
     setup(HERE, "claude-code")
     setup(HERE, "claude-code", propose="idea")
-    assert server(code, "claude-code")["args"] == ["mcp", "--propose", "idea"]
+    assert server(code, "claude-code")["args"] == ["mcp", "--compact", "--propose", "idea"]
     assert list(commands(code, "claude-code")) == ["SessionStart", "UserPromptSubmit", "PostToolUse"]
     refusal("usage", setup, HERE, "claude-code", propose="a b")
     refusal("usage", setup, HERE, "claude-code", read_only=True, sync=True)
@@ -235,7 +235,7 @@ def test_a_chosen_vault_is_spelt_so_that_teammates_can_share_it(code, tmp_path, 
     assert "vaults add" in refusal("usage", setup, Place(str(far)), "claude-code").hint
     gitmem(home, "vaults", "add", "team", far)
     setup(Place(str(far)), "claude-code")
-    assert server(code, "claude-code")["args"] == ["mcp", "-C", "team"]
+    assert server(code, "claude-code")["args"] == ["mcp", "--compact", "-C", "team"]
     beside = Vault.init(tmp_path / "it's notes")
     beside.write("rule", "Be kind.", authority="mandatory")
     setup(Place(str(beside.root)), "claude-code")

@@ -85,7 +85,7 @@ def test_calls_sent_at_once_run_in_order_and_are_answered_after_the_input_ends(v
 def test_the_tool_list_is_small_and_flat(home):
     (reply,) = exchange(home, ("tools/list", {}))
     tools = {tool["name"]: tool for tool in reply["result"]["tools"]}
-    assert len(tools) == 14 and len(json.dumps(reply)) <= 16_000
+    assert len(tools) == 16 and len(json.dumps(reply)) <= 16_000
 
     def require_flat(schema):
         assert schema.keys() <= {"type", "properties", "required", "items", "enum", "default", "description"}
@@ -105,7 +105,7 @@ def test_the_tool_list_is_small_and_flat(home):
     def hinted(hint):
         return {name for name, tool in tools.items() if tool["annotations"].get(hint)}
 
-    assert hinted("readOnlyHint") == {"read", "search", "recall", "list", "context", "log"}
+    assert hinted("readOnlyHint") == {"read", "search", "recall", "list", "context", "log", "stale"}
     assert hinted("destructiveHint") == {"write", "edit", "move", "delete", "undo", "apply"}
     assert not (home / ".gitmem").exists()
 
@@ -113,7 +113,7 @@ def test_the_tool_list_is_small_and_flat(home):
 def test_a_read_only_server_neither_lists_nor_runs_writes(vault):
     calls = ("tools/list", {}), tool_call("write", note="a", content="b")
     listed, refused = exchange(vault, *calls, options=["--read-only"])
-    assert [tool["annotations"]["readOnlyHint"] for tool in listed["result"]["tools"]] == [True] * 6
+    assert [tool["annotations"]["readOnlyHint"] for tool in listed["result"]["tools"]] == [True] * 7
     assert refused["result"]["isError"] and refused["result"]["structuredContent"]["error"]["code"] == "protected"
     assert vault.list().total == 0
 

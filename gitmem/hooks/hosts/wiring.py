@@ -61,7 +61,11 @@ def vault_option(vault: str | None, start: Path, project: Path | None) -> list[s
 
 def wiring_for(host: Host, words: list[str], vault: list[str], choices: Choices) -> Wiring:
     """The server's entry and the hooks, for a host that starts gitmem with `words`."""
-    server = {"command": words[0], "args": [*words[1:], "mcp", *vault, *choices.limits], **host.server_needs}
+    server = {
+        "command": words[0],
+        "args": [*words[1:], "mcp", "--compact", *vault, *choices.limits],
+        **host.server_needs,
+    }
     hooks = {}
     for event, [entry] in json.loads(hook_file(f"agents/{host.name}.json").read_bytes())["hooks"].items():
         if (options := _hook_options(host, host.events[event], choices)) is not None:
