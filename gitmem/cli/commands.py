@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pkgutil import resolve_name
 from typing import Any, get_origin
 
@@ -32,6 +32,8 @@ COMMON = (
     Parameter("vault", (str,), None, Option("The vault's folder or name.", short="-C", metavar="DIR")),
     Parameter("scope", (str,), None, Option("The global vault, or the project's.", metavar="global|project")),
 )
+_WATCH = Parameter("watch", (bool,), False, Option("Keep running: sync once changes settle, and at an interval."))
+_INTERVAL = Parameter("interval", (float,), None, Option("For --watch; by default 60.", metavar="SECONDS"))
 _WORDS = "query"  # It may be typed without quotes.
 
 
@@ -47,13 +49,18 @@ def definition_of(name: str) -> Definition[..., Any]:
     return definition
 
 
+def own_parameters(name: str) -> list[Parameter]:
+    """A command's parameters, less `COMMON`. Only a terminal can watch, since a call must return its result."""
+    return [*definition_of(name).parameters.values(), *((_WATCH, _INTERVAL) if name == "sync" else ())]
+
+
 def add_command(app: typer.Typer, name: str, topic: str | None = None, *, in_group: bool = False) -> None:
     definition = definition_of(name)
 
     def run(**given: Any) -> int:
         return _run(name, definition, given)
 
-    parameters = [*definition.parameters.values(), *COMMON]
+    parameters = [*own_parameters(name), *COMMON]
     run.__signature__ = inspect.Signature(list(map(_for_typer, parameters)))  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: _cli_type(parameter) for parameter in parameters}
     examples = "\n".join(f"  {line}" for line in definition.examples)
@@ -68,7 +75,12 @@ def add_command(app: typer.Typer, name: str, topic: str | None = None, *, in_gro
 
 def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> int:
     as_json, vault, scope = (given.pop(parameter.name) for parameter in COMMON)
+    watch, interval = given.pop(_WATCH.name, False), given.pop(_INTERVAL.name, None)
     arguments = {key: value for key, value in given.items() if value not in (None, (), [])}
+    if watch:
+        return _watch(Place(vault, scope), arguments, interval, as_json=bool(as_json))
+    if interval is not None:
+        raise GitmemError("usage", "--interval is for a sync that keeps running.", "Add --watch.")
     for key in arguments:
         if get_origin(definition.parameters[key].types[0]) is dict:
             arguments[key] = parse_pairs(arguments[key])
@@ -92,6 +104,15 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
                 workspace.close()
     output.print_result(name, result, as_json=bool(as_json))
     return result.exit_code
+
+
+def _watch(place: Place, arguments: dict[str, Any], interval: str | None, *, as_json: bool) -> int:
+    from gitmem.cli.watch import keep_syncing
+
+    seconds = None if interval is None else _INTERVAL.accept(interval)
+    with faults_as_errors(), closing(open_vault(place.vault, scope=place.scope)) as workspace:
+        keep_syncing(workspace, arguments, seconds, as_json=as_json)
+    return 0
 
 
 def _for_typer(parameter: Parameter) -> inspect.Parameter:

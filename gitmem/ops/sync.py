@@ -77,6 +77,7 @@ def sync(
     Example:
         gitmem sync --remote git@example.com:team/memory.git
         gitmem sync
+        gitmem sync --watch
     """
     if workspace.repo.in_repo:
         message = "These notes are in the code's repository and travel with its branches, so gitmem does not sync them."

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gitmem.cli.commands import COMMON, TOPICS, definition_of, help_of, metavar_of
+from gitmem.cli.commands import COMMON, TOPICS, definition_of, help_of, metavar_of, own_parameters
 from gitmem.dispatch.parameters import REQUIRED, Argument
 from gitmem.dispatch.write import CommitOptions, WriteOptions
 from gitmem.ops.labels import LabelOptions
@@ -50,7 +50,7 @@ def shared_parameters(owner, names):
 
 def command(name):
     definition = definition_of(name)
-    own, also = list(definition.parameters.values()), []
+    own, also = own_parameters(name), []
     for title, owner, names in SHARED:
         if all(each in own for each in shared_parameters(owner, names)):
             own = [each for each in own if each.name not in names]

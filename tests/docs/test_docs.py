@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gitmem import Vault
-from gitmem.cli.commands import COMMON, definition_of, names
+from gitmem.cli.commands import COMMON, definition_of, names, own_parameters
 from gitmem.cli.show import PRINTERS
 from gitmem.ops import catalog
 from tests.docs import reference
@@ -69,7 +69,7 @@ def test_the_commands_in_a_page_exist_with_those_flags(page):
             None,
         )
         assert name, line
-        parameters = [*definition_of(name).parameters.values(), *COMMON]
+        parameters = [*own_parameters(name), *COMMON]
         flags = {flag for each in parameters for flag in (each.flag, each.spec.short, f"--no-{each.flag[2:]}")}
         assert {word.partition("=")[0] for word in words if re.match(r"--?[A-Za-z]", word)} <= {*flags, "--help"}, line
 
