@@ -8,11 +8,13 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmem.errors import GitmemError
 from gitmem.policy import globs
+from gitmem.values import Progress
 
 # Long enough for another process to finish a first index of a large vault.
 _WAIT_SECONDS = 300
@@ -26,12 +28,33 @@ _UNWRITABLE = {
     sqlite3.SQLITE_READONLY,
 }
 T = TypeVar("T")
+_deadline = ContextVar[float | None]("deadline", default=None)
 
 _CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
 
 
 class CacheReset(Exception):
     """The cache failed and has been replaced: catch up again, and repeat what was asked."""
+
+
+class CacheNotReady(Exception):
+    """Catching up would pass the caller's time limit. What has been done so far is kept where it can be."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[Progress]:
+    """Limits the wait for another process that is writing a cache. The `Progress` that it gives limits our own work."""
+    deadline = time.monotonic() + seconds
+
+    def progress(task: str, done: int, total: int) -> None:
+        if done < total and time.monotonic() > deadline:
+            raise CacheNotReady(task)
+
+    token = _deadline.set(deadline)
+    try:
+        yield progress
+    finally:
+        _deadline.reset(token)
 
 
 class Cache:
@@ -52,7 +75,7 @@ class Cache:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction. Other processes may have written since you last looked, so look again inside."""
         with self._guarded() as db, db:
-            db.execute("BEGIN IMMEDIATE")
+            _begin_writing(db)
             yield db
 
     def fork(self) -> "Cache":
@@ -141,6 +164,21 @@ class Cache:
                     Path(f"{self.path}{suffix}").unlink(missing_ok=True)
             except OSError:
                 self._private = True
+
+
+def _begin_writing(db: sqlite3.Connection) -> None:
+    if (deadline := _deadline.get()) is None:
+        db.execute("BEGIN IMMEDIATE")
+        return
+    db.execute(f"PRAGMA busy_timeout = {max(0, deadline - time.monotonic()) * 1000:.0f}")
+    try:
+        db.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            raise CacheNotReady(str(error)) from error
+        raise
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
 
 def _connect(name: str) -> sqlite3.Connection:

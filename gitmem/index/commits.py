@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from gitmem.index.cache import Cache
 from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, ranks_of, scope_of, storable
 from gitmem.index.events import Event
+from gitmem.store.agent_names import other_names
 from gitmem.store.log import Node, graph, newest
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
@@ -117,6 +118,15 @@ class CommitIndex:
         """The first few notes that a commit added or changed; an adoption has thousands."""
         notes = "new IS NOT NULL AND path LIKE '%.md' AND path NOT GLOB '.*/*' AND path NOT GLOB '*/.*/*'"
         return self.revisions(f"WHERE sha = ? AND {notes} ORDER BY path LIMIT {limit:d}", commit)
+
+    def small_commits(self, commits: int, most_files: int) -> list[list[str]]:
+        """Among the latest commits, those that changed few files: the files that each wrote, newest first."""
+        sql = f"""
+            SELECT (SELECT json_group_array(path) FROM changes WHERE commit_id = latest.id AND new IS NOT NULL)
+            FROM (SELECT id, rank, sha FROM commits WHERE listed = 1 {_NEWEST_FIRST} LIMIT ?) AS latest
+            WHERE NOT EXISTS (SELECT 1 FROM changes WHERE commit_id = latest.id LIMIT 1 OFFSET ?) {_NEWEST_FIRST}
+        """
+        return [json.loads(paths) for (paths,) in self.cache.rows(sql, (commits, most_files))]
 
     def lineage(self, path: str) -> list[Revision]:
         """Every change to a note, newest first, under each name that it has had."""
@@ -235,7 +245,8 @@ class CommitIndex:
             tests.append(self._one_of(person, [wanted.author], whole=False))
         if wanted.agent is not None:
             names = [wanted.agent] if isinstance(wanted.agent, str) else wanted.agent
-            tests.append(self._one_of("agent", names, whole=True))
+            former = [other for name in names for other in other_names(name.lower())]
+            tests.append(self._one_of("agent", [*names, *former], whole=True))
         if wanted.agents:
             tests.append(("agent IS NOT NULL", []))
         if wanted.op is not None:

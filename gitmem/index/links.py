@@ -53,6 +53,16 @@ class LinkTable:
         """The links in some notes, or in all."""
         return self._mentions("1") if paths is None else self._mentions(f"path {_AMONG}", listed(paths))
 
+    def most_linked(self, limit: int) -> dict[str, int]:
+        """Notes, each with how many others link to one of its names. Notes that share a name share its links."""
+        query = """
+            SELECT path, sum(linking) FROM (
+                SELECT key, count(DISTINCT file) AS linking FROM links GROUP BY key
+            ) JOIN (SELECT DISTINCT key, file FROM names) USING (key) JOIN notes ON id = file
+            GROUP BY file ORDER BY 2 DESC, path LIMIT ?
+        """
+        return {restored(path): count for path, count in self._cache.rows(query, (limit,))}
+
     def with_anchors(self) -> list[Mention]:
         """The links to a place within a file."""
         return self._mentions("anchor IS NOT NULL")
