@@ -2,10 +2,15 @@
 
 import shutil
 import subprocess
+import sys
+from functools import partial
+from itertools import count
 
 import pytest
 
+from gitmem import Vault
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
+from tests.support.crashes import is_killed
 from tests.support.team import PLAN, change, head, level, merges, sync_by, text
 
 AUTHORSHIP = "--format=%an <%ae> %aI%n%B"
@@ -272,3 +277,30 @@ def test_a_past_date_reads_alike_after_a_teammates_late_sync(team, one, two, mon
     on("02-01", change, one, "5", "10")
     level(one, two)
     assert all("limit: 10" in vault.read("plan", at="2024-03-01").content for vault in (one, two))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_kill_at_any_step_of_a_replay_loses_and_doubles_nothing(team, one, two, tmp_path_factory):
+    old = two.edit("plan", "append", "- mine").commit
+    two.edit("plan", "append", "- proposed", propose="idea")
+    overtake(one)
+    team.close()
+    for step in count():
+        root = shutil.copytree(two.root, tmp_path_factory.mktemp("step") / "two")
+        git(root, "config", "remote.origin.url", team.remote)
+        git(root, "config", "remote.origin.pushurl", root / "nowhere")
+        if not is_killed(partial(sync_offline, root), step):
+            break
+        with Vault.open(root) as survivor:
+            survivor.accept("idea")
+            sync_offline(root)
+            assert text(survivor) == PLAN + "- theirs\n- mine\n- proposed\n"
+            assert len(survivor.log("plan", op="append").entries) == 3
+            assert survivor.undo(old, dry_run=True).paths == ["plan.md"]
+    assert step > 15 and git(root, "status", "--porcelain") == ""
+
+
+def sync_offline(root):
+    """It fetches and replays, and then cannot push."""
+    with Vault.open(root) as vault:
+        refusal("remote", vault.sync)
