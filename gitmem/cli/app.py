@@ -9,23 +9,21 @@ import typer
 from gitmem import __version__
 from gitmem.cli import output
 from gitmem.cli.command_line import name_at
-from gitmem.cli.commands import TOPICS, add_command, names
+from gitmem.cli.commands import add_command, names
+from gitmem.cli.help import ABOUT, HELP_FLAGS
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 
-_HELP = "One memory that people and AI agents share: Markdown notes in a git repository, one commit for each change."
-_EPILOG = "Every command takes --json, --vault/-C DIR and --scope, before or after its name; its --help has an example."
 _GROUPS = {
     "hooks": "Install or remove the git hooks and merge driver.",
     "session": "Keep a record of a conversation.",
 }
 _TAKE_CONTENT = ("write", "edit", "revise", "resolve", "session log")
-_HELP_FLAGS = ["--help", "-h"]
 
 
 def main(arguments: list[str]) -> int:
     output.use_utf8()
-    name, rest = _split(arguments)
+    name, rest = _split([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments)
     try:
         if name is None:
             return _run(whole_app(), "gitmem", rest or ["--help"])
@@ -44,8 +42,8 @@ def main(arguments: list[str]) -> int:
 
 
 def whole_app() -> typer.Typer:
-    """Every command, for the help and for shell completion."""
-    app = _new_app(help=_HELP, epilog=_EPILOG)
+    """Every command, for shell completion, and to suggest one for a name that is misspelt."""
+    app = _new_app(help=ABOUT)
     groups: dict[str, typer.Typer] = {}
 
     @app.callback()
@@ -54,20 +52,19 @@ def whole_app() -> typer.Typer:
     ) -> None:
         pass
 
-    for topic, commands in TOPICS.items():
-        for name in commands:
-            group = name.partition(" ")[0]
-            nested = group in _GROUPS  # `tags` is a command itself, so `tags rename` stands beside it.
-            if nested and group not in groups:
-                groups[group] = _new_app(help=_GROUPS[group])
-                app.add_typer(groups[group], name=group, rich_help_panel=topic)
-            add_command(groups[group] if nested else app, name, topic, in_group=nested)
+    for name in names():
+        group = name.partition(" ")[0]
+        nested = group in _GROUPS  # `tags` is a command itself, so `tags rename` stands beside it.
+        if nested and group not in groups:
+            groups[group] = _new_app(help=_GROUPS[group])
+            app.add_typer(groups[group], name=group)
+        add_command(groups[group] if nested else app, name, in_group=nested)
     return app
 
 
 def _new_app(**settings: Any) -> typer.Typer:
     return typer.Typer(
-        context_settings={"help_option_names": _HELP_FLAGS},
+        context_settings={"help_option_names": HELP_FLAGS},
         rich_markup_mode="rich" if sys.stdout.isatty() else None,
         **settings,
     )
@@ -83,13 +80,7 @@ def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
 
 
 def _run(app: typer.Typer, program: str, arguments: list[str]) -> int:
-    built = typer.main.get_command(app)
-    if program != "gitmem":
-        # Operations check their own arguments, and typer's check would load pydantic: 130 ms.
-        built.add_help_option = any(word in _HELP_FLAGS for word in arguments)
-        for parameter in built.params:
-            parameter.process_value = lambda ctx, value: value  # type: ignore[method-assign]
-    return int(built.main(arguments, prog_name=program, standalone_mode=False) or 0)
+    return int(typer.main.get_command(app).main(arguments, prog_name=program, standalone_mode=False) or 0)
 
 
 def _version(shown: bool) -> None:

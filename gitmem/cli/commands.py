@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, get_origin
 
 import typer
+from typer.core import TyperCommand
 
 from gitmem.cli import output
 from gitmem.cli.stdin import parse_pairs, with_piped_input
@@ -19,13 +20,8 @@ from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note
 from gitmem.vaults.registry import open_vault
 
-# Commands that belong to the terminal alone, by topic, each with its function in this package.
-_OWN = {
-    "Teams": {"merge-file": "merge_file:merge_file"},
-    "Agents": {"mcp": "serve:mcp", "setup": "setup:setup"},
-    "History": {"web": "serve:web"},
-}
-TOPICS = {topic: [*commands, *_OWN.get(topic, ())] for topic, commands in catalog.TOPICS.items()}
+# Commands that belong to the terminal alone, each with its function in this package.
+_OWN = {"merge-file": "merge_file:merge_file", "mcp": "serve:mcp", "setup": "setup:setup", "web": "serve:web"}
 
 COMMON = (
     Parameter("json", (bool,), False, Option("Print one JSON object.")),
@@ -37,15 +33,28 @@ _INTERVAL = Parameter("interval", (float,), None, Option("For --watch; by defaul
 _WORDS = "query"  # It may be typed without quotes.
 
 
+class _Unconverted(TyperCommand):
+    """Hands an operation its arguments as they were typed, since it checks and converts them itself.
+
+    Typer's own conversion imports pydantic, which would add 130 ms to every command.
+    """
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given, extra, _ = self.make_parser(ctx).parse_args(list(args))
+        if extra or "help" in given or ctx.resilient_parsing:  # The last is shell completion.
+            return super().parse_args(ctx, args)
+        ctx.params = {parameter.name: given.get(parameter.name or "") for parameter in self.params}
+        return []
+
+
 def names() -> list[str]:
-    return [name for commands in TOPICS.values() for name in commands]
+    return [*catalog.VERBS, *_OWN]
 
 
 def definition_of(name: str) -> Definition[..., Any]:
     if name in catalog.VERBS:
         return catalog.load(name)
-    function = next(commands[name] for commands in _OWN.values() if name in commands)
-    definition: Definition[..., Any] = resolve_name(f"gitmem.cli.{function}")
+    definition: Definition[..., Any] = resolve_name(f"gitmem.cli.{_OWN[name]}")
     return definition
 
 
@@ -54,7 +63,7 @@ def own_parameters(name: str) -> list[Parameter]:
     return [*definition_of(name).parameters.values(), *((_WATCH, _INTERVAL) if name == "sync" else ())]
 
 
-def add_command(app: typer.Typer, name: str, topic: str | None = None, *, in_group: bool = False) -> None:
+def add_command(app: typer.Typer, name: str, *, in_group: bool = False) -> None:
     definition = definition_of(name)
 
     def run(**given: Any) -> int:
@@ -65,12 +74,8 @@ def add_command(app: typer.Typer, name: str, topic: str | None = None, *, in_gro
     run.__annotations__ = {parameter.name: _cli_type(parameter) for parameter in parameters}
     examples = "\n".join(f"  {line}" for line in definition.examples)
     text = f"{definition.help}\n\n\b\nExample:\n{examples}"
-    app.command(
-        name.partition(" ")[2] if in_group else name,
-        help=_literal(text),
-        short_help=definition.summary,
-        rich_help_panel=topic,
-    )(run)
+    own_name = name.partition(" ")[2] if in_group else name
+    app.command(own_name, cls=_Unconverted, help=_literal(text), short_help=definition.summary)(run)
 
 
 def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> int:
@@ -81,6 +86,12 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
         return _watch(Place(vault, scope), arguments, interval, as_json=bool(as_json))
     if interval is not None:
         raise GitmemError("usage", "--interval is for a sync that keeps running.", "Add --watch.")
+    if name == "edit" and "operation" not in arguments:
+        from gitmem.cli import editor
+
+        if editor.can_open(arguments):
+            return editor.run(Place(vault, scope), arguments, as_json=bool(as_json))
+    folder = None
     for key in arguments:
         if get_origin(definition.parameters[key].types[0]) is dict:
             arguments[key] = parse_pairs(arguments[key])
@@ -94,7 +105,7 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
             assert isinstance(definition, Operation)
             creates = definition.is_write and not arguments.get("dry_run")
             workspace = open_vault(vault, scope=scope, create=creates)
-            workspace.progress = progress
+            workspace.progress, folder = progress, workspace.root
             try:
                 result = definition(workspace, **arguments)
             except GitmemError:
@@ -102,7 +113,7 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
                 raise
             finally:
                 workspace.close()
-    output.print_result(name, result, as_json=bool(as_json))
+    output.print_result(name, result, as_json=bool(as_json), folder=folder)
     return result.exit_code
 
 

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, TextIO
 
 from gitmem.cli.show import PRINTERS
@@ -31,7 +32,8 @@ def is_terminal() -> bool:
     return sys.stdout.isatty()
 
 
-def print_result(name: str, result: Result, *, as_json: bool) -> None:
+def print_result(name: str, result: Result, *, as_json: bool, folder: Path | None = None) -> None:
+    """`folder` is the vault's, whose git config may name a pager."""
     raw = getattr(result, "raw", None)
     if result.elsewhere and not as_json and name != "list":  # Each row of a list has its whole address.
         is_verbatim = raw is not None or getattr(result, "mermaid", None)
@@ -42,7 +44,7 @@ def print_result(name: str, result: Result, *, as_json: bool) -> None:
     elif raw is not None and not is_terminal():
         sys.stdout.buffer.write(raw)
     else:
-        print_lines(PRINTERS[name](result), sys.stdout)
+        _page(_rendered(PRINTERS[name](result), sys.stdout), folder or Path())
     sys.stdout.flush()
     print_warnings(result.warnings)
 
@@ -68,12 +70,29 @@ def print_json(value: dict[str, Any]) -> None:
 
 
 def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
+    stream.write(_rendered(lines, stream))
+
+
+def _page(text: str, folder: Path) -> None:
+    """Text that does not fit on a terminal's screen goes through git's pager."""
+    if is_terminal():
+        columns, rows = os.get_terminal_size(sys.stdout.fileno())
+        lines = re.sub("\x1b\\[[0-9;]*m", "", text).splitlines()
+        if sum(max(len(line) - 1, 0) // (columns or 80) + 1 for line in lines) >= (rows or 24):
+            from gitmem.store.editor_and_pager import run_pager
+
+            sys.stdout.flush()
+            if run_pager(folder, text):
+                return
+    sys.stdout.write(text)
+
+
+def _rendered(lines: Iterable[Line], stream: TextIO) -> str:
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    text = "".join(
+    return "".join(
         "".join(_shown(piece, colour) for piece in ([line] if isinstance(line, str | Styled) else line)) + "\n"
         for line in lines
     )
-    stream.write(text)
 
 
 def _shown(piece: str | Styled, colour: bool) -> str:

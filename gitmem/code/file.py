@@ -44,6 +44,7 @@ class CodeFile:
         self.path = path
         self._data = data
         self._grammar = grammar_for(path)
+        self._excerpts: dict[str, Excerpt | None] = {}
         self.has_grammar = self._grammar is not None
 
     @cached_property
@@ -65,13 +66,9 @@ class CodeFile:
 
     def cite(self, anchor: str) -> Excerpt | None:
         """None if the anchor names nothing in this file, or several things, or if the file is not text."""
-        if self.text is None:
-            return None
-        if not anchor:
-            return self._whole
-        if lines := CodeRef(self.path, anchor).lines:
-            return self.cite_lines(*lines)
-        return self._section(anchor) if suffix_of(self.path) in _MARKDOWN else self._definition(anchor)
+        if anchor not in self._excerpts:
+            self._excerpts[anchor] = None if self.text is None else self._excerpt(anchor)
+        return self._excerpts[anchor]
 
     def cite_lines(self, first: int, last: int) -> Excerpt | None:
         last = min(last, len(self.lines))
@@ -109,6 +106,13 @@ class CodeFile:
             return max(SequenceMatcher(None, anchor.lower()[:100], end.lower()[:100]).ratio() for end in ends)
 
         return sorted(dict.fromkeys(names), key=likeness, reverse=True)
+
+    def _excerpt(self, anchor: str) -> Excerpt | None:
+        if not anchor:
+            return self._whole
+        if lines := CodeRef(self.path, anchor).lines:
+            return self.cite_lines(*lines)
+        return self._section(anchor) if suffix_of(self.path) in _MARKDOWN else self._definition(anchor)
 
     @cached_property
     def _whole(self) -> Excerpt:

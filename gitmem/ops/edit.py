@@ -111,7 +111,7 @@ class Edited(Written):
 def edit(
     draft: Draft,
     note: NoteOrSection,
-    operation: Annotated[EditName, Argument("What to do.")],
+    operation: Annotated[EditName, Argument("What to do. At a terminal, leave it out to open your editor.")],
     content: Content = None,
     *,
     file: ContentFile = None,

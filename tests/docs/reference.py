@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from gitmem.cli.commands import COMMON, TOPICS, definition_of, help_of, metavar_of, own_parameters
+from gitmem.cli.commands import COMMON, definition_of, help_of, metavar_of, own_parameters
+from gitmem.cli.help import TOPICS
 from gitmem.dispatch.parameters import REQUIRED, Argument
 from gitmem.dispatch.write import CommitOptions, WriteOptions
 from gitmem.ops.labels import LabelOptions
