@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,11 +76,24 @@ def unknown_settings(data: bytes | None) -> list[str]:
     return _unknown(_load(data or b""))
 
 
+def changed_settings(old: bytes | None, new: bytes | None) -> list[str]:
+    """The names of those that differ between two versions. One that is not valid TOML has no settings."""
+    before, after = dict[str, Any](), dict[str, Any]()
+    for values, data in ((before, old), (after, new)):
+        with suppress(GitmemError):
+            values.update(_by_name(_load(data or b"")))
+    return [name for name in before | after if before.get(name) != after.get(name)]
+
+
 def _unknown(settings: dict[str, Any]) -> list[str]:
-    names: list[str] = []
+    return [name for name in _by_name(settings) if name not in SETTINGS]
+
+
+def _by_name(settings: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
     for name, value in settings.items():
-        names += [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
-    return [name for name in names if name not in SETTINGS]
+        values |= {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
+    return values
 
 
 def _load(data: bytes) -> dict[str, Any]:

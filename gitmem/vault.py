@@ -32,6 +32,7 @@ from gitmem.ops import (
     proposals,
     read,
     recall,
+    review,
     revise,
     search,
     semantic,
@@ -177,7 +178,7 @@ class Vault:
     chain = _method(chain.chain)
     undo = _method(undo.undo)
 
-    review = _method(proposals.review)
+    review = _method(review.review)
     accept = _method(proposals.accept)
     reject = _method(proposals.reject)
     proposals = _method(proposals.proposals)

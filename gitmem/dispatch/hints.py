@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitmem.proposals import Pending
 
 Count = Callable[[Workspace], int]
 
@@ -48,6 +51,16 @@ def proposals_in(vaults: Iterable[Workspace]) -> list[str]:
     from gitmem.proposals import pending  # It loads the merge, which `log` has no use for.
 
     return list(map(str, pointers(vaults, lambda other: len(pending(other.repo)), "open proposal", "proposals")))
+
+
+def find_proposal(workspace: Workspace, name: str) -> "Pending":
+    from gitmem.proposals import find_pending
+
+    def count(other: Workspace) -> int:
+        return bool(find_pending(other.repo, name))
+
+    with pointing(lambda: pointers(workspace.others, count, "such proposal", "review", name)):
+        return find_pending(workspace.repo, name)
 
 
 @contextmanager

@@ -80,10 +80,14 @@ class CommitIndex:
             Loader(self._repo, db, self._progress).add(nodes, ranks or ranks_of(nodes, {}))
         return part
 
+    def is_loaded(self) -> bool:
+        """Whether history has been read once, so that catching up is quick."""
+        self.cache.reopen_if_replaced()
+        return bool(self.cache.rows("SELECT 1 FROM state WHERE tip IS NOT NULL"))
+
     def newest_part(self, tip: str | None) -> "CommitIndex | None":
         """An excerpt with the latest commits, while a long history has not been read yet; otherwise None."""
-        self.cache.reopen_if_replaced()
-        if tip is None or self.cache.rows("SELECT 1 FROM state WHERE tip IS NOT NULL"):
+        if tip is None or self.is_loaded():
             return None
         nodes = newest(self._repo, tip, _NEWEST_PART)
         if all(len(node.parents) == 1 for node in nodes):
@@ -105,8 +109,10 @@ class CommitIndex:
     def changes(self, commit: str) -> list[Revision]:
         return self.revisions("WHERE sha = ? ORDER BY path, leaves DESC", commit)
 
-    def changes_in(self, commits: Collection[str]) -> list[Revision]:
-        """Oldest first."""
+    def changes_in(self, commits: Collection[str] | None) -> list[Revision]:
+        """The changes of these commits, or of all, oldest first."""
+        if commits is None:
+            return self.revisions("ORDER BY rank, sha")
         clauses = "WHERE sha IN (SELECT value FROM json_each(?)) ORDER BY rank, sha"
         return self.revisions(clauses, json.dumps([*commits]))
 

@@ -50,7 +50,7 @@ TOPICS: dict[str, dict[str, str]] = {
     },
     "Proposals": {
         "proposals": "proposals:proposals",
-        "review": "proposals:review",
+        "review": "review:review",
         "accept": "proposals:accept",
         "reject": "proposals:reject",
     },

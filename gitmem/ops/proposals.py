@@ -1,22 +1,22 @@
-"""`proposals`, `review`, `accept` and `reject`: a person's say over what was proposed."""
+"""`proposals`, `accept` and `reject`: a person's say over what was proposed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Concatenate, ParamSpec, Unpack
 
 from gitmem.commit.hand_edits import commit_trailers
-from gitmem.dispatch.hints import pointers, pointing, proposals_in
+from gitmem.dispatch.hints import find_proposal, proposals_in
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
-from gitmem.dispatch.results import NOT_IN_JSON, Result, Written
+from gitmem.dispatch.results import Result, Written
 from gitmem.dispatch.write import CommitOptions, Write, request_for
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.commits import CommitFilter
-from gitmem.ops.result_parts import FileDiff, describe_changes
+from gitmem.ops.result_parts import Proposal, describe_proposal
 from gitmem.policy.rules import secret_in_text
-from gitmem.proposals import Pending, draft_acceptance, find_pending, pending
+from gitmem.proposals import Pending, draft_acceptance, pending
 from gitmem.store import trailers
 from gitmem.store.agent_names import is_same_agent
 from gitmem.store.commits import read_commit
@@ -34,44 +34,9 @@ Reviewed = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class ProposedWrite:
-    commit: str
-    author: str
-    agent: str | None
-    time: str
-    subject: str
-    message: str
-    """The reason that its writer gave."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Proposal:
-    name: str
-    commit: str
-    authors: list[str]
-    agents: list[str]
-    time: str
-    """Of its latest write."""
-    writes: list[ProposedWrite]
-    """Oldest first."""
-    paths: list[str]
-    conflicts: list[str]
-    """The paths that have since changed in a way that it does not merge with."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Proposals(Result):
     proposals: list[Proposal]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Review(Result, Proposal):
-    files: list[FileDiff]
-    diff: str
-    """What accepting would change. In a conflict, it shows the proposal's text."""
-    accepting: str = field(metadata=NOT_IN_JSON)
-    """The command that accepts it as it is now."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,22 +53,8 @@ def proposals(workspace: Workspace) -> Proposals:
     Example:
         gitmem proposals
     """
-    own = list(map(_summary, pending(workspace.repo)))
+    own = list(map(describe_proposal, pending(workspace.repo)))
     return Proposals(proposals=own, warnings=proposals_in(workspace.others))
-
-
-@operation
-def review(workspace: Workspace, name: Name) -> Review:
-    """Show who proposed what, and what accepting it would change.
-
-    Example:
-        gitmem review tidy-rules
-    """
-    found = _find(workspace, name)
-    files, diff = describe_changes(found.changes())
-    place = () if workspace.scope in ("vault", "project") else ("-C", workspace.scope)
-    accepting = command(*place, "accept", found.name, "--expect", found.tip[:12])
-    return Review(**vars(_summary(found)), files=files, diff=diff, accepting=accepting)
 
 
 class _Accepting(Write[P, Closed]):
@@ -147,7 +98,7 @@ def accept(draft: Draft, name: Name, *, expect: Reviewed = None, **options: Unpa
     if draft.actor.agent:
         hint = "Ask a person to run: " + command("review", name)
         raise GitmemError("protected", "Agents cannot accept a proposal.", hint)
-    found = _as_reviewed(_find(draft.workspace, name), expect)
+    found = _as_reviewed(find_proposal(draft.workspace, name), expect)
     paths = draft_acceptance(draft, found)
     return Closed(name=found.name, tip=found.tip, path=paths[0] if len(paths) == 1 else None)
 
@@ -165,7 +116,7 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
         if not request.actor.overrides_rules:
             raise finding.error()
     with workspace.locked():
-        found = _as_reviewed(_find(workspace, name), expect)
+        found = _as_reviewed(find_proposal(workspace, name), expect)
         if agent and not all(is_same_agent(write.agent, agent) for write in found.writes):
             hint = "Ask a person to run: " + command("reject", name)
             raise GitmemError("protected", "An agent can withdraw only a proposal that is all its own.", hint)
@@ -180,14 +131,6 @@ def reject(workspace: Workspace, name: Name, *, expect: Reviewed = None, **optio
     return replace(result, commit=commit)
 
 
-def _find(workspace: Workspace, name: str) -> Pending:
-    def count(other: Workspace) -> int:
-        return bool(find_pending(other.repo, name))
-
-    with pointing(lambda: pointers(workspace.others, count, "such proposal", "review", name)):
-        return find_pending(workspace.repo, name)
-
-
 def _as_reviewed(found: Pending, expect: str | None) -> Pending:
     if expect is None or found.tip in found.repo.replayed.copies(expect):
         return found
@@ -195,22 +138,3 @@ def _as_reviewed(found: Pending, expect: str | None) -> Pending:
         message = f"The proposal {found.name} is at {found.tip[:12]}, not at {expect}."
         raise GitmemError("stale", message, command("review", found.name), commit=found.tip)
     return found
-
-
-def _summary(found: Pending) -> Proposal:
-    writes = [
-        ProposedWrite(
-            each.id, each.author.name, each.agent, each.time.isoformat(), each.message.subject, each.message.body
-        )
-        for each in found.writes
-    ]
-    return Proposal(
-        name=found.name,
-        commit=found.tip,
-        authors=list(dict.fromkeys(each.author for each in writes)),
-        agents=list(dict.fromkeys(each.agent for each in writes if each.agent)),
-        time=writes[-1].time if writes else "",
-        writes=writes,
-        paths=[each.path for each in found.differences],
-        conflicts=found.conflicts,
-    )

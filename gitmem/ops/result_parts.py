@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
 from gitmem.history.patch import patch
@@ -15,6 +16,9 @@ from gitmem.treemerge.conflicts import Record
 from gitmem.treemerge.versions import Kind, Version
 from gitmem.values import Change, is_note
 from gitmem.workspace.view import View
+
+if TYPE_CHECKING:
+    from gitmem.proposals import Pending
 
 CUT_HISTORY = "The history is cut short, since this is a shallow clone. For all of it: git fetch --unshallow"
 
@@ -136,4 +140,49 @@ def credit_of(view: View, commit_id: str | None) -> Credit:
         session=commit.message.value(trailers.SESSION),
         time=commit.time.isoformat(),
         message=commit.message.body or commit.message.subject,
+    )
+
+
+@dataclass(frozen=True)
+class ProposedWrite:
+    commit: str
+    author: str
+    agent: str | None
+    time: str
+    subject: str
+    message: str
+    """The reason that its writer gave."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    name: str
+    commit: str
+    authors: list[str]
+    agents: list[str]
+    time: str
+    """Of its latest write."""
+    writes: list[ProposedWrite]
+    """Oldest first."""
+    paths: list[str]
+    conflicts: list[str]
+    """The paths that have since changed in a way that it does not merge with."""
+
+
+def describe_proposal(found: "Pending") -> Proposal:
+    writes = [
+        ProposedWrite(
+            each.id, each.author.name, each.agent, each.time.isoformat(), each.message.subject, each.message.body
+        )
+        for each in found.writes
+    ]
+    return Proposal(
+        name=found.name,
+        commit=found.tip,
+        authors=list(dict.fromkeys(each.author for each in writes)),
+        agents=list(dict.fromkeys(each.agent for each in writes if each.agent)),
+        time=writes[-1].time if writes else "",
+        writes=writes,
+        paths=[each.path for each in found.differences],
+        conflicts=found.conflicts,
     )

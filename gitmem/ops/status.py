@@ -7,6 +7,7 @@ from gitmem.dispatch.hints import proposals_in
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.results import Result
 from gitmem.proposals import pending
+from gitmem.review.commits import unseen
 from gitmem.store.ancestry import commits_between
 from gitmem.sync.upstream import configured
 from gitmem.values import is_note
@@ -40,6 +41,8 @@ class Status(Result):
     """Both count commits, as of the last sync or fetch."""
     conflicts: list[str]
     proposals: list[str]
+    unseen: int
+    """The notes that agents and teammates have changed since the last `review --done`."""
 
 
 @operation
@@ -76,5 +79,6 @@ def status(workspace: Workspace) -> Status:
         behind=len(commits_between(repo, [theirs], [head])),
         conflicts=list(dict.fromkeys(path for path, _ in view.conflicts())),
         proposals=[found.name for found in pending(repo)],
+        unseen=len(unseen(view).notes),
         warnings=proposals_in(workspace.companions),
     )

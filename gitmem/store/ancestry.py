@@ -44,6 +44,11 @@ def merge_bases(repo: Repository, one: str, others: Sequence[str]) -> list[str]:
     return sorted(base for base in shared if not any(repo.contains(other, base) for other in shared - {base}))
 
 
+def fork_point(repo: Repository, start: str, end: str) -> str:
+    """Where two commits parted. A shallow clone may not reach that far back, and then `start` stands for it."""
+    return repo.merge_base(start, end) or start
+
+
 def present_id(repo: Repository, commit: str, tip: str | None = None) -> str:
     """The id that a commit has in the history of `tip` (by default HEAD): its own, or that of a sync's copy of it."""
     copies, tip = repo.replayed.copies(commit), tip or repo.tip()

@@ -108,6 +108,8 @@ def status(result: Status) -> Iterator[Line]:
         yield styled(f"In conflict, for `gitmem conflicts`: {', '.join(result.conflicts)}", "red")
     if result.proposals:
         yield f"Proposals, for `gitmem review`: {', '.join(result.proposals)}"
+    if result.unseen:
+        yield f"Changed by agents and teammates, for `gitmem review`: {counted(result.unseen, 'note')}"
     if result.in_progress:
         yield styled(f"A git {result.in_progress} is in progress; gitmem cannot write until it ends.", "red")
     if result.uncommitted:

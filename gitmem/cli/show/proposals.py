@@ -1,14 +1,19 @@
-"""Shows proposals, and what accepting one would change."""
+"""Printers for proposals and for review."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
+from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, local_time, short, styled, table
 
 if TYPE_CHECKING:
-    from gitmem.ops.proposals import Closed, Proposals, Review
+    from gitmem.ops.proposals import Closed, Proposals
+    from gitmem.ops.review import ProposalReview, Review
+    from gitmem.review.changes import ChangedNote
+
+_COLOURS = {"added": "green", "edited": "yellow", "moved": "cyan", "superseded": "magenta", "deleted": "red"}
+_MOST_ITEMS = 8
 
 
 def proposals(result: Proposals) -> Iterator[Line]:
@@ -27,6 +32,56 @@ def proposals(result: Proposals) -> Iterator[Line]:
 
 
 def review(result: Review) -> Iterator[Line]:
+    from gitmem.ops.review import ProposalReview
+
+    if result.markdown is not None:
+        yield result.markdown.removesuffix("\n")
+    elif result.seen is not None:
+        yield f"Marked {counted(result.seen, 'note')} as seen."
+    elif isinstance(result, ProposalReview):
+        yield from _proposal(result)
+    else:
+        yield from _changes(result)
+
+
+def _changes(result: Review) -> Iterator[Line]:
+    from gitmem.review.comment import summary
+
+    if result.settings:
+        yield styled(f"The vault's settings changed: {', '.join(result.settings)}", "bold", "red")
+    for note in result.notes:
+        rules = [styled(f"  [{rule}]", "bold", "red") for rule in note.rules]
+        yield styled(f"{note.change:12}", _COLOURS[note.change]), styled(note.path, "bold"), *rules, *_writers(note)
+        yield from (f"{'':12}{name}: {_some(items)}" for name, items in _details(note) if items)
+    if result.other_files:
+        yield f"Other files: {_some(result.other_files)}"
+    for each in result.stale:
+        yield styled("stale", "yellow"), " " * 7, styled(each.path, "bold"), f" cites {each.source}, which changed"
+    yield from diff_lines(result.diff or "")
+    is_news = result.base is None and not result.notes
+    yield "No note has changed since your last review." if is_news else f"Notes: {summary(result.notes)}."
+    if result.following:
+        yield dim(f"When you have seen them: {result.following}")
+
+
+def _writers(note: ChangedNote) -> Iterator[Piece]:
+    yield from (styled(f"  {name}", "blue") for name in note.authors if name not in note.agents)
+    yield from (styled(f"  {name} (agent)", "magenta") for name in note.agents)
+
+
+def _details(note: ChangedNote) -> Iterator[tuple[str, list[str]]]:
+    yield "from", [note.moved_from] if note.moved_from else []
+    yield "superseded by", [note.superseded_by] if note.superseded_by else []
+    yield "sections", note.sections
+    yield "labels", [] if note.change in ("added", "deleted") else note.labels
+
+
+def _some(items: list[str]) -> str:
+    rest = len(items) - _MOST_ITEMS
+    return ", ".join(items[:_MOST_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _proposal(result: ProposalReview) -> Iterator[Line]:
     for write in result.writes:
         yield short(write.commit), dim(f" {local_time(write.time)} "), f"{write.author}: {write.subject}"
         yield from (dim(f"{'':11}{reason}") for reason in write.message.split("\n") if reason)
