@@ -6,7 +6,7 @@ import sys
 
 from gitmem.client import wire
 from gitmem.client.address import identity, socket_folder, socket_name
-from gitmem.client.confinement import is_alike, open_proof, peer_of
+from gitmem.client.confinement import is_alike, open_proof
 
 _READY_SECONDS = 1.0
 # These names mean another file in another process.
@@ -36,7 +36,7 @@ def call_resident(arguments: list[str]) -> int | None:
         return None
     try:
         interrupts = _send_call(connection, arguments)
-    except OSError:
+    except (OSError, ValueError):
         connection.close()
         return None
     return _wait(connection, interrupts, arguments)
@@ -44,16 +44,16 @@ def call_resident(arguments: list[str]) -> int | None:
 
 def _send_call(connection: _socket.socket, arguments: list[str]) -> int:
     """Returns the pipe that carries Ctrl-C."""
-    resident = peer_of(connection)
-    _, its_identity, proofs = wire.receive(connection)
-    if its_identity != identity() or len(proofs) != 1 or not is_alike(resident, proofs[0], os.getpid()):
+    wire.send(connection, wire.HELLO, connection.fileno())
+    _, (its_identity, *its_end), proofs = wire.receive(connection)
+    if its_identity != identity() or len(proofs) != 1 or not is_alike(connection, proofs[0]):
         raise PermissionError("The resident process is not like this one.")
     connection.settimeout(None)
     os.umask(umask := os.umask(0))
     # The kernel interrupts the call when the first pipe is written to, and kills it when this process's end of the
     # second closes. So the call ends as this process would have, even by `kill -9`.
     (interrupted, interrupts), (killed, _) = os.pipe(), os.pipe()
-    files = (open_proof(resident), os.open(".", os.O_PATH), interrupted, killed)
+    files = (open_proof(*its_end), os.open(".", os.O_PATH), interrupted, killed)
     call = (arguments, dict(os.environ), umask, _has_terminal())
     wire.send(connection, wire.CALL, call, (*files, 0, 1, 2))
     wire.close_all((*files, *proofs))

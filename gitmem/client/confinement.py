@@ -1,7 +1,8 @@
 """Tells whether another process is confined as this one is, so that neither is the other's way out of a sandbox.
 
 Linux shows most kinds of confinement under /proc. It does not show Landlock rules, but a process under such rules
-cannot open the memory map of one outside them. So each side opens the other's, and sends it as its proof.
+cannot reach the open files of one outside them. So each side opens the other's end of their connection through
+/proc, and sends that as its proof.
 """
 
 import _socket
@@ -38,14 +39,14 @@ def peer_of(connection: _socket.socket) -> int:
     return int.from_bytes(connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)[:4], sys.byteorder)
 
 
-def open_proof(peer: int) -> int:
-    return os.open(f"/proc/{peer}/auxv", os.O_RDONLY)
+def open_proof(process: int, its_connection: int) -> int:
+    return os.open(f"/proc/{process:d}/fd/{its_connection:d}", os.O_PATH)
 
 
-def is_alike(peer: int, proof: int, known_as: int) -> bool:
-    """Whether the peer is confined as this process is. `known_as` is the process id that the peer sees for it."""
-    is_proved = os.path.samestat(os.fstat(proof), os.stat(f"/proc/{known_as}/auxv")) and os.pread(proof, 1, 0)
-    return bool(is_proved) and confinement(peer) == confinement(os.getpid())
+def is_alike(connection: _socket.socket, proof: int) -> bool:
+    """Whether the process at the other end, which sent this proof, is confined as this one is."""
+    is_proved = os.path.samestat(os.fstat(proof), os.fstat(connection.fileno()))
+    return is_proved and confinement(peer_of(connection)) == confinement(os.getpid())
 
 
 def _status(process: int, names: tuple[bytes, ...]) -> list[bytes]:

@@ -28,6 +28,8 @@ def start(vaults: Iterable[str]) -> None:
 
 def running() -> dict[str, int]:
     """The process id of each resident process, by its socket's name."""
+    if sys.platform != "linux":
+        return {}
     found = {}
     with suppress(OSError):
         for name in os.listdir(socket_folder()):

@@ -1,6 +1,7 @@
 """The messages between a command and the resident process. One call goes like this:
 
-    resident: READY, with its identity and its proof of confinement
+    command:  HELLO, with the file descriptor of its end of the connection
+    resident: READY, with its identity, its process and file descriptor, and its proof of confinement
     command:  CALL, with its arguments, environment and umask, and its proof, folder, streams and signal pipes
     resident: STARTED; from here on the command must not run the call itself
     resident: RUN, with work that needs the caller's own process     } any number of times
@@ -19,7 +20,7 @@ TYPE_CHECKING = False  # Importing `typing` would take a tenth of a command's ti
 if TYPE_CHECKING:
     from typing import Any
 
-READY, CALL, STARTED, RUN, RAN, EXIT = range(6)
+HELLO, READY, CALL, STARTED, RUN, RAN, EXIT = range(7)
 _INT = 4
 _MOST_FILES = 8
 

@@ -110,13 +110,12 @@ class Server:
 
     def _fork(self, connection: socket.socket) -> socket.socket:
         ours, theirs = socket.socketpair()
-        server = os.getpid()
         with theirs:
             if os.fork() == 0:
                 try:
                     for inherited in (ours, connection, self._listener, *self._channels):
                         inherited.close()
-                    work(theirs, server)
+                    work(theirs)
                 finally:
                     os._exit(0)
         self._channels.append(ours)

@@ -23,7 +23,7 @@ _CALL_SECONDS = 5.0
 _INTERRUPTED = 130
 
 
-def work(channel: socket.socket, server: int) -> None:
+def work(channel: socket.socket) -> None:
     """Take calls from the server, until it hangs up or a call leaves this process unfit for another."""
     os.setpgid(0, 0)  # Ctrl-C reaches the programs that a command starts, as it would at a terminal.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -34,7 +34,7 @@ def work(channel: socket.socket, server: int) -> None:
     while is_fit:
         _, _, (file,) = wire.receive(channel)
         with socket.socket(fileno=file) as connection:
-            code = _answer(connection, server)
+            code = _answer(connection)
             vaults.take_all_back()
             # A thread that is left over could read or write the next caller's streams.
             is_fit = code != _INTERRUPTED and threading.active_count() == 1
@@ -46,19 +46,19 @@ def work(channel: socket.socket, server: int) -> None:
                     wire.send(connection, wire.EXIT, code)
 
 
-def _answer(connection: socket.socket, server: int) -> int | None:
+def _answer(connection: socket.socket) -> int | None:
     """The exit code of the connection's call, or None if it was declined."""
     files: list[int] = []
     try:
         try:
             peer = peer_of(connection)
-            files.append(open_proof(peer))
             connection.settimeout(_CALL_SECONDS)
-            wire.send(connection, wire.READY, identity(), tuple(files))
+            files.append(open_proof(peer, wire.receive(connection)[1]))
+            wire.send(connection, wire.READY, (identity(), os.getpid(), connection.fileno()), tuple(files))
             _, (arguments, environment, umask, has_terminal), given = wire.receive(connection)
             files += given
             proof, folder, interrupted, killed, *streams = given
-            if not is_alike(peer, proof, server) or needs_own_process(arguments):
+            if not is_alike(connection, proof) or needs_own_process(arguments):
                 return None
             connection.settimeout(None)
         except (OSError, ValueError):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
+from gitmem.client import control
+from gitmem.client.address import why_not_used
 from gitmem.discovery.locate import is_pinned
 from gitmem.discovery.project import uncloned
 from gitmem.discovery.roots import current_folder
@@ -36,7 +38,10 @@ class Diagnosis(Result):
 
 @standalone
 def doctor(
-    place: Place, *, timeout: Annotated[float, Option("How long to wait for the remote.", metavar="SECONDS")] = 5.0
+    place: Place,
+    *,
+    timeout: Annotated[float, Option("How long to wait for the remote.", metavar="SECONDS")] = 5.0,
+    stop_resident: Annotated[bool, Option("Stop the background process that makes commands quick.")] = False,
 ) -> Diagnosis:
     """Examine git, your identity, the hooks, the merge driver, the remote and the cache, and say how to mend each.
 
@@ -44,10 +49,25 @@ def doctor(
         gitmem doctor
     """
     Deadline.of(timeout)
+    resident = _stop_resident() if stop_resident else _resident()
     found = [_examined("git", checks.git_program)]
     if found[0].status != "error":
         found += _around(place, timeout)
-    return Diagnosis(ok=all(check.status != "error" for check in found), checks=found)
+    return Diagnosis(ok=all(check.status != "error" for check in found), checks=[*found, resident])
+
+
+def _resident() -> Health:
+    processes = ", ".join(map(str, sorted(control.running().values())))
+    if reason := why_not_used():
+        message = f"Not used: {reason}." + (f" Others use process {processes}." if processes else "")
+    else:
+        message = f"Running as process {processes}." if processes else "Not running; the next command starts it."
+    return Health("ok", message, "To stop it: " + command("doctor", "--stop-resident") if processes else "", "resident")
+
+
+def _stop_resident() -> Health:
+    message = "Stopped." if control.stop_all() else "It was not running."
+    return Health("ok", message, "Set GITMEM_RESIDENT=0 to keep it from starting.", "resident")
 
 
 def _around(place: Place, timeout: float) -> Iterator[Health]:

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -76,3 +78,15 @@ class Resident:
         inside = (found for found in psutil.net_connections("unix") if found.laddr.startswith(f"{self.folder}/"))
         servers = [psutil.Process(process) for process in {found.pid for found in inside} - {None, os.getpid()}]
         return [*servers, *(worker for server in servers for worker in server.children())]
+
+
+def was_served(vault, *arguments, env=None, **options):
+    """Run a command that must succeed, and say whether a resident process ran it. Only then is pygit2 not imported."""
+    command = [sys.executable, "-X", "importtime", "-m", "gitmem", *(arguments or ["status"])]
+    environment = {**os.environ, **(env or {})}
+    done = subprocess.run(command, cwd=vault.root, env=environment, capture_output=True, input=b"", **options)
+    timings, said = [], []
+    for line in done.stderr.splitlines():
+        (timings if line.startswith(b"import time:") else said).append(line)
+    assert (done.returncode, said) == (0, [])
+    return not any(line.endswith(b" pygit2") for line in timings)

@@ -16,7 +16,7 @@ def faults(vault, **options):
 
 def test_a_new_vault_is_healthy(vault):
     checks = gitmem_json(vault, "doctor")["checks"]
-    names = "git vault identity signing hooks driver attributes remote cache locks"
+    names = "git vault identity signing hooks driver attributes remote cache locks resident"
     assert [(check["name"], check["status"]) for check in checks] == [(name, "ok") for name in names.split()]
 
 
