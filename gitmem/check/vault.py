@@ -7,7 +7,7 @@ from gitmem.check.files import name_problems, text_problems
 from gitmem.check.stale import stale_findings
 from gitmem.check.sync_copies import copies_in_git_folder, copies_of_files
 from gitmem.check.violations import Violations
-from gitmem.code.sources import Sources
+from gitmem.code.cited import CitedCode
 from gitmem.config import SETTINGS, unknown_settings
 from gitmem.errors import GitmemError
 from gitmem.hints import command
@@ -57,7 +57,7 @@ class VaultCheck:
             yield Finding("unknown_setting", CONFIG_FILE, f"`{name}` has no effect.", hint, "warning")
         yield from self._violations.hand_edits()
         yield from self._violations.agents_commits()
-        yield from (found for found in stale_findings(Sources(view)) if self._is_checked(found.path))
+        yield from (found for found in stale_findings(CitedCode(view)) if self._is_checked(found.path))
         yield from (found for found in self._link_problems() if self._is_checked(found.path))
 
     def _is_checked(self, path: str) -> bool:

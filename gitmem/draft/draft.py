@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from gitmem import paths
-from gitmem.code.sources import Sources
+from gitmem.code.cited import CitedCode
 from gitmem.config import Config
 from gitmem.draft.names import DraftNames
 from gitmem.draft.request import Request
@@ -68,8 +68,8 @@ class Draft(View):
         return DraftClaims(replay(self.history.events()), self.committed, self.files)
 
     @cached_property
-    def sources(self) -> Sources:
-        return Sources(self)
+    def code(self) -> CitedCode:
+        return CitedCode(self)
 
     @property
     def new_claims(self) -> list[tuple[str, str | None, str]]:

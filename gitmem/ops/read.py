@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from gitmem.code.sources import Sources
+from gitmem.code.cited import CitedCode
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
@@ -121,7 +121,7 @@ def read(
         superseded_by=successor,
         supersedes=view.claims.predecessors(path),
         conflicted=path in view.conflicted,
-        stale=Sources(view).stale_among({path: citations(doc)}).get(path, []),
+        stale=CitedCode(view).stale_among({path: citations(doc)}).get(path, []),
         warnings=[*doc.warnings, *([f"{old_address} has moved to {path}."] if old_address else [])],
         **({"content": doc.text, "raw": found.data} if raw else _part(doc, section, outline, lines)),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
-from gitmem.code.sources import Cited, Sources
+from gitmem.code.cited import Cited, CitedCode
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result, Written
@@ -60,17 +60,17 @@ def stale(workspace: Workspace, note: Annotated[str | None, Argument("Only this 
         gitmem stale
     """
     view = View.now(workspace)
-    sources = Sources(view, recheck_missing=True)
+    code = CitedCode(view, recheck_missing=True)
     if note is not None:
         path, _ = lookup.find(view, note)
         cited: Cited = {path: citations(view.load(path).doc)}
     else:
-        cited = sources.of_live_notes()
-    found = sources.stale_among(cited)
+        cited = code.of_live_notes()
+    found = code.stale_among(cited)
     due = [(path, each) for path in found for each in cited[path] if each.source in found[path]]
     by_file = sorted(due, key=lambda pair: pair[1].path)  # so that each file is parsed once
-    results = sorted((row for pair in by_file for row in _described(sources, *pair)), key=lambda row: row.path)
-    return Stale(results=results, warnings=[] if sources.repo else [_NO_PROJECT])
+    results = sorted((row for pair in by_file for row in _described(code, *pair)), key=lambda row: row.path)
+    return Stale(results=results, warnings=[] if code.repo else [_NO_PROJECT])
 
 
 @writes
@@ -83,7 +83,7 @@ def verify(draft: Draft, note: NoteName, *, expect: Expect = None, **options: Un
     old = draft.target(note)
     require_editable(draft, old.path)
     require_expected(draft, old, expect)
-    if not draft.sources.repo:
+    if not draft.code.repo:
         hint = "In the code's repository, start a vault for it: " + command("init", "--project")
         raise GitmemError("usage", _NO_PROJECT, hint)
     if old.doc.problem:
@@ -97,12 +97,12 @@ def verify(draft: Draft, note: NoteName, *, expect: Expect = None, **options: Un
     return Verified(path=old.path, sources=[source for source, pins in pins_of(doc).items() if pins[-1].ref])
 
 
-def _described(sources: Sources, path: str, citation: Citation) -> Iterator[StaleSource]:
+def _described(code: CitedCode, path: str, citation: Citation) -> Iterator[StaleSource]:
     from gitmem.code.compare import diff_since
 
-    if (compared := sources.compare(path, citation)) and compared[1].state != "holds":
+    if (compared := code.compare(path, citation)) and compared[1].state != "holds":
         pin, found = compared
-        diff = diff_since(sources.code, pin, found)
+        diff = diff_since(code.tree, pin, found)
         now = found.ref and str(found.ref)
         yield StaleSource(
             path=path, uri=uri(path), source=citation.source, state=found.state, now=now, diff=diff and redacted(diff)

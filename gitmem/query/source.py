@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gitmem.code.sources import Sources
+from gitmem.code.cited import CitedCode
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
 from gitmem.index.notes import NoteIndex
@@ -67,8 +67,8 @@ class Source:
         return Standing(self.index, view.stated_claims, lambda name: view.history.moved_to(with_suffix(name)))
 
     @cached_property
-    def code(self) -> Sources:
-        return Sources(self.view)
+    def code(self) -> CitedCode:
+        return CitedCode(self.view)
 
     def address(self, path: str) -> str:
         """What `read` takes for a note of this vault."""

@@ -89,7 +89,7 @@ def time_recall(code):
             return vault.recall(queries[number % len(queries)])
 
         def unchecked(number):
-            with patch("gitmem.code.sources.code_root", lambda workspace: None):
+            with patch("gitmem.code.cited.code_root", lambda workspace: None):
                 checked(number)
 
         table("Time", "What", "gitmem", "Baseline", "Its time", "Ratio")

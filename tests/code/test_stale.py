@@ -291,7 +291,7 @@ def test_recall_for_a_file_gives_what_cites_it_then_what_covers_it_then_what_nam
     notes = {
         "cites": ("Text.", [CONNECT]),
         "folder": ("Text.", ["src/"]),
-        "glob": ("Text.", ["**/*.py"]),
+        "glob": ("Text.", ["**/*.{py,pyi}"]),
         "path": ("See `src/db.py`.", []),
         "name": ("It is in db.py.", []),
         "other-folder": ("See web/db.py and mydb.py.", ["web/**"]),

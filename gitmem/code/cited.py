@@ -4,8 +4,10 @@ A warm answer comes from the cache of verdicts, so the modules that parse and co
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice, product
 from pathlib import Path
 from posixpath import basename
 from typing import TYPE_CHECKING
@@ -28,6 +30,7 @@ Cited = Mapping[str, Sequence[Citation]]
 """Citations by the path of the note that has them."""
 
 _STALE = ("changed", "missing")
+_MOST_GLOBS = 64
 
 
 def code_root(workspace: Workspace) -> Path | None:
@@ -42,8 +45,11 @@ def code_root(workspace: Workspace) -> Path | None:
     return next((work_tree_like(home, workspace.start) for home in homes), None)
 
 
-class Sources:
-    """Answers for one operation. In a vault that is no project's, nothing is stale and no note covers a file."""
+class CitedCode:
+    """The code that a vault's notes cite, for one operation.
+
+    In a vault that is no project's, nothing is stale and no note covers a file.
+    """
 
     def __init__(self, view: View, commit: str | None = None, *, recheck_missing: bool = False) -> None:
         """The notes of `view`, against the code on disk or else in `commit`.
@@ -59,7 +65,7 @@ class Sources:
         self._stamp = lru_cache(None)(stamp_of)
 
     @cached_property
-    def code(self) -> "CodeTree":
+    def tree(self) -> "CodeTree":
         from gitmem.code.tree import CodeTree
 
         assert self.repo
@@ -120,13 +126,13 @@ class Sources:
             return list(filter(None, map(Pin.parse, citation.pins)))
         from gitmem.code.unpinned import implied_pin
 
-        return list(filter(None, [implied_pin(self.view, self.code.repo, note, citation.source)]))
+        return list(filter(None, [implied_pin(self.view, self.tree.repo, note, citation.source)]))
 
     def compare(self, note: str, citation: Citation) -> "tuple[Pin, Comparison] | None":
         """With no cache. None for a source that is plain text."""
         from gitmem.code.compare import best_of
 
-        return best_of(self.code, pins) if (pins := self.pins(note, citation)) else None
+        return best_of(self.tree, pins) if (pins := self.pins(note, citation)) else None
 
     def _verdicts(self, cited: Cited) -> dict[tuple[str, Citation], Verdict]:
         if not self.repo:
@@ -176,6 +182,12 @@ class Sources:
 
 def _covers(cited: str, file: str) -> bool:
     """A glob with no folder, such as `*.sql`, applies in every folder, as in `.gitignore`."""
-    if any(sign in cited for sign in "*?["):
-        return cited == file or file.startswith(f"{cited}/") or globs.matches(cited, file)
-    return f"{file}/".startswith(f"{cited}/")
+    if f"{file}/".startswith(f"{cited}/"):
+        return True
+    return any(sign in cited for sign in "*?[{") and any(globs.matches(glob, file) for glob in _expanded(cited))
+
+
+def _expanded(glob: str) -> Iterator[str]:
+    """`*.{ts,tsx}` is two globs, as in the rule files of editors."""
+    choices = (part.split(",") if number % 2 else [part] for number, part in enumerate(re.split(r"{([^{}]*)}", glob)))
+    return map("".join, islice(product(*choices), _MOST_GLOBS))
