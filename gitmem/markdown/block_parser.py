@@ -1,13 +1,13 @@
 """markdown-it's block parser, with the rules that gitmem adds to it."""
 
 import re
-from bisect import bisect_left
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block, paragraph
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
+from gitmem.markdown.simple_blocks import simple_blocks
 from gitmem.markdown.verbatim import verbatim_block
 from gitmem.values import MAX_NESTING
 
@@ -16,25 +16,22 @@ _MAX_LAZY_LINES = 32
 _INTERRUPTED = ["paragraph", "reference", "blockquote", "list"]
 _OUTLINE_ITEM = re.compile(r"\t+-[ \n]")
 _BULLET = re.compile(r"[-*+] +\w")
-# Lines of text, items and table rows, up to a line where a top-level block or item is sure to start.
-_PLAIN_LINES = re.compile(
-    r"(?:(?:[ \t]*+(?:(?:[-*+]|[0-9]++[.)]) ++)?+(?:[^\W\d_]|\[\[|\[[ x]\] |\*\*\w)|\|).*+\n++){1,1000}"
-    r"(?:\Z|(?<=\n\n)(?=\S)|(?=#{1,6} |[-*+] +\w))"
-)
 
 
 def block_tokens(text: str, skim: bool = False) -> list[Token]:
-    """The block tokens of a text with LF line endings. With `skim`, a run of plain blocks is one `skipped` token."""
+    """The block tokens of a text with LF line endings. With `skim`, a run of simple blocks is one token."""
     return _PARSER.block.parse(text, _PARSER, {"skim": skim}, []) or []
 
 
-def _skip_plain_lines(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Passes over lines that can hold no heading, fence, HTML, comment or definition."""
-    if state.level or not state.env["skim"] or not (run := _PLAIN_LINES.match(state.src, state.bMarks[line])):
+def _simple_blocks(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Reads a run of simple blocks as one token, which has them as `meta["blocks"]`."""
+    if state.level or not state.env["skim"]:
         return False
-    state.line = bisect_left(state.bMarks, run.end(), line)
-    state.push("skipped", "", 0).map = [line, state.line]
-    return True
+    found, _, after = simple_blocks(state.src, state.bMarks[line], line)
+    if found:
+        state.line = after
+        state.push("simple_blocks", "", 0).meta["blocks"] = found
+    return bool(found)
 
 
 def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -81,6 +78,6 @@ def new_parser() -> MarkdownIt:
 
 _PARSER = new_parser()
 _PARSER.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
-_PARSER.block.ruler.before("too_deep", "skip_plain_lines", _skip_plain_lines)
+_PARSER.block.ruler.before("too_deep", "simple_blocks", _simple_blocks)
 _PARSER.block.ruler.before("too_deep", "one_line_paragraph", _one_line_paragraph)
 _PARSER.block.ruler.getRules("")  # the first call fills a cache, which two threads must not do at once

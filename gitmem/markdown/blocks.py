@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, starmap
 from typing import Literal
 
 from gitmem.markdown.lines import split_lines, with_newline
+from gitmem.markdown.simple_blocks import simple_blocks
 
 Kind = Literal[
     "heading",
@@ -44,7 +45,6 @@ _KINDS: dict[str, Kind] = {
     "definition": "definition",
     "footnote_reference_open": "footnote",
     "comment": "comment",
-    "skipped": "skipped",
 }
 # A fence, or the start of another block in which a line may look like the start of a block and not be one.
 VERBATIM_START = re.compile(
@@ -76,8 +76,13 @@ def blocks(body: str) -> list[Block]:
 
 @lru_cache(maxsize=4)
 def skim(body: str) -> list[Block]:
-    """As `blocks`, but quicker: a run of plain paragraphs, lists and tables is one `skipped` block."""
-    return parse_blocks(body, skim=True)
+    """As `blocks`, but quicker: a run of plain paragraphs, lists, quotes and tables is one `skipped` block."""
+    plain = with_newline(body, "\n")
+    simple, end, lines = simple_blocks(plain)
+    found = list(starmap(Block, simple))
+    if end < len(plain):
+        found += _shifted(parse_blocks(plain[end:], skim=True), end, lines)
+    return found if "\r" not in body else _at_offsets(found, [0, *accumulate(map(len, split_lines(body)))])
 
 
 def last_blocks(text: str) -> list[Block]:
@@ -101,6 +106,8 @@ def parse_blocks(text: str, *, skim: bool = False) -> list[Block]:
     top: list[Block] = []
     parents: list[tuple[int, Block]] = []
     for token in block_tokens(with_newline(text, "\n"), skim):
+        if token.type == "simple_blocks":
+            top += _at_offsets(list(starmap(Block, token.meta["blocks"])), offsets)
         if token.type == "inline" and (owner := parents[-1][1]).kind == "heading":
             owner.text = " ".join(line.strip() for line in token.content.split("\n"))
         if token.type not in _KINDS or not token.map:
@@ -117,6 +124,23 @@ def parse_blocks(text: str, *, skim: bool = False) -> list[Block]:
         (parents[-1][1].children if parents else top).append(block)
         parents.append((token.level, block))
     return top
+
+
+def _shifted(found: list[Block], offset: int, lines: int) -> list[Block]:
+    """Moves the blocks of a fragment to its place in the whole text."""
+    for block in found:
+        block.line, block.end_line = block.line + lines, block.end_line + lines
+        block.start, block.end = block.start + offset, block.end + offset
+        _shifted(block.children, offset, lines)
+    return found
+
+
+def _at_offsets(found: list[Block], offsets: list[int]) -> list[Block]:
+    """Sets the blocks' spans from their lines, given where each line starts in the text as written."""
+    for block in found:
+        block.start, block.end = offsets[block.line], offsets[block.end_line]
+        _at_offsets(block.children, offsets)
+    return found
 
 
 def _late_block_start(text: str) -> int:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from gitmem.markdown.document import Document
-from gitmem.markdown.head import format_of, source_span
+from gitmem.markdown.head import format_of, head_of, source_span
 from gitmem.markdown.lines import count_line_ends
 from gitmem.markdown.prose import BLANK, is_escaped, other_spans, prose
 from gitmem.values import slug
@@ -100,6 +100,17 @@ def concepts(doc: Document, *, alias_first: bool = False) -> list[str]:
         if link.kind == "wiki":
             first.setdefault(slug(link.target), link.target)
     return list(first.values())
+
+
+def has_concept(doc: Document) -> bool:
+    """Whether the note has any concept. The start of a long note is tried first, which spares parsing the rest."""
+    if "[[" not in doc.text:
+        return False
+    cut = re.compile(r"\n\r?\n").search(doc.text, max(len(doc.head), doc.text.find("[[")) + 2**12)
+    start = doc.text[: cut.end()] if cut else ""
+    # Each of these may open a block that hides links, if it is closed further down.
+    is_settled = not any(mark in start for mark in ("%%", "$$", "\\[", "\\begin", "{{", "{%", "<%", "#+", ":LOGBOOK"))
+    return bool(is_settled and head_of(start) == doc.head and concepts(Document(start))) or bool(concepts(doc))
 
 
 def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str | None]]:

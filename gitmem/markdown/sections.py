@@ -4,8 +4,9 @@ import re
 import shlex
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import count
 
 from gitmem.errors import GitmemError
@@ -101,8 +102,6 @@ class _Selectors:
         self.followers: dict[int, int] = {}  # the heading that ends each section
         self.ranks: list[int] = []  # among headings of the same name
         self.literal: defaultdict[str, list[int]] = defaultdict(list)
-        self.marked: defaultdict[str, list[int]] = defaultdict(list)
-        self.nested: defaultdict[str, list[int]] = defaultdict(list)
         above: list[int] = []
         for place, (heading, name) in enumerate(zip(found, self.names, strict=True)):
             while above and found[above[-1]].level >= heading.level:
@@ -110,10 +109,19 @@ class _Selectors:
             self.parents.append(above[-1] if above else None)
             self.ranks.append(len(self.literal[name]))
             self.literal[name].append(place)
-            self.marked[f"{'#' * heading.level} {name}".strip()].append(place)
-            if path := self._path(place):
-                self.nested[path].append(place)
             above.append(place)
+
+    @cached_property
+    def marked(self) -> dict[str, list[int]]:
+        """The places of each `## Name`."""
+        return _places(
+            f"{'#' * each.level} {name}".strip() for each, name in zip(self.headings, self.names, strict=True)
+        )
+
+    @cached_property
+    def nested(self) -> dict[str, list[int]]:
+        """The places of each `Parent/Name`."""
+        return _places(map(self._path, range(len(self.names))))
 
     def resolve(self, selector: str) -> list[int]:
         """The places that a selector names. A heading's own text comes before any syntax."""
@@ -165,6 +173,14 @@ class _Selectors:
     def _ancestors(self, place: int) -> Iterator[int]:
         while (parent := self.parents[place]) is not None:
             yield (place := parent)
+
+
+def _places(names: Iterable[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for place, name in enumerate(names):
+        if name:
+            found.setdefault(name, []).append(place)
+    return found
 
 
 def _section(doc: Document, selectors: _Selectors, place: int) -> Section:

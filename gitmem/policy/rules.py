@@ -8,7 +8,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command, flag
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import is_locked, label
-from gitmem.markdown.links import concepts
+from gitmem.markdown.links import has_concept
 from gitmem.policy import globs
 from gitmem.policy.findings import Finding, Severity
 from gitmem.policy.markers import marker_lines
@@ -78,7 +78,7 @@ def secret_finding(path: str, secret: Secret) -> Finding:
 
 
 def missing_concept(path: str, content: str, config: Config) -> Iterator[Finding]:
-    if config.require_concepts and not concepts(Document(content)):
+    if config.require_concepts and not has_concept(Document(content)):
         message = f"This vault requires a [[concept]] in new content, and that for {path} has none."
         yield Finding("no_concept", path, message, "Put a key term in double brackets, such as [[billing]].")
 
@@ -121,7 +121,7 @@ def _loses_last_concept(old: Document, new: Document) -> bool:
     # What is added after a link cannot unmake it, which spares an append the parse.
     if "[[" not in old.text or new.text.startswith(old.text):
         return False
-    return not concepts(new) and bool(concepts(old))
+    return not has_concept(new) and has_concept(old)
 
 
 def _readable(data: bytes | None) -> Document | None:

@@ -1,5 +1,6 @@
 """An open git repository: its folders, refs and blobs. Ids are hex strings, so pygit2's types stay in this package."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -46,7 +47,8 @@ pygit2.settings.mwindow_mapped_limit = 12 * 2**20
 
 
 def blob_id(data: bytes) -> str:
-    return str(pygit2.hash(data))
+    # Several times as fast as libgit2's, which also looks for SHA-1 collisions.
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 class Repository:

@@ -205,10 +205,22 @@ def fuzz_links(rng):
 
 def fuzz_shortcuts(rng):
     """Skimming, and parsing only the end, find what a full parse does."""
-    marks = ["%%", "$$", "{{< a >}}", "{{< /a >}}", "text", "- item", "\t\t- deep", "1. item"]
+    marks = [
+        "%%",
+        "$$",
+        "{{< a >}}",
+        "{{< /a >}}",
+        "text",
+        "- item",
+        "\t\t- deep",
+        "1. item",
+        "`c`",
+        "> *a",
+        "```\n# c\n```",
+    ]
     body = as_saved(rng, "".join(line + "\n" for line in some(rng, [*LINES, *marks * 3, *INLINE[:5]], 14)))
     full = parse_blocks(body)
-    plain = ("skipped", "paragraph", "list", "table", "code")
+    plain = ("skipped", "paragraph", "list", "table", "code", "quote")
     assert [b for b in skim(body) if b.kind not in plain] == [b for b in full if b.kind not in plain], "skim differs"
     assert [(b.kind, b.end) for b in last_blocks(body)[-1:]] == [(b.kind, b.end) for b in full[-1:]], "the end differs"
     assert count_line_ends(visible(body).text) == count_line_ends(body), "the visible text has other lines"

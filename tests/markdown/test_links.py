@@ -1,7 +1,7 @@
 import pytest
 
 from gitmem.markdown.document import Document
-from gitmem.markdown.links import concepts, links
+from gitmem.markdown.links import concepts, has_concept, links
 
 
 def targets(text):
@@ -113,3 +113,10 @@ def test_html_addresses_are_links_unless_they_lead_elsewhere_or_are_code():
     ]
     others = '<a href="https://example.com/a"> <a href="#top"> <img src="{{ url }}" data-src="a"> <img src="">'
     assert targets(others + ' \\<a href="a"> `<a href="a">` src="a" <img src="data:image/png;base64,AA">') == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "expected"), [("", "", True), ("%%", "%%", False), ("```", "```", False)]
+)
+def test_a_long_note_has_a_concept_only_outside_comments_and_code(opening, closing, expected):
+    assert has_concept(Document(f"{opening}\n[[x]]\n\n" + "words\n\n" * 2000 + closing)) is expected
