@@ -56,7 +56,7 @@ def _needs_a_process(words, env):
         or os.environ.get("GITMEM_RESIDENT") != "0"
         or threading.current_thread() is not threading.main_thread()
         or any(name.startswith(("PYTHON", "LC_", "HF_")) for name in env)
-        or not {"mcp", "agent-hook"}.isdisjoint(words)
+        or "mcp" in words
     )
 
 

@@ -15,8 +15,9 @@ from gitmem.discovery.locate import is_pinned, vault_root
 from gitmem.discovery.project import as_warning, uncloned
 from gitmem.discovery.roots import is_vault
 from gitmem.errors import GitmemError
-from gitmem.hooks.agents.conversation import conversation_of, delete_old_conversations
+from gitmem.hooks.agents.conversation import Conversation, conversation_of, delete_old_conversations
 from gitmem.hooks.agents.event import Event, read_fields
+from gitmem.hooks.agents.files import files_of_prompt, files_of_tool
 from gitmem.hooks.agents.turn import Turn
 from gitmem.hooks.hosts.table import HOSTS, Moment
 
@@ -57,27 +58,48 @@ def _act(event: Event, moment: Moment, options: list[str]) -> tuple[str, list[st
     """Context for the agent, and remarks for the person."""
     project = event.project
     vault = _pinned(options, project)
-    if not is_vault(vault_root(vault, None, project)):
-        missing = uncloned(project) if moment == "start" and not is_pinned(vault) else None
-        return (f"gitmem: {as_warning(missing)}", [as_warning(missing)]) if missing else ("", [])
-    with conversation_of(event) as conversation:
-        turn = Turn(event, conversation, vault)
-        if moment == "turn_end":
-            return "", turn.end(os.environ.get("GITMEM_AGENT") or event.sender.name, sync="--sync" in options)
-        if moment == "compacting":
-            conversation.is_compacted = True
-            return "", []
-        if moment == "prompt" or (moment == "start" and event.text("source") != "compact"):
-            turn.begin(by_prompt=moment == "prompt")
-        if moment == "start":
-            delete_old_conversations()
-        conversation.look_for_compaction(event)
-        if moment == "start" or (conversation.is_compacted and moment == event.sender.brief_again_at):
-            from gitmem.hooks.agents.brief import brief
+    context, remarks = "", list[str]()
+    if is_vault(vault_root(vault, None, project)):
+        with conversation_of(event) as conversation:
+            context, remarks = _follow(event, moment, conversation, vault, options)
+    if moment == "start" and not is_pinned(vault) and (missing := uncloned(project)):
+        return f"gitmem: {as_warning(missing)}\n\n{context}", list(dict.fromkeys([as_warning(missing), *remarks]))
+    return context, remarks
 
-            conversation.is_compacted = False
-            return brief(vault, project)
-    return "", []
+
+def _follow(
+    event: Event, moment: Moment, conversation: Conversation, vault: str | None, options: list[str]
+) -> tuple[str, list[str]]:
+    """Brings the conversation up to date with an event, and does what that calls for."""
+    prompt, files = "", []
+    match moment:
+        case "turn_end":
+            agent = os.environ.get("GITMEM_AGENT") or event.sender.name
+            return "", Turn(event, conversation, vault).end(agent, sync="--sync" in options)
+        case "compacting":
+            conversation.compacted()
+            return "", []
+        case "start":
+            delete_old_conversations()
+            if event.text("source") != "resume":  # A resumed conversation still holds what it was sent.
+                conversation.forget_notes()
+            if event.text("source") != "compact":  # That may come in the middle of a turn.
+                Turn(event, conversation, vault).begin(by_prompt=False)
+        case "prompt":
+            Turn(event, conversation, vault).begin(by_prompt=True)
+            prompt, files = event.prompt, files_of_prompt(event)
+        case "tool":
+            files = files_of_tool(event)
+    if "--no-auto-recall" in options:
+        prompt, files = "", []
+    conversation.look_for_compaction(event)
+    with_brief = moment == "start" or (conversation.is_compacted and moment == event.sender.brief_again_at)
+    if not (with_brief or prompt or files):
+        return "", []
+    from gitmem.hooks.agents.context import gather
+
+    conversation.is_compacted &= not with_brief
+    return gather(event, conversation, vault, with_brief=with_brief, prompt=prompt, files=files)
 
 
 def _pinned(options: list[str], start: Path) -> str | None:

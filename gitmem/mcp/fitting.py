@@ -62,11 +62,9 @@ def page_of(reading: dict[str, Any], whole_text: Callable[[], str], most: int) -
 
 def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int, most: int = MOST_BYTES) -> dict[str, Any]:
     """What `recall` gives for a budget that fits: it does its own cutting, and spares what is mandatory."""
-    bundle = _with_few_omitted(recall(budget))
-    while _size(bundle) > most - _FOR_REMARKS and (
-        bundle.get("index") or any(n["role"] != "mandatory" for n in bundle["notes"])
-    ):
-        bundle = _with_few_omitted(recall(bundle["tokens"] * 3 // 4))
+    bundle = _with_short_lists(recall(budget))
+    while _size(bundle) > most - _FOR_REMARKS and any(note["role"] != "mandatory" for note in bundle["notes"]):
+        bundle = _with_short_lists(recall(bundle["tokens"] * 3 // 4))
     if bundle["budget"] == budget:
         return bundle
     return _marked(bundle, [_LOWERED.format(bundle["budget"])])
@@ -79,10 +77,11 @@ def markdown_of(recall: "Callable[[int], Bundle]", budget: int, most: int) -> di
     return reply if bundle.budget == budget else _marked(reply, [_LOWERED.format(bundle.budget)])
 
 
-def _with_few_omitted(bundle: dict[str, Any]) -> dict[str, Any]:
-    """A model reads the JSON, in which the whole list would outweigh a small budget. A cut shows in its note."""
+def _with_short_lists(bundle: dict[str, Any]) -> dict[str, Any]:
+    """A model reads the JSON, in which these lists would outweigh the budget. A cut shows in its note."""
     omitted = sorted(bundle["omitted"], key=lambda note: (note["reason"] == "relevance", note["reason"] == "cut"))
-    return bundle | {"omitted": omitted[:_MOST_OMITTED], "omitted_total": len(omitted)}
+    short = bundle | {"omitted": omitted[:_MOST_OMITTED], "omitted_total": len(omitted), "index": []}
+    return short | {"index": _leading(bundle["index"], min(4 * bundle["budget"], FEWER_BYTES // 2) - _size(short))}
 
 
 def _first_line(text: str, part: str) -> int:

@@ -16,10 +16,13 @@ from gitmem.query.source import Source, sources
 from gitmem.search.budget import tokens
 from gitmem.search.bundle import (
     Area,
+    Indexed,
     Omitted,
     Recalled,
     Recent,
     heading,
+    index_line,
+    index_text,
     map_text,
     note_text,
     omitted_text,
@@ -33,6 +36,7 @@ T = TypeVar("T")
 
 _WEAKEST = 0.2  # of the best score
 _MOST_RECENT, _MOST_NAMED = 10, 5
+_SHORTEST_LINE = 3  # tokens, in the index
 _FOOTER = 40  # tokens kept back to say what was left out
 
 
@@ -44,6 +48,8 @@ class Bundle(Result):
     notes: list[Recalled]
     recent: list[Recent]
     map: list[Area]
+    index: list[Indexed] = field(default_factory=list)
+    """With no query: as many notes as the rest of the budget can name, the most useful first."""
     omitted: list[Omitted]
     tokens: int
     """An estimate for `markdown`, never under a quarter of its characters."""
@@ -90,11 +96,14 @@ def recall(
             candidates += [c for each in recalls for c in each.identity()]
         candidates += [older for each in recalls for older in each.behind(rules)]
         notes, left_out = pack(candidates, room - tokens(overview) - min(_FOOTER, max(room, 0) // 10))
-    omitted = [*left_out, *(note for each in recalls for note in each.omitted.values())]
-    text += "".join(map(note_text, notes)) + overview
-    room = budget - tokens(text)
-    footers = (omitted_text(omitted, named) for named in range(_MOST_NAMED, -1, -1))
-    text += next((footer for footer in footers if tokens(footer) <= room), "")
+        omitted = [*left_out, *(note for each in recalls for note in each.omitted.values())]
+        text += "".join(map(note_text, notes)) + overview
+        room = budget - tokens(text)
+        footers = (omitted_text(omitted, named) for named in range(_MOST_NAMED, -1, -1))
+        footer = next((footer for footer in footers if tokens(footer) <= room), "")
+        shown = {note.uri for group in (rules, notes, recent) for note in group}
+        index, listing = ([], "") if query or for_ else _index(recalls, shown, room - tokens(footer))
+    text += listing + footer
     text = "" if text == opening else text.rstrip("\n") + "\n"
     warnings = [warning for source in vaults for warning in source.warnings]
     if rules and required > budget:
@@ -105,6 +114,7 @@ def recall(
         notes=[*rules, *notes],
         recent=recent,
         map=areas,
+        index=index,
         omitted=omitted,
         tokens=tokens(text),
         budget=budget,
@@ -130,6 +140,21 @@ def _overview(recalls: list[VaultRecall], room: int) -> tuple[list[Recent], list
     recent = [change for _, change in sorted(changes, key=lambda pair: -pair[0])][:_MOST_RECENT]
     areas = _fitting([area for each in recalls for area in each.areas()], map_text, room // 3)
     return _fitting(recent, recent_text, room - tokens(map_text(areas))), areas
+
+
+def _index(recalls: list[VaultRecall], shown: set[str], room: int) -> tuple[list[Indexed], str]:
+    """The index, and its text. A note that the bundle shows already is in the index, but gets no second line."""
+    limit = max(room, 0) // _SHORTEST_LINE + len(shown) + 1
+    scored = sorted((pair for each in recalls for pair in each.index(limit)), key=lambda pair: -pair[0])
+    room -= tokens(index_text([""], is_whole=False))
+    index, lines = [], []
+    for _, note in scored:
+        if note.uri in shown:
+            index.append(note)
+        elif (room := room - tokens(line := index_line(note))) >= 0:
+            index.append(note)
+            lines.append(line)
+    return index, index_text(lines, is_whole=room >= 0)
 
 
 def _fitting(items: list[T], render: Callable[[Sequence[T]], str], room: int) -> list[T]:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
+from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
 from gitmem.index.selection import Selection, Summary
@@ -16,8 +17,9 @@ from gitmem.markdown.expiry import is_expired
 from gitmem.markdown.status import is_in_force
 from gitmem.query.files import naming
 from gitmem.query.source import Source
+from gitmem.query.usefulness import BULK, most_useful
 from gitmem.search.budget import Sections
-from gitmem.search.bundle import Area, Omitted, Reason, Recalled, Recent, Role
+from gitmem.search.bundle import Area, Indexed, Omitted, Reason, Recalled, Recent, Role
 from gitmem.search.packing import Candidate
 from gitmem.values import fold, uri
 
@@ -31,6 +33,7 @@ RELEVANT, CLEARLY_RELEVANT = 0.35, 0.5
 _MOST_CANDIDATES = 30
 _MOST_UNRANKED = 200
 _COMMITS_BACK = 100
+_MOST_OF_BULK = 2  # recent notes from one import
 _MOST_FOLDERS, _MOST_TAGS = 15, 12
 
 
@@ -41,7 +44,6 @@ class VaultRecall:
         self._standing = source.standing
         self._selection = source.searchable(source.selection(subject))
         self._include_superseded = include_superseded
-        self._statuses = source.view.config.recall_statuses
         self._ranking: Ranking | None = None
         self._hits: dict[str, Hit] = {}
         self._offered: set[str] = set()
@@ -121,7 +123,8 @@ class VaultRecall:
         """The notes that count and changed last, each after its time in seconds."""
         history, seen = self._source.view.history, set[str]()
         for commit in history.commits(CommitFilter(), _COMMITS_BACK):
-            changes = history.notes_written(commit, 2 * count)
+            changes = history.notes_written(commit, BULK + 1)
+            changes = changes[:_MOST_OF_BULK] if len(changes) > BULK else changes
             latest = {change.path: change for change in changes if change.path not in seen}
             seen.update(latest)
             for note in self._index.select(self._selection.among(latest)) if latest else ():
@@ -132,6 +135,16 @@ class VaultRecall:
                     yield datetime.fromisoformat(change.time).timestamp(), found
                     if not (count := count - 1):
                         return
+
+    def index(self, limit: int) -> list[tuple[float, Indexed]]:
+        """Up to `limit` notes that count, the most useful first, each after its score."""
+        # Twice as many are asked for, since some will be superseded or no longer in force.
+        scored = most_useful(self._source, self._selection, 2 * limit)
+        return [
+            (score, Indexed(path=note.path, uri=self._uri(note.path), title=note.title))
+            for score, note in scored
+            if not (note.problem or self._objection(note))
+        ][:limit]
 
     def areas(self) -> Iterator[Area]:
         """The largest folders and commonest tags."""
@@ -226,13 +239,7 @@ class VaultRecall:
     def _objection(self, note: Summary) -> tuple[Reason, str] | None:
         if successor := self._standing.successor(note.path):
             return "superseded", f"It is superseded by {successor}."
-        if self._statuses is None and not is_in_force(note.status):
-            return "status", f"Its status is {note.status}."
-        if self._statuses is not None and fold(note.status) not in map(fold, self._statuses):
-            return "status", f"Its status is {note.status}; recall takes {', '.join(self._statuses) or 'none'}."
-        if is_expired(note.valid_until):
-            return "expired", f"It was valid until {note.valid_until}."
-        return None
+        return why_not_in_force(note.status, note.valid_until, self._source.view.config)
 
     def _omit(self, path: str, reason: Reason, detail: str) -> None:
         if path not in self._offered:
@@ -244,3 +251,14 @@ class VaultRecall:
 
     def _uri(self, path: str) -> str:
         return uri(self._source.address(path))
+
+
+def why_not_in_force(status: str, valid_until: str | None, config: Config) -> tuple[Reason, str] | None:
+    statuses = config.recall_statuses
+    if statuses is None and not is_in_force(status):
+        return "status", f"Its status is {status}."
+    if statuses is not None and fold(status) not in map(fold, statuses):
+        return "status", f"Its status is {status}; recall takes {', '.join(statuses) or 'none'}."
+    if is_expired(valid_until):
+        return "expired", f"It was valid until {valid_until}."
+    return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from gitmem.values import without_suffix
+from gitmem.values import URI_SCHEME, slug, stem, without_suffix
 
 Role = Literal["mandatory", "identity", "file", "match", "successor", "correction", "superseded"]
 Reason = Literal["budget", "cut", "superseded", "status", "expired", "relevance", "unreadable"]
@@ -70,6 +70,15 @@ class Recent:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Indexed:
+    """A line in the index of notes."""
+
+    path: str
+    uri: str
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Area:
     """An entry in the map of a vault."""
 
@@ -80,7 +89,7 @@ class Area:
 
 
 def heading(query: str | None) -> str:
-    return f"# Memory about: {_line(query, 100)}\n\n" if query else "# Memory\n\n"
+    return f"# Memory about: {one_line(query, 100)}\n\n" if query else "# Memory\n\n"
 
 
 def note_text(note: Recalled) -> str:
@@ -92,28 +101,41 @@ def note_text(note: Recalled) -> str:
     opens_with_title = note.content.lstrip().partition("\n")[0].lstrip("# ").strip() == note.title
     facts = [
         note.uri,
-        "" if opens_with_title or note.uri.endswith(f"/{note.title}") else f'"{_line(note.title, 100)}"',
+        "" if opens_with_title or note.uri.endswith(f"/{note.title}") else f'"{one_line(note.title, 100)}"',
         "**mandatory**" if note.authority == "mandatory" and not note.is_superseded else "",
         note.scope if note.scope == "project" else "",
         f"**superseded by** {addresses([note.superseded_by])}" if note.superseded_by else "",
         f"supersedes {addresses(note.supersedes)}" if note.supersedes else "",
         f"**corrected by** {addresses(note.corrected_by)}" if note.corrected_by else "",
         "**in conflict**: a teammate wrote another version" if note.conflicted else "",
-        f"**stale**: the code has changed at {_line(', '.join(note.stale), 200)}" if note.stale else "",
-        f"valid until {_line(note.valid_until, 40)}" if note.valid_until else "",
+        f"**stale**: the code has changed at {one_line(', '.join(note.stale), 200)}" if note.stale else "",
+        f"valid until {one_line(note.valid_until, 40)}" if note.valid_until else "",
+        (note.modified or "")[:10],
         "excerpt" if note.is_cut else "",
         f"checksum {note.checksum}",
     ]
     content = note.content.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
-    return f"---\n> {_line(' · '.join(filter(None, facts)))}\n\n{content}\n\n"
+    return f"---\n> {one_line(' · '.join(filter(None, facts)))}\n\n{content}\n\n"
 
 
 def recent_text(changes: Sequence[Recent]) -> str:
     lines = (
-        f"- {change.time[:10]} {_line(change.uri)}: {_line(change.title, 60)} ({_line(change.author, 40)})\n"
+        f"- {change.time[:10]} {one_line(change.uri)}: {one_line(change.title, 60)} ({one_line(change.author, 40)})\n"
         for change in changes
     )
     return f"---\n## Recent changes\n\n{''.join(lines)}\n" if changes else ""
+
+
+def index_line(note: Indexed) -> str:
+    address = one_line(note.uri.removeprefix(URI_SCHEME))
+    return (
+        f"- {address}\n" if slug(note.title) == slug(stem(note.path)) else f"- {address}: {one_line(note.title, 80)}\n"
+    )
+
+
+def index_text(lines: Sequence[str], *, is_whole: bool) -> str:
+    ending = "" if is_whole else "\nThere are more: `search` finds them.\n"
+    return f"---\n## Index of other notes\n\n{''.join(lines)}{ending}\n" if lines else ""
 
 
 def map_text(areas: Sequence[Area]) -> str:
@@ -122,7 +144,7 @@ def map_text(areas: Sequence[Area]) -> str:
     for area in areas:
         name = f"#{area.name}" if area.kind == "tag" else f"{area.name}/"
         label = f"{area.kind.capitalize()}s" + (f" ({area.scope})" if several else "")
-        groups.setdefault(label, []).append(f"{_line(name, 60)} {area.notes}")
+        groups.setdefault(label, []).append(f"{one_line(name, 60)} {area.notes}")
     lines = (f"- {label}: {', '.join(names)}\n" for label, names in groups.items())
     return f"---\n## Map, in notes\n\n{''.join(lines)}\n" if areas else ""
 
@@ -130,12 +152,12 @@ def map_text(areas: Sequence[Area]) -> str:
 def omitted_text(omitted: Sequence[Omitted], named: int) -> str:
     """Names the first few. A weak match is not worth its tokens, and a cut shows where it is."""
     worth = [note for note in omitted if note.reason in _REASONS]
-    names = [f"{_line(note.uri)} ({_REASONS[note.reason]})" for note in worth[:named]]
+    names = [f"{one_line(note.uri)} ({_REASONS[note.reason]})" for note in worth[:named]]
     if len(worth) > named:
         names.append(f"{len(worth) - named} more")
     return f"---\nLeft out: {', '.join(names)}.\n" if worth else ""
 
 
-def _line(text: str, limit: int | None = None) -> str:
+def one_line(text: str, limit: int | None = None) -> str:
     text = " ".join(text.split())
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"

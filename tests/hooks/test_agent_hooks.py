@@ -7,11 +7,10 @@ import time
 import pytest
 
 from gitmem import Vault
-from gitmem.hooks.agents.brief import brief
 from gitmem.hooks.hosts.table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
-from tests.support.agent_hooks import context_of, stdin_of
+from tests.support.agent_hooks import Chat, context_of, stdin_of
 
 TURN_END = {"claude-code": "Stop", "codex": "Stop", "cursor": "stop", "gemini": "AfterAgent"}
 
@@ -103,16 +102,17 @@ def test_geminis_automatic_compaction_is_seen_in_its_transcript(hook, vault, hom
 def test_mandatory_notes_never_pass_the_hosts_limit(vault, line, count, lines):
     note = "---\nauthority: mandatory\n---\n" + f"{line}\n" * lines
     commit_by_hand(vault, {f"rule-{number}.md": note for number in range(count)})
-    text, remarks = brief(None, vault.root)
+    reply = Chat("codex", vault.root).fire("start")
+    text = context_of(reply)
     assert len(text.encode()) <= 10_000 and tokens(text) <= 2_500
     assert line.strip() in text and "did not fit here" in text.splitlines()[-1]
-    assert "Mandatory" in remarks[0]
+    assert "Mandatory" in reply["systemMessage"]
 
 
 def test_a_small_rule_is_not_lost_behind_a_large_one(vault):
     vault.write("a-large", "word " * 9000, authority="mandatory")
     vault.write("b-small", "Be kind.", authority="mandatory")
-    text, _ = brief(None, vault.root)
+    text = Chat("codex", vault.root).start()
     assert "Be kind." in text and "memory://a-large" in text
 
 

@@ -156,3 +156,21 @@ def test_a_brief_from_a_warm_index_imports_no_parser_and_no_typer(vault):
     )
     output = subprocess.run([sys.executable, "-c", program, vault.root], capture_output=True, text=True).stdout
     assert "Be brief." in output and output.endswith("set()\n")
+
+
+def test_the_brief_spends_the_rest_of_its_budget_on_the_index(vault, put):
+    put({f"imported/{number:03}.md": f"# Imported page {number}\n\nSee [[glossary]].\n" for number in range(300)})
+    put({"imported/glossary.md": "# Glossary\n", "imported/draft.md": "---\nstatus: draft\n---\nUnripe.\n"})
+    vault.write("why-postgres", "# Why Postgres\n")
+    vault.write("old", "Out of date.")
+    vault.revise("old", "Up to date.", to="new")
+    vault.commit()
+    bundle = vault.recall(budget=1000)
+    assert 950 <= bundle.tokens <= 1000 and "There are more" in bundle.markdown
+    assert {note.path for note in bundle.index[:3]} == {"imported/glossary.md", "new.md", "why-postgres.md"}
+    assert {"new.md", "why-postgres.md"} <= {note.path for note in bundle.recent}
+    everything = vault.recall(budget=20_000)
+    assert len(everything.index) == 303 and "There are more" not in everything.markdown
+    lines = everything.markdown.splitlines()
+    assert all(sum(note.uri.removeprefix("memory://") in line for line in lines) == 1 for note in everything.index)
+    assert vault.recall("postgres").index == []

@@ -1,4 +1,4 @@
-"""Syncs a vault in a process of its own, so that no turn waits for the network. The next turn tells of a failure."""
+"""Work that no turn should wait for, each in a process of its own: syncing a vault, and building its caches."""
 
 import os
 import subprocess
@@ -17,12 +17,30 @@ _WAIT_SECONDS = 120.0
 
 def start_sync(root: Path, agent: str | None) -> None:
     """Only a vault that has a remote: where it goes is for a person to choose. Notes beside code travel with it."""
-    if Place.of(root).in_repo or not remote_names(root):
-        return
+    if not Place.of(root).in_repo and remote_names(root):
+        _start("sync", root, {"GITMEM_AGENT": agent or "", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"})
+
+
+def start_indexing(roots: list[Path]) -> None:
+    for root in roots:
+        if not is_indexing(root):
+            _start("index", root, {})
+
+
+def is_indexing(root: Path) -> bool:
+    try:
+        with suppress(OSError), exclusive(state_dir(root) / "indexing", 0, "The vault is being indexed."):
+            pass
+    except GitmemError:
+        return True
+    return False
+
+
+def _start(job: str, root: Path, variables: dict[str, str]) -> None:
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(root)],
+        [sys.executable, "-P", "-m", __name__, job, str(root)],
         cwd=root,
-        env={**os.environ, "GITMEM_AGENT": agent or "", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"},
+        env={**os.environ, **variables},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -65,5 +83,17 @@ def _trouble_syncing(root: Path) -> str | None:
     return f"The last sync of {root} met a conflict. To see it: {hint}" if result.exit_code else None
 
 
+def _index(root: Path) -> None:
+    # The wait is for a hook that is just asking whether this runs.
+    with suppress(GitmemError), exclusive(state_dir(root) / "indexing", 1, "The vault is being indexed."):
+        from gitmem.ops.recall import recall
+        from gitmem.ops.stale import stale
+        from gitmem.vaults.registry import open_vault
+
+        workspace = open_vault(root)
+        recall(workspace)
+        stale(workspace)
+
+
 if __name__ == "__main__":
-    _sync(Path(sys.argv[1]))
+    {"sync": _sync, "index": _index}[sys.argv[1]](Path(sys.argv[2]))

@@ -9,11 +9,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents.event import Event
 from gitmem.store.file_lock import exclusive
+
+if TYPE_CHECKING:
+    from gitmem.search.bundle import Recalled
 
 _LOCK_SECONDS = 5.0
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -27,7 +30,6 @@ class Conversation:
     """The notes that the agent has been given since the last compaction: each one's checksum by its address."""
     marked_stale: dict[str, list[str]] = field(default_factory=dict)
     """For each of those notes, the sources that the agent knows to be stale."""
-    is_briefed: bool = False
     is_compacted: bool = False
     """True from a compaction until the brief is sent again."""
     summary_at: int = -1
@@ -37,7 +39,23 @@ class Conversation:
     """By vault, whose its uncommitted files are: the fields of a `turn.Edits`."""
 
     def forget_notes(self) -> None:
-        self.sent, self.marked_stale, self.is_briefed = {}, {}, False
+        self.sent, self.marked_stale = {}, {}
+
+    def has(self, note: "Recalled") -> bool:
+        """Whether the agent was given this version of the note."""
+        return self.sent.get(note.uri) == note.checksum
+
+    def is_newly_stale(self, note: "Recalled") -> bool:
+        """Whether one of the note's sources has gone stale since the agent last heard of it."""
+        return not set(note.stale) <= set(self.marked_stale.get(note.uri, ()))
+
+    def record(self, notes: "list[Recalled]") -> None:
+        self.sent |= {note.uri: note.checksum for note in notes}
+        self.marked_stale |= {note.uri: note.stale for note in notes}
+
+    def compacted(self) -> None:
+        self.forget_notes()
+        self.is_compacted = True
 
     def look_for_compaction(self, event: Event) -> None:
         """For a host that fires no event for an automatic compaction: its transcript gains a summary."""
@@ -47,7 +65,8 @@ class Conversation:
         with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
             place = text.rfind(mark)
         if place not in (-1, self.summary_at):
-            self.summary_at, self.is_compacted = place, True
+            self.summary_at = place
+            self.compacted()
 
 
 @contextmanager
