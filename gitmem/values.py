@@ -20,7 +20,7 @@ _ATTACHMENTS = (
 )
 
 Progress = Callable[[str, int, int], None]
-"""Told a long task's name, how much is done, and how much there is."""
+"""Told a long task's name, how much is done, and how much there is: 0 if that is not known."""
 
 PROJECT_BRANCH = "gitmem"
 """The branch of the code's remote that holds a project's vault."""

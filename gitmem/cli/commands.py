@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pkgutil import resolve_name
 from typing import Any, get_origin
 
@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from gitmem.cli import output
+from gitmem.cli.progress import progress_line
 from gitmem.cli.stdin import parse_pairs, with_piped_input
 from gitmem.dispatch.operation import Definition, Operation, Place, Standalone
 from gitmem.dispatch.parameters import REQUIRED, Argument, Option, Parameter
@@ -17,7 +18,7 @@ from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.ops import catalog
 from gitmem.store.repository import faults_as_errors
-from gitmem.values import is_note
+from gitmem.values import is_note, no_progress
 from gitmem.vaults.registry import open_vault
 
 # Commands that belong to the terminal alone, each with its function in this package.
@@ -97,17 +98,19 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
             arguments[key] = parse_pairs(arguments[key])
         elif key == _WORDS:
             arguments[key] = " ".join(arguments[key])
-    with faults_as_errors(), output.progress_bar() as progress:
+    with faults_as_errors():
         arguments = with_piped_input(definition, arguments)
         if isinstance(definition, Standalone):
-            result: Result = definition(Place(vault, scope, progress), **arguments)
+            with nullcontext(no_progress) if name in _OWN else progress_line() as progress:  # They serve, or ask.
+                result: Result = definition(Place(vault, scope, progress), **arguments)
         else:
             assert isinstance(definition, Operation)
             creates = definition.is_write and not arguments.get("dry_run")
             workspace = open_vault(vault, scope=scope, create=creates)
-            workspace.progress, folder = progress, workspace.root
+            folder = workspace.root
             try:
-                result = definition(workspace, **arguments)
+                with progress_line() as workspace.progress:
+                    result = definition(workspace, **arguments)
             except GitmemError:
                 output.print_warnings(workspace.take_notices())
                 raise

@@ -5,9 +5,7 @@ import json
 import os
 import re
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,11 +13,9 @@ from gitmem.cli.show import PRINTERS
 from gitmem.cli.text import Line, Styled, diff_lines, dim, styled
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
-from gitmem.values import Progress, no_progress
 
 # Controls, a CR that ends no line, and the marks that reorder text on screen.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
-_QUIET_SECONDS = 0.5
 
 
 def use_utf8() -> None:
@@ -98,26 +94,3 @@ def _rendered(lines: Iterable[Line], stream: TextIO) -> str:
 def _shown(piece: str | Styled, colour: bool) -> str:
     text = _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(piece))
     return f"\x1b[{piece.codes}m{text}\x1b[0m" if colour and isinstance(piece, Styled) and piece.codes else text
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Draws on a terminal's stderr, once a task has proved slow."""
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
-    started = time.monotonic()
-    bars: list[Any] = []
-
-    def report(task: str, done: int, total: int) -> None:
-        if not bars and time.monotonic() - started > _QUIET_SECONDS and done < total:
-            from rich.console import Console
-            from rich.progress import Progress as Bar
-
-            bars.append(stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)))
-            bars.append(bars[0].add_task(task))
-        if bars:
-            bars[0].update(bars[1], description=task, completed=done, total=total)
-
-    with ExitStack() as stack:
-        yield report

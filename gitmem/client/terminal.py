@@ -10,10 +10,14 @@ hand_back: Callable[..., Any] | None = None
 """Set while the resident process serves a caller that has a terminal."""
 caller: int | None = None
 """The id of the process that was started for this command, while the resident process runs the command for it."""
+in_use: list[object] = []
+"""The calls that have the terminal at this moment. Nothing else may draw on it while there are any."""
 
 
 def at_terminal(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
     """Call a function in the process that has the terminal. It, its arguments and its result must be picklable."""
-    if hand_back is None:
-        return function(*arguments, **options)
-    return hand_back(function, *arguments, **options)
+    in_use.append(function)
+    try:
+        return hand_back(function, *arguments, **options) if hand_back else function(*arguments, **options)
+    finally:
+        in_use.remove(function)

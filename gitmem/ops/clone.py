@@ -47,7 +47,7 @@ def clone(
         gitmem clone git@example.com:team/memory.git ~/memory
         gitmem clone --project
     """
-    start, deadline = current_folder(), Deadline.of(timeout)
+    start, deadline = current_folder(), Deadline.of(timeout, place.progress)
     home = project_home(start / (folder or "")) if project or "project" in (place.scope, place.vault) else None
     address = as_address(url, start) if url is not None else home and code_url(home)
     if not isinstance(address, str):

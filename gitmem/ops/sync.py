@@ -82,7 +82,7 @@ def sync(
     if workspace.repo.in_repo:
         message = "These notes are in the code's repository and travel with its branches, so gitmem does not sync them."
         raise GitmemError("usage", message, "git push")
-    request, deadline = request_for(workspace, "sync", options, {}), Deadline.of(timeout)
+    request, deadline = request_for(workspace, "sync", options, {}), Deadline.of(timeout, workspace.progress)
     if restart and request.actor.agent:
         raise GitmemError(
             "protected", "Agents cannot restart a vault.", "Ask a person to run: " + command("sync", "--restart")

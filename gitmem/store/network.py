@@ -13,6 +13,7 @@ from typing import NamedTuple
 from gitmem.client.terminal import at_terminal
 from gitmem.errors import GitmemError
 from gitmem.store.program import git_environment
+from gitmem.values import Progress, no_progress
 
 SILENCE_SECONDS = 30.0
 
@@ -25,6 +26,8 @@ _SIGN_IN = re.compile(
     r"|Access denied|returned error: 40[13]"
 )
 _PROGRESS = re.compile(r"(remote: )?([A-Z][a-z ]+(objects|deltas|files|content): |Total \d|Delta compr)|hint: |Cloning")
+_COUNT = re.compile(rb"([A-Z][a-z ]+): +\d+% \((\d{1,12})/(\d{1,12})\)")
+_WAITING = "Waiting for the remote"
 
 
 class Reply(NamedTuple):
@@ -39,12 +42,14 @@ class Deadline:
     """When a network command must be over. With no time set, git may take long, but it must not fall silent."""
 
     at: float | None = None
+    progress: Progress = no_progress
+    """Told how far git has come, while the command is waited for."""
 
     @classmethod
-    def of(cls, seconds: float | None) -> "Deadline":
+    def of(cls, seconds: float | None, progress: Progress = no_progress) -> "Deadline":
         if seconds is not None and not seconds > 0:
             raise GitmemError("usage", "--timeout must be more than 0.", "Give it in seconds, such as --timeout 10.")
-        return cls(None if seconds is None else time.monotonic() + seconds)
+        return cls(None if seconds is None else time.monotonic() + seconds, progress)
 
     def left(self, otherwise: float) -> float:
         return otherwise if self.at is None else max(self.at - time.monotonic(), 0)
@@ -91,6 +96,7 @@ def _unattended(command: list[str], deadline: Deadline) -> Reply:
         except BaseException:
             _end(process)
             raise
+    deadline.progress(_WAITING, 1, 1)
     return _reply(process.returncode, printed, said)
 
 
@@ -103,11 +109,18 @@ def _listen(process: "subprocess.Popen[bytes]", deadline: Deadline) -> tuple[byt
         except subprocess.TimeoutExpired as waited:
             if (so_far := (waited.stdout or b"", waited.stderr or b"")) != heard:
                 heard, since = so_far, time.monotonic()
+        deadline.progress(*_latest_count(heard[1]))
         if ended:  # A shared ssh connection or a credential cache outlives git, and holds its pipes.
             return heard
     why = f"said nothing for {SILENCE_SECONDS:g} seconds" if deadline.at is None else "did not finish in time"
     hint = "Check the network, then try again; to wait longer, pass --timeout SECONDS."
     raise GitmemError("remote", f"The remote {why}. All local work is kept.", hint, timed_out=True)
+
+
+def _latest_count(said: bytes) -> tuple[str, int, int]:
+    """From git's own progress, such as `Receiving objects:  45% (450/1000)`."""
+    counts = _COUNT.findall(said[-1000:])
+    return (counts[-1][0].decode(), int(counts[-1][1]), int(counts[-1][2])) if counts else (_WAITING, 0, 0)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

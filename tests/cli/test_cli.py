@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -23,7 +24,7 @@ def at_a_terminal(vault, *arguments, env=None):
                 shown += chunk
         except OSError:
             os.close(ours)
-    return shown.decode().replace("\r\n", "\n")
+    return re.sub(r"(\r[^\r\n]*)+\r", "", shown.decode().replace("\r\n", "\n"))  # Less any progress line.
 
 
 def test_content_comes_from_a_flag_a_file_or_standard_input(vault, tmp_path):
