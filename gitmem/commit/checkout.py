@@ -2,10 +2,12 @@
 
 import os
 import stat
+from pathlib import Path
 
 from gitmem.commit.publish import advance, index_locked
 from gitmem.store import filters
 from gitmem.store.disk import write_atomic
+from gitmem.store.ignoring import keep_out
 from gitmem.store.trees import SUBMODULE, Difference, Entry, compare_commits
 from gitmem.treemerge.files import merge_file
 from gitmem.treemerge.trees import free_name
@@ -22,7 +24,7 @@ def check_out(workspace: Workspace, old: str | None, new: str, reason: str) -> l
         warnings = _clear_the_way(workspace, updates)
         warnings += advance(workspace, old, new, reason, updates)
         if restaged:
-            staging.update(restaged)
+            staging.update(restaged, set(filter(staging.is_skipped, restaged)))
         if any(path.endswith(".gitattributes") for path, _, _ in updates):
             _apply_new_filters(workspace, updates)
     return warnings
@@ -35,7 +37,7 @@ def _restaged(workspace: Workspace, update: Difference, staged: Entry | None) ->
 
 
 def _clear_the_way(workspace: Workspace, updates: list[Difference]) -> list[str]:
-    """Rename what would keep a new file from its place, or the next sync would take that file for deleted."""
+    """Rename what would keep a new file from its place. An ignored file is private, and stays so under its new name."""
     disk, warnings = workspace.disk, []
     leaving = {path for path, old, new in updates if old and not new}
     edited = disk.uncommitted() if any(_blocker(workspace, each) for each in updates) else {}
@@ -43,30 +45,39 @@ def _clear_the_way(workspace: Workspace, updates: list[Difference]) -> list[str]
         if not (path := _blocker(workspace, update)):
             continue
         files = [
-            os.path.relpath(os.path.join(at, name), disk.root)
+            Path(at, name).relative_to(disk.root).as_posix()
             for at, _, names in os.walk(disk.root / path)
             for name in names
-        ]
-        if all(file in leaving and file not in edited for file in files or [path]):
+        ] or [path]
+        if all(file in leaving and file not in edited for file in files):
             continue
-        free = free_name(path, lambda name: bool(disk.mode(name)) or any(name == each.path for each in updates))
+        free = free_name(path, lambda name: bool(disk.files.mode(name)) or any(name == each.path for each in updates))
+        if private := [free + file.removeprefix(path) for file in files if disk.is_ignored(file)]:
+            keep_out(workspace.repo, private)
         os.rename(disk.root / path, disk.root / free)
-        warnings.append(f"{path} was uncommitted and in the way of {update.path}, so it is now {free}.")
+        state = "ignored" if private else "uncommitted"
+        warnings.append(f"{path} was {state} and in the way of {update.path}, so it is now {free}.")
     return warnings
 
 
 def _blocker(workspace: Workspace, update: Difference) -> str | None:
-    path, old, new = update
+    disk, (path, old, new) = workspace.disk, update
     if old or not new or new.mode == SUBMODULE:
         return None
-    mode = workspace.disk.mode(path)
-    return workspace.disk.obstacle(path) or (path if mode and not stat.S_ISREG(mode) else None)
+    found = disk.obstacle(path) or path
+    if not (mode := disk.files.mode(found)) or disk.twins(found):  # A committed file is never moved aside.
+        return None
+    if found != path or not stat.S_ISREG(mode):
+        return found
+    # Any other file takes in the new one's text, and a later commit would share both.
+    return path if disk.is_ignored(path) and disk.checksum(path, disk.read(path) or b"") != new.blob else None
 
 
 def _apply_new_filters(workspace: Workspace, updates: list[Difference]) -> None:
     """Files that arrived with their filter's rule were written before that rule was on disk."""
-    repo = workspace.repo
-    for path, _, new in updates:
-        if new and new.is_file and filters.needs_git(repo, path) and workspace.disk.read(path) == repo.blob(new.blob):
+    repo, disk = workspace.repo, workspace.disk
+    filtered = {path: new for path, _, new in updates if new and disk.mode(path) and filters.needs_git(repo, path)}
+    for path, new in filtered.items():
+        if new.is_file and disk.read(path) == repo.blob(new.blob):
             write_atomic(repo.root / path, filters.smudge(repo, path, new.blob), stat.S_IMODE(new.mode))
-    workspace.staging.update({path: new for path, _, new in updates if new and filters.needs_git(repo, path)})
+    workspace.staging.update(filtered)

@@ -125,8 +125,8 @@ class Capture:
         return filters.clean(self.workspace.repo, path, data, previous)
 
     def _mode(self, path: str, known: Entry | None) -> int:
-        if self.workspace.repo.settings.is_on("core.filemode", default=True):
-            return EXECUTABLE if self.workspace.disk.mode(path) & stat.S_IXUSR else FILE
+        if (mode := self.workspace.disk.mode(path)) and self.workspace.repo.settings.is_on("core.filemode", True):
+            return EXECUTABLE if mode & stat.S_IXUSR else FILE
         return known.mode if known and known.is_file else FILE
 
     def _commit(self, parent: Tree, entries: dict[str, Entry | None]) -> str | None:

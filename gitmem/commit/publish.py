@@ -7,12 +7,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
+from gitmem.commit.normal_form import compose_names
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.policy.findings import Finding
 from gitmem.policy.rules import new_conflict_markers
 from gitmem.store import filters, proposals, trailers
+from gitmem.store.checkout import mark_not_checked_out
 from gitmem.store.commits import write_commit
 from gitmem.store.journal import RefUpdate, publish
 from gitmem.store.refs import Raced, move_ref
@@ -69,7 +71,7 @@ def advance(
 ) -> list[str]:
     """Move HEAD and the files to a stored commit; returns warnings. Call inside `index_locked`."""
     move = RefUpdate(workspace.repo.head_ref(), old, new, reason)
-    warnings = publish(workspace.repo, workspace.staging, move, updates, contents)
+    warnings = publish(workspace.disk, workspace.staging, move, updates, contents)
     workspace.wrote([update.path for update in updates])
     if move.ref == "HEAD":
         warnings.append("HEAD is detached, so this commit is on no branch. To keep it: git switch -c NAME")
@@ -89,8 +91,18 @@ def publish_capture(capture: Capture, paths: Iterable[str]) -> Captured:
     return captured
 
 
+def mark_absent_files(workspace: Workspace) -> None:
+    """Keeps a person's `git commit -a` from deleting or mixing up the files that this machine cannot hold."""
+    if workspace.disk.all_not_checked_out(unmarked=True):
+        with index_locked(workspace) as staging:
+            workspace.notices += mark_not_checked_out(workspace.disk, staging)
+
+
 def _publish_hand_edits(draft: Draft, paths: list[str]) -> Published:
     workspace, request = draft.workspace, draft.request
+    if not request.dry_run:
+        mark_absent_files(workspace)
+        paths = compose_names(workspace, paths)
     if not paths:
         return Published(None, [])
     capture = Capture(workspace, request.actor, reason=request.message, trailers=request.trailers())

@@ -131,4 +131,4 @@ class NoteIndex:
 
             self._watch = Watch(disk, self.folder / "watch")
         changes = self._watch.changes()
-        return None if changes is None else {path: self._watch.stamp(path) for path in touched} | changes
+        return None if changes is None else {path: disk.stamp(path) for path in touched} | changes

@@ -1,6 +1,5 @@
 """File operations that survive a crash: a file is whole or absent, and on disk when the call returns."""
 
-import errno
 import os
 import shutil
 import sys
@@ -64,19 +63,6 @@ def flush_drive(path: Path) -> None:
 
         with open(path, "rb") as file, suppress(OSError):  # Network disks do not support it.
             fcntl.fcntl(file, fcntl.F_FULLFSYNC)
-
-
-def move_into_place(source: Path, target: Path) -> None:
-    """Rename a synced file over its target, also when a linked worktree is on another file system."""
-    try:
-        os.replace(source, target)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        beside = target.with_name(".gitmem.tmp")
-        shutil.copy2(source, beside, follow_symlinks=False)
-        sync(beside)
-        os.replace(beside, target)
 
 
 def sync(path: Path) -> None:

@@ -10,14 +10,17 @@ import struct
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.store.disk import stamp
 from gitmem.store.trees import Entry
 
 _HEADER = struct.Struct(">4sII")
 _EXTENSION = struct.Struct(">4sI")
 _FIELDS = struct.Struct(">10I20sH")  # Times, device, inode, mode, owner, group, size; blob; flags.
 _FLAGS = 60
+_SKIP_WORKTREE = b"\x40\0"
 _STAGE, _MORE_FLAGS, _LONGEST_NAME, _HASH = 0x30, 0x40, 0xFFF, 20
 # NULs pad an entry to a multiple of eight bytes. Its path starts two bytes later if it has more flags.
 _ENTRY = re.compile(rb"(?s)(?>.{60}[\x40-\x7f\xc0-\xff].{10}|.{63})(?:[^\0].{7})*+\0")
@@ -33,6 +36,7 @@ class Staged(NamedTuple):
     in_conflict: bool
     times: tuple[int, int]
     """Its file's change and modification times when it was staged, in nanoseconds."""
+    is_skipped: bool
 
 
 class IndexFile:
@@ -56,14 +60,16 @@ class IndexFile:
         starts = enumerate(self._starts[:-1])
         return [os.fsdecode(self._name(number)) for number, at in starts if entries[at + 8 : at + 12] >= since]
 
-    def put(self, path: str, entry: Entry, file: os.stat_result | None) -> None:
-        """With no `file`, git will hash the file to see whether it has changed."""
+    def put(self, path: str, entry: Entry, file: os.stat_result | None, *, skip: bool = False) -> None:
+        """With no `file`, git will hash the file to see whether it has changed; with `skip`, it will not look."""
+        if skip:
+            self._version = 3
         name = os.fsencode(path)
         if not self._numbers(name):  # A new file takes the place of a folder, and a new folder that of a file.
             inside = map(self._name, range(self._position(name + b"/"), self._position(name + b"0")))
             for other in [*inside, *(folder[:-1] for folder in _folders(name))]:
                 self._replace(other, b"")
-        self._replace(name, _encoded(name, entry, file))
+        self._replace(name, _encoded(name, entry, file, _SKIP_WORKTREE if skip else b""))
 
     def remove(self, path: str) -> None:
         self._replace(os.fsencode(path), b"")
@@ -132,6 +138,25 @@ class IndexFile:
                 self._trees[folder] = b"%b\0-1 %b\n" % cached.group("name", "folders")
 
 
+def index_stamp(file: Path) -> str:
+    """Changes whenever the index does. Its checksum is part of it, since FAT's times are too coarse."""
+    try:
+        with open(file, "rb", buffering=0) as index:
+            index.seek(-_HASH, os.SEEK_END)
+            return stamp(file) + index.read().hex()
+    except OSError:
+        return "absent"
+
+
+def may_skip_entries(git_dir: Path) -> bool:
+    """Version 2, the usual one, has no room for the skip-worktree bit. A split index keeps entries elsewhere."""
+    try:
+        with open(git_dir / "index", "rb") as index:
+            return index.read(8) != b"DIRC\0\0\0\2" or any(git_dir.glob("sharedindex.*"))
+    except FileNotFoundError:
+        return False
+
+
 def _cached_trees(data: bytes) -> dict[bytes, bytes]:
     """The records by folder, such as `/a/b/`. Each is followed by those of the folders in it."""
     records, parents = {}, [b""]
@@ -153,15 +178,17 @@ def _name_in(entry: bytes) -> bytes:
 def _decoded(entry: bytes) -> Staged:
     changed, changed_ns, modified, modified_ns, _, _, mode, _, _, _, blob, _ = _FIELDS.unpack_from(entry)
     times = changed * 10**9 + changed_ns, modified * 10**9 + modified_ns
-    return Staged(Entry(blob.hex(), mode), bool(entry[_FLAGS] & _STAGE), times)
+    is_skipped = bool(entry[_FLAGS] & _MORE_FLAGS and entry[_FIELDS.size] & _SKIP_WORKTREE[0])
+    return Staged(Entry(blob.hex(), mode), bool(entry[_FLAGS] & _STAGE), times, is_skipped)
 
 
-def _encoded(name: bytes, entry: Entry, file: os.stat_result | None) -> bytes:
+def _encoded(name: bytes, entry: Entry, file: os.stat_result | None, more_flags: bytes) -> bytes:
     numbers = [0] * 6 + [entry.mode] + [0] * 3
     if file:
         times = (*divmod(file.st_ctime_ns, 10**9), *divmod(file.st_mtime_ns, 10**9))
         numbers = [*times, file.st_dev, file.st_ino, entry.mode, file.st_uid, file.st_gid, file.st_size]
-    data = _FIELDS.pack(*map(_uint, numbers), bytes.fromhex(entry.blob), min(len(name), _LONGEST_NAME)) + name
+    flags = min(len(name), _LONGEST_NAME) | (_MORE_FLAGS << 8 if more_flags else 0)
+    data = _FIELDS.pack(*map(_uint, numbers), bytes.fromhex(entry.blob), flags) + more_flags + name
     return data + bytes(8 - len(data) % 8)
 
 

@@ -104,13 +104,17 @@ def list_branches(folder: Path, address: str, deadline: Deadline) -> Branches:
     return Branches(branches, next((name for name in named if name in branches), None))
 
 
-def clone_branch(url: str, branch: str, root: Path, deadline: Deadline, *, alone: bool) -> None:
-    """`alone` takes nothing but that branch's history, even from a folder, where git would link every object."""
+def clone_branch(url: str, branch: str, root: Path, deadline: Deadline, *, alone: bool) -> bool:
+    """Returns whether git could also write all the files.
+
+    `alone` takes nothing but that branch's history, even from a folder, where git would link every object.
+    """
     options = ("--single-branch", "--no-tags", "--no-local") if alone else ()
     arguments = ("clone", "--progress", "--origin=origin", f"--branch={branch}", *options, "--", url, str(root))
     reply = ask_remote(root.parent, deadline, *arguments)
-    if not reply.ok:
+    if not reply.ok and "checkout failed" not in reply.said:
         raise unreachable(reply)
+    return reply.ok
 
 
 def as_address(given: str, start: Path) -> str:

@@ -5,17 +5,17 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from gitmem.errors import GitmemError
 from gitmem.store import filters
-from gitmem.store.disk import link_new, replace, stamp, sync, write_synced
-from gitmem.store.index_file import IndexFile, Unusual
+from gitmem.store.disk import link_new, replace, sync, write_synced
+from gitmem.store.files import Files
+from gitmem.store.index_file import IndexFile, Unusual, index_stamp
 from gitmem.store.locks import git_lock
 from gitmem.store.repository import Repository, blob_id
 from gitmem.store.trees import Entry, index_info
-from gitmem.store.worktree import WorkTree
 
 _BULK = 100  # Entries. Git is quicker for each, but also looks at every other file.
 _COMPRESSED = b"DIRC\0\0\0\4"
@@ -29,13 +29,13 @@ class Staging:
     """
 
     def __init__(self, repo: Repository) -> None:
-        self._repo, self._disk = repo, WorkTree(repo)
+        self._repo, self._disk = repo, Files(repo)
         self._real, self._copy = repo.git_dir / "index", repo.state_dir / "next-index"
         self._index, self._is_compressed = IndexFile(None), False
         self._loaded: str | None = None
         """The stamp of the file that `_index` equals."""
         self._recent: set[str] = set()
-        """At least the paths that git doubts."""
+        """Paths that may be racily clean: modified in the second the index was written."""
 
     @contextmanager
     def locked(self) -> Iterator["Staging"]:
@@ -51,15 +51,31 @@ class Staging:
             raise GitmemError("busy", message, "Settle it, then `git add` the file.")
         return staged.entry if staged else None
 
-    def update(self, entries: Mapping[str, Entry | None]) -> None:
+    def is_skipped(self, path: str) -> bool:
+        """Whether the path is marked as not checked out."""
+        staged = self._index.get(self._repo.prefix + path)
+        return staged is not None and staged.is_skipped
+
+    def update(self, entries: Mapping[str, Entry | None], skipped: Collection[str] = ()) -> None:
+        """Set or remove entries. Those in `skipped` are marked as not checked out, and the others are not."""
         self._load()
-        self._loaded = None
-        in_bulk = len(entries) >= _BULK
-        prefixed = {self._repo.prefix + path: entry for path, entry in entries.items()}
-        (self._write_with_git if in_bulk else self._write)(prefixed)
+        prefix = self._repo.prefix
+        own = entries
+        if len(entries) >= _BULK:  # Git for Windows refuses to touch a name that it cannot check out.
+            own = {path: entry for path, entry in entries.items() if path in skipped or self.is_skipped(path)}
+        if own:
+            self._loaded = None
+            self._write({prefix + path: entry for path, entry in own.items()}, {prefix + path for path in skipped})
+            self._install()
+            self._loaded = index_stamp(self._real)
+        if rest := {prefix + path: entry for path, entry in entries.items() if path not in own}:
+            self._loaded = None
+            self._write_with_git(rest)
+            self._install()
+
+    def _install(self) -> None:
         self._repo.sharing.share(self._copy)
         replace(self._copy, self._real)
-        self._loaded = None if in_bulk else stamp(self._real)
 
     def _write_with_git(self, entries: Mapping[str, Entry | None]) -> None:
         self._link_copy()
@@ -67,11 +83,13 @@ class Staging:
         self._git("-q", "--unmerged", "--ignore-submodules", "--refresh")
         sync(self._copy)
 
-    def _write(self, entries: Mapping[str, Entry | None]) -> None:
+    def _write(self, entries: Mapping[str, Entry | None], skipped: set[str]) -> None:
         self._keep_doubts()
         self._recent.update(entries)
         for path, entry in entries.items():
-            if entry:
+            if entry and path in skipped:
+                self._index.put(path, entry, None, skip=True)
+            elif entry:
                 self._index.put(path, entry, self._file_holding(path, entry))
             else:
                 self._index.remove(path)
@@ -109,11 +127,12 @@ class Staging:
             file = os.lstat(self._repo.root / path)
             data = self._disk.read(path) if stat.S_ISREG(file.st_mode) else None
             if data is not None and not filters.needs_git(self._repo, path, data):
-                return file if entry.blob == blob_id(data) or entry.blob == self._disk.checksum(path, data) else None
+                is_same = entry.blob == blob_id(data) or entry.blob == filters.checksum(self._repo, path, data)
+                return file if is_same else None
         return None
 
     def _load(self) -> None:
-        if (current := stamp(self._real)) == self._loaded:
+        if (current := index_stamp(self._real)) == self._loaded:
             return
         data = self._real.read_bytes() if self._real.exists() else None
         self._is_compressed = data is not None and data.startswith(_COMPRESSED)

@@ -13,7 +13,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from gitmem.store.worktree import WorkTree, file_stamp
+from gitmem.store.worktree import WorkTree
 
 _MARKER_SECONDS = 0.5
 _MAX_EVENTS = 1000  # past this, scanning is as quick, and the system may have dropped some
@@ -51,13 +51,8 @@ class Watch:
         self._failures = 0
         if len(paths) > _MAX_EVENTS or any(path.rpartition("/")[2] in (".gitignore", ".git") for path in paths):
             return None
-        return {path: self.stamp(path) for path in paths}
-
-    def stamp(self, path: str) -> str | None:
-        with suppress(OSError):
-            if "/." not in "/" + path.rpartition("/")[0] and self._disk.exists(path):
-                return file_stamp(os.lstat(self._root + path), time.time_ns())
-        return None
+        disk = self._disk
+        return {each: disk.stamp(each) for path in paths for each in (disk.path_of(path), *disk.twins(path))}
 
     def close(self) -> None:
         if self._events is not None and self._process == os.getpid():

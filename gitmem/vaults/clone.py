@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from gitmem.commit.publish import mark_absent_files
 from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, in_repo_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.store.checkout import finish_clone
 from gitmem.store.network import Deadline
 from gitmem.store.outside import exclude
 from gitmem.store.proposals import LEDGER_BRANCH, is_proposal
@@ -31,9 +33,14 @@ def clone_vault(address: str, root: Path, deadline: Deadline, *, code: Path | No
     if code:
         exclude(code, PROJECT_FOLDER)
     with _undone_on_failure(root):
-        if branch:
-            clone_branch(address, branch, root, deadline, alone=branch == PROJECT_BRANCH)
+        warnings = []
+        if branch and not clone_branch(address, branch, root, deadline, alone=branch == PROJECT_BRANCH):
+            with closing(Workspace(root)) as unfinished, unfinished.locked():
+                warnings = finish_clone(unfinished.disk, unfinished.staging)
         with closing(_opened(root, branch, listing) if branch else _started(root, address)) as workspace:
+            workspace.notices += warnings
+            with workspace.locked():
+                mark_absent_files(workspace)
             if branch and not workspace.repo.in_repo:
                 Sync(workspace, Upstream("origin", branch), SyncOptions(deadline)).begin()
             yield workspace

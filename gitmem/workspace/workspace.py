@@ -104,6 +104,8 @@ class Workspace:
         return taken
 
     def close(self) -> None:
+        with suppress(GitmemError):  # The vault may have been deleted.
+            self.repo.sharing.share_all()
         for companion in self.companions:
             companion.close()
         if self.give_back:

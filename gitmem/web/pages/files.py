@@ -22,7 +22,8 @@ def file(visit: Visit) -> Response:
     if not is_served(visit.workspace, path):
         raise GitmemError("not_found", f"There is no file {path} that this site serves.")
     place = visit.workspace.root / path
-    if not os.access(place, os.R_OK):
+    is_on_disk = bool(visit.workspace.disk.mode(path))
+    if is_on_disk and not os.access(place, os.R_OK):
         raise GitmemError("protected", f"{path} cannot be read.", "Check the file's permissions.")
     if is_note(path):
         with suppress(GitmemError):  # In UTF-8, however it was saved.
@@ -31,4 +32,6 @@ def file(visit: Visit) -> Response:
             )
     kind = (IMAGES | _TEXT).get(suffix_of(path))
     headers = {"Content-Security-Policy": _POLICY, "Content-Disposition": "inline" if kind else "attachment"}
+    if not is_on_disk:
+        return Response(visit.workspace.disk.read(path), headers=headers, media_type=kind or "application/octet-stream")
     return FileResponse(place, headers=headers, media_type=kind or "application/octet-stream")
