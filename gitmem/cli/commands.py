@@ -16,6 +16,7 @@ from gitmem.dispatch.operation import Definition, Operation, Place, Standalone
 from gitmem.dispatch.parameters import REQUIRED, Argument, Option, Parameter
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
+from gitmem.hooks.hosts.shell import as_detected_agent, opt_out_hint
 from gitmem.ops import catalog
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note, no_progress
@@ -68,7 +69,10 @@ def add_command(app: typer.Typer, name: str, *, in_group: bool = False) -> None:
     definition = definition_of(name)
 
     def run(**given: Any) -> int:
-        return _run(name, definition, given)
+        if given.get("agent"):
+            return _run(name, definition, given, None)
+        with as_detected_agent(is_forced=bool(given.get("force"))) as detected:
+            return _run(name, definition, given, detected)
 
     parameters = [*own_parameters(name), *COMMON]
     run.__signature__ = inspect.Signature(list(map(_for_typer, parameters)))  # type: ignore[attr-defined]
@@ -79,7 +83,8 @@ def add_command(app: typer.Typer, name: str, *, in_group: bool = False) -> None:
     app.command(own_name, cls=_Unconverted, help=_literal(text), short_help=definition.summary)(run)
 
 
-def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> int:
+def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], detected: str | None) -> int:
+    """`detected` is the agent whose shell this is, if that is what makes the command an agent's."""
     as_json, vault, scope = (given.pop(parameter.name) for parameter in COMMON)
     watch, interval = given.pop(_WATCH.name, False), given.pop(_INTERVAL.name, None)
     arguments = {key: value for key, value in given.items() if value not in (None, (), [])}
@@ -116,6 +121,8 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any]) -> 
                 raise
             finally:
                 workspace.close()
+    if detected and vars(result).get("refused"):
+        result.warnings.append(opt_out_hint(detected).strip())
     output.print_result(name, result, as_json=bool(as_json), folder=folder)
     return result.exit_code
 
