@@ -141,7 +141,7 @@ BY_LANGUAGE = {
 
 # The letters that give a language away in a note too short for function words.
 OWN_LETTERS = {
-    "turkish": "ığş",
+    "turkish": "ığşöü",
     "german": "äöü",
     "romanian": "ăţ",
     "polish": "łąężś",

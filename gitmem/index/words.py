@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.index.languages import language_of, languages_of, stem
 from gitmem.index.letters import caseless, plain, words
 
-NO_TERM = "_"  # keeps the place of a word that folds to nothing, such as a stray accent
+NO_TERM = "_"  # parts two names, and keeps the place of a word that folds to nothing, such as a stray accent
 LONGEST_WORD = 60
 
 _CAMEL_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
@@ -43,7 +43,9 @@ def analyse(names: str, labels: str, body: str, addresses: str) -> Analysed:
     lexicon = _lexicon(languages_of(seen))
     if len(lexicon) > _MOST_REMEMBERED:
         _lexicon.cache_clear()
-    terms = [" ".join(map(lexicon.__getitem__, column)) for column in columns]
+    each_name = (words(name) for name in names.lower().split("\n"))
+    terms = [f" {NO_TERM} ".join(" ".join(map(lexicon.__getitem__, name)) for name in each_name)]
+    terms += (" ".join(map(lexicon.__getitem__, column)) for column in columns[1:])
     return Analysed(terms, list(set(filter(None, map(lexicon.entries.get, seen.union(*columns[3:]))))))
 
 

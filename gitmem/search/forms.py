@@ -75,7 +75,7 @@ class Forms:
         """
         languages = [language for language in self.languages_for(word) if language != ENGLISH]
         spelling = plain(word)
-        if not languages or len(spelling) < ROOT - 1:
+        if not languages or len(spelling) < ROOT - 1 or not is_vocabulary(word):
             return []
         stems = {language: plain(stem(word, language)) for language in languages}
         pieces = {START + spelling[:ROOT], *(root for root in stems.values() if len(root) >= ROOT)}

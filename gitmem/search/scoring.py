@@ -5,10 +5,11 @@ query could earn, from 0 to 1, so that scores from two vaults can be compared.
 """
 
 from collections import defaultdict
-from itertools import compress, count, pairwise
+from itertools import compress, count, groupby, pairwise
 from typing import NamedTuple
 
 from gitmem.index.fulltext import Phrase, Terms
+from gitmem.index.words import NO_TERM
 from gitmem.search.sought import Sought
 
 # BM25's usual constants. The other weights are round numbers: the benchmark is flat around them.
@@ -17,7 +18,6 @@ _CLOSE_WEIGHT, _ADJACENT_WEIGHT, _TITLE_WEIGHT, _ADDRESS_WEIGHT = 0.7, 0.5, 1.0,
 _CEILING = _SATURATION + 1 + _CLOSE_WEIGHT + _ADJACENT_WEIGHT + 2 * _TITLE_WEIGHT
 _WINDOW = 32  # words: a sentence or two
 _SHORT = 30  # words; up to this, a note loses nothing by its length
-_NAME_LENGTH = 1
 
 
 class Found(NamedTuple):
@@ -68,8 +68,7 @@ class Scorer:
         total = sum(sums[term] * (_SATURATION + 1) / (sums[term] / worth + damping) for term, worth in best.items())
         total += _CLOSE_WEIGHT * densest(part.body)[0] + _ADJACENT_WEIGHT * _in_order(part.body)
         if part.names:
-            share = len({found.start for found in part.names}) / len(part.terms.names)
-            total += _TITLE_WEIGHT * (1 + share) * sum(best_worths(part.names).values())
+            total += _TITLE_WEIGHT * (1 + name_share(part)) * sum(best_worths(part.names).values())
         linked = best_worths(part.addresses)
         total += _ADDRESS_WEIGHT * sum(worth for term, worth in linked.items() if term not in best)
         return total / (_CEILING * self._total) if self._total else 0.0
@@ -115,6 +114,14 @@ def densest(body: list[Found]) -> tuple[float, list[Found]]:
         if worth > best + 1e-9 or (worth > best - 1e-9 and length < shortest):
             best, shortest, passage = worth, length, list(inside.values())
     return best, passage
+
+
+def name_share(part: Findings) -> float:
+    """How much of a note's best name the query covers."""
+    covered = {place for found in part.names for place in range(found.start, found.end)}
+    names = groupby(enumerate(part.terms.names), lambda word: word[1] != NO_TERM)
+    letters = ([place in covered for place, term in name for _ in term] for is_name, name in names if is_name)
+    return max((sum(name) / len(name) for name in letters), default=0.0)
 
 
 def _in_order(body: list[Found]) -> float:

@@ -64,7 +64,8 @@ class Seeker:
         own = [form for form in forms if form.strength == 1]
         parts = self._count(own)
         related = [form for form in forms if form.strength < 1]
-        related += self._forms.relatives(term.spellings[0][0]) if term.typed else []
+        if len(term.spellings[0]) == 1 and not term.required and not term.prefix:
+            related += self._forms.relatives(term.spellings[0][0])
         weight = term.weight * self.rarity(parts)
         worth = dict.fromkeys((form.phrase for form in own if parts), weight)
         chief, wider = list(worth), parts
