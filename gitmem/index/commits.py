@@ -16,6 +16,8 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import Progress, fold, is_note
 
+FILE = f"history-{VERSION}.db"  # Two releases on one machine must not keep rebuilding each other's cache.
+
 _REVISIONS = """
     SELECT sha, time, author, agent, op, path, old, new, moved_from, rank
     FROM changes JOIN commits ON commits.id = commit_id
@@ -60,7 +62,7 @@ class CommitIndex:
     def __init__(self, repo: Repository, progress: Progress, cache: Cache | None = None) -> None:
         self._repo = repo
         self._progress = progress
-        self.cache = cache or Cache(repo.state_dir / "history.db", SCHEMA, VERSION)
+        self.cache = cache or Cache(repo.state_dir / FILE, SCHEMA, VERSION)
 
     def catch_up(self, ref: str = "HEAD") -> None:
         """Hold the history of a ref, or of a commit given by its id."""
@@ -99,6 +101,16 @@ class CommitIndex:
 
     def close(self) -> None:
         self.cache.close()
+
+    def state(self) -> tuple[str | None, str]:
+        """Changes whenever the commits that it holds do."""
+        tip, scope = self.cache.rows("SELECT tip, scope FROM state")[0]
+        return tip, scope
+
+    def that_replaced_files(self) -> list[str]:
+        """The commits that changed or deleted a file."""
+        sql = "SELECT sha FROM commits WHERE EXISTS (SELECT 1 FROM changes WHERE commit_id = id AND old IS NOT NULL)"
+        return [sha for (sha,) in self.cache.rows(sql)]
 
     def commits(self, wanted: CommitFilter, limit: int = -1, offset: int = 0) -> list[str]:
         """Newest first."""

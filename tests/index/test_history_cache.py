@@ -3,6 +3,7 @@ import random
 import pytest
 
 from gitmem import GitmemError, Vault
+from gitmem.index.commits import FILE as HISTORY_CACHE
 from tests.running import commit_by_hand, git
 
 NAMES = "abcde"
@@ -42,5 +43,5 @@ def test_the_cache_answers_as_a_rebuilt_one_does(vault, seed):
     kept_up = answers(vault)
     assert {entry["commit"] for entry in kept_up[1]["entries"]} == set(git(vault, "rev-list", "HEAD").split())
     vault.close()
-    (vault.root / ".git/gitmem/history.db").unlink()
+    (vault.root / ".git/gitmem" / HISTORY_CACHE).unlink()
     assert answers(Vault.open(vault.root)) == kept_up

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from gitmem import Vault
+from gitmem.index.commits import FILE as HISTORY_CACHE
 from gitmem.store import packing
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
 
@@ -185,7 +186,7 @@ def test_gitmems_own_folder_can_be_lost_at_any_time(vault, head, damage):
         shutil.rmtree(vault.root / ".git/gitmem")
     else:
         vault.close()
-        file = vault.root / ".git/gitmem/history.db"
+        file = vault.root / ".git/gitmem" / HISTORY_CACHE
         file.write_bytes(b"garbage" * 999 if damage == "garble" else file.read_bytes()[:9000])
     assert vault.read("a").is_superseded
     assert vault.edit("a-v2", "append", "more").commit
