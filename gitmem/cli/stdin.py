@@ -18,7 +18,9 @@ def parse_pairs(pairs: list[str]) -> dict[str, Any]:
     for pair in pairs:
         key, has_value, text = pair.partition("=")
         if not has_value or not key.removesuffix(":"):
-            raise GitmemError("usage", f"{pair!r} is not KEY=text or KEY:=json.", "For example: --meta owner=platform")
+            compared = " Comparisons go to --where." if set(pair) & set("!<>~") else ""
+            message = f"{pair!r} is not KEY=text or KEY:=json.{compared}"
+            raise GitmemError("usage", message, "For example: --meta owner=platform, or --where 'due < today'")
         try:
             values[key.removesuffix(":")] = json.loads(text) if key.endswith(":") else text
         except RecursionError:

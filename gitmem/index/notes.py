@@ -9,6 +9,7 @@ from gitmem.config import Config
 from gitmem.index.cache import Cache
 from gitmem.index.citations import CitationTable
 from gitmem.index.fulltext import FullText
+from gitmem.index.labels import LabelTable
 from gitmem.index.links import LinkTable
 from gitmem.index.refresh import Refresh
 from gitmem.index.selection import COLUMNS, Selection, Summary
@@ -33,13 +34,15 @@ class IndexedHeading(NamedTuple):
 
 
 class NoteIndex:
-    def __init__(self, folder: Path, progress: Progress, *, _copy: Cache | None = None) -> None:
+    def __init__(self, folder: Path, progress: Progress, *, cache: Cache | None = None) -> None:
+        """With `cache`, that is the index, in place of the one that all processes share."""
         self.folder = folder
         self.progress = progress
-        self.is_fork = _copy is not None
-        self._cache = _copy or open_cache(folder / FILE)
+        self.is_fork = cache is not None
+        self._cache = cache or open_cache(folder / FILE)
         self.text = FullText(self._cache)
         self.vocabulary = Vocabulary(self._cache)
+        self.labels = LabelTable(self._cache)
         self.links = LinkTable(self._cache)
         self.citations = CitationTable(self._cache)
         self._touched: set[str] = set()
@@ -66,7 +69,7 @@ class NoteIndex:
 
     def fork(self) -> "NoteIndex":
         """A private copy, to bring to another snapshot."""
-        return NoteIndex(self.folder, self.progress, _copy=self._cache.fork())
+        return NoteIndex(self.folder, self.progress, cache=self._cache.fork())
 
     def close(self) -> None:
         if self._watch:

@@ -25,18 +25,15 @@ _UNSEARCHED_KEYS = ("title", "aliases", "alias", "tags", "supersedes", "supersed
 
 def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool) -> Rows:
     """`content` is the bytes, or why there are none. A note that cannot be read is kept as an empty one."""
-    doc, problem = _parse(content)
+    doc, problem = parse(content)
     labels = Labels.of(doc, path)
     known_as = [*names.path_names(path), *names.declared_names(path, doc, labels)]
-    texts = (path, checksum, labels.title, labels.type, labels.status, labels.authority, labels.layer)
     sections = [(section.line, section.level, section.selector) for section in outline(doc)]
-    pairs = [pair for key, value in doc.metadata.items() if key != "tags" for pair in scalars(key, value)]
-    pairs += [("tags", tag) for tag in labels.tags]
     successor = stated_successor(doc, alias_first=alias_first)
     return {
-        "notes": [tuple(map(_optional, (*texts, labels.valid_until, json.dumps(labels.tags), problem)))],
+        **label_rows(path, checksum, doc, labels, problem),
+        "heads": [(json.dumps(doc.metadata),)] if doc.metadata else [],
         "names": name_rows(known_as),
-        "labels": [(stored(key), stored(fold(text))) for key, text in pairs],
         "links": list(_link_rows(doc, alias_first)),
         "successors": [(successor.kind, stored(successor.target))] if successor else [],
         "citations": [
@@ -48,7 +45,19 @@ def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool)
     }
 
 
-def _parse(content: bytes | str) -> tuple[Document, str | None]:
+def label_rows(path: str, checksum: str, doc: Document, labels: Labels, problem: str | None = None) -> Rows:
+    """The rows by which a note is selected."""
+    texts = (path, checksum, labels.title, labels.type, labels.status, labels.authority, labels.layer)
+    pairs = [pair for key, value in doc.metadata.items() if fold(key) != "tags" for pair in scalars(key, value)]
+    pairs += [("tags", tag) for tag in labels.tags]
+    return {
+        "notes": [tuple(map(_optional, (*texts, labels.valid_until, json.dumps(labels.tags), problem)))],
+        "labels": [(stored(fold(key)), stored(fold(text))) for key, text in pairs],
+    }
+
+
+def parse(content: bytes | str) -> tuple[Document, str | None]:
+    """A note, or an empty one and why it cannot be read."""
     if isinstance(content, str):
         return Document(""), content
     try:

@@ -9,6 +9,14 @@ from gitmem.values import fold
 
 COLUMNS = "notes.path, checksum, title, type, status, authority, layer, valid_until, tags, problem"
 DEFAULTED: tuple[str, ...] = ("type", "status", "authority", "layer")
+BUILT_IN = (*DEFAULTED, "title", "path")
+"""The keys for which every note has a value, whatever its frontmatter."""
+
+Label = tuple[str, Sequence[str] | None]
+"""A key, and the values of which a note has one; None for any value."""
+
+_HAS_LABEL = "notes.id IN (SELECT file FROM labels AS given WHERE {})"
+_AT_OR_BELOW = "({0} = ? OR ({0} > ? AND {0} < ?))"
 
 
 class Summary(NamedTuple):
@@ -35,12 +43,17 @@ class Selection(NamedTuple):
 
     folders: Sequence[str] = ()  # any of them, at any depth
     tags: Sequence[str] = ()  # all of them; `a` includes `a/b`
-    labels: Sequence[tuple[str, Sequence[str]]] = ()  # a key, and the values of which it must have one
+    labels: Sequence[Label] = ()  # all of them
     only: Collection[str] | None = None
     exclude: Sequence[str] = ()  # path patterns
+    lacking: Sequence[Label] = ()  # none of them
 
     def among(self, paths: Collection[str]) -> "Selection":
         return self._replace(only=paths if self.only is None else set(paths).intersection(self.only))
+
+    def is_filtered(self) -> bool:
+        """Whether the caller narrowed it; `exclude` comes from the config."""
+        return bool(self.folders or self.tags or self.labels or self.lacking) or self.only is not None
 
     def condition(self) -> tuple[str, list[str]]:
         clauses = ["1"]
@@ -50,24 +63,32 @@ class Selection(NamedTuple):
             clauses.append(f"({clause})")
             values.extend(map(stored, given))
 
-        has_label = "notes.id IN (SELECT file FROM labels AS given WHERE key = ? AND ({}))"
         if self.folders:
             inside = "SELECT 1 FROM json_each(?) WHERE notes.path BETWEEN value || '/' AND value || '0'"
             require(f"EXISTS ({inside} AND notes.path < value || '0')", listed(self.folders))
         for tag in map(fold, self.tags):
-            require(has_label.format("value = ? OR (value > ? AND value < ?)"), "tags", tag, tag + "/", tag + "0")
-        for key, allowed in self.labels:
-            among, texts = "IN (SELECT value FROM json_each(?))", listed(map(fold, allowed))
-            clause = has_label.format(f"given.value {among}")
-            if key in DEFAULTED:
-                require(f"lower(notes.{key}) {among} OR {clause}", texts, key, texts)
-            else:
-                require(clause, key, texts)
+            require(_HAS_LABEL.format(f"key = 'tags' AND {_AT_OR_BELOW.format('value')}"), tag, tag + "/", tag + "0")
+        for label in self.labels:
+            require(*_having(*label))
+        for clause, *given in (_having(*label) for label in self.lacking):
+            require(f"NOT ({clause})", *given)
         if self.only is not None:
             require("notes.path IN (SELECT value FROM json_each(?))", listed(self.only))
         for pattern in self.exclude:
             require("NOT path_matches(?, notes.path)", pattern)
         return " AND ".join(clauses), values
+
+
+def _having(key: str, allowed: Sequence[str] | None) -> tuple[str, ...]:
+    """The clause for one label, and then its values."""
+    key = fold(key)
+    if allowed is None:
+        return _HAS_LABEL.format(f"{_AT_OR_BELOW.format('key')} AND value != ''"), key, key + ".", key + "/"
+    clause = _HAS_LABEL.format("key = ? AND given.value IN (SELECT value FROM json_each(?))")
+    if key not in BUILT_IN:
+        return clause, key, listed(map(fold, allowed))
+    in_column = f"lower(notes.{key}) IN (SELECT lower(value) FROM json_each(?))"
+    return f"{clause} OR {in_column}", key, listed(map(fold, allowed)), listed(allowed)
 
 
 def scalars(key: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,7 @@ from gitmem.index.languages import EDITION
 from gitmem.index.names import Name, key
 from gitmem.index.words import analyse
 
-VERSION = 7
+VERSION = 8
 
 # A long note is several parts, numbered within its file's id, so that one good stretch of it can rank well.
 # `texts` has what a reader sees of each part, and `parts` its terms.
@@ -31,6 +31,7 @@ CREATE TABLE notes (
 );
 CREATE TABLE labels (file INTEGER, key TEXT, value TEXT, PRIMARY KEY (file, key, value)) WITHOUT ROWID;
 CREATE INDEX labels_by_value ON labels (key, value);
+CREATE TABLE heads (file INTEGER PRIMARY KEY, metadata TEXT);
 CREATE TABLE names (
     file INTEGER, kind TEXT, name TEXT, key TEXT, PRIMARY KEY (file, kind, name)
 ) WITHOUT ROWID;
@@ -89,12 +90,12 @@ class Writer:
         self.db.execute("DELETE FROM texts WHERE part BETWEEN ? AND ?", parts)
         self.db.execute("DELETE FROM parts WHERE rowid BETWEEN ? AND ?", parts)
         self.db.execute("DELETE FROM notes WHERE id = ?", (file,))
-        for table in ("labels", "names", "links", "successors", "citations", "outlines"):
+        for table in ("labels", "heads", "names", "links", "successors", "citations", "outlines"):
             self.db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
 
-def open_cache(file: Path) -> Cache:
-    return Cache(file, SCHEMA, VERSION << 16 | EDITION)
+def open_cache(file: Path, more_tables: str = "") -> Cache:
+    return Cache(file, SCHEMA + more_tables, VERSION << 16 | EDITION)
 
 
 @contextmanager

@@ -1,20 +1,24 @@
 """`list`: the notes that pass some filters. A superseded note never comes before its successor."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal, Unpack
+from typing import Annotated, Any, Unpack
 
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.index.commits import CommitFilter
 from gitmem.index.notes import NoteIndex
-from gitmem.index.selection import Summary
+from gitmem.index.selection import Selection, Summary
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
+from gitmem.query.fields import fields_of, sorted_by
 from gitmem.query.filters import by_history, by_labels
 from gitmem.query.source import Described, Source
+from gitmem.query.where import unknown_keys
 from gitmem.store import filters as content_filters
 from gitmem.store.overlay import Overlay
 from gitmem.store.snapshot import Tree
@@ -30,6 +34,8 @@ class Listed(Described):
     modified: str | None
     """When a commit last changed it, or deleted it; None if none has."""
     deleted_in: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Its value for each key that was asked for, or None."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +50,10 @@ def list_notes(
     workspace: Workspace,
     pattern: Annotated[str | None, Argument("A folder, or a glob such as 'plans/q*'.")] = None,
     *,
-    sort: Annotated[Literal["path", "title", "modified"], Option("The order; newest first by time.")] = "path",
+    sort: Annotated[
+        str, Option("By path, title, modified (newest first) or a frontmatter key; -KEY reverses.", metavar="KEY")
+    ] = "path",
+    fields: Annotated[list[str] | None, Option("Frontmatter keys to show.", metavar="A,B")] = None,
     limit: Annotated[int, Option("At most this many; 0 for all.", short="-n", metavar="N")] = 0,
     offset: Offset = 0,
     include_superseded: IncludeSuperseded = True,
@@ -57,34 +66,51 @@ def list_notes(
     Example:
         gitmem list plans --tag infra
         gitmem list --agent claude --since 2d --sort modified
+        gitmem list --where 'status != done' --where 'due < today' --sort due --fields due,owner
     """
     require_counts("list", limit=limit, offset=offset)
     source = Source(View.at(workspace, at))
     history, standing = source.view.history, source.standing
-    found = _deleted(source, filters) if deleted else source.index.select(source.selection(filters))
-    notes = {
-        note.path: note
-        for note in found
-        if _fits(note.path, pattern) and (include_superseded or not standing.successor(note.path))
-    }
-    paths = list(notes)
-    if sort == "title":
-        paths.sort(key=lambda path: fold(notes[path].title))
-    elif sort == "modified":
-        paths.sort(key=lambda path: -source.recency(path, notes[path].checksum))
-    paths = [path for path in standing.newest_first(paths) if path in notes]
-    page = [notes[path] for path in paths[offset : offset + limit if limit else None]]
+    keys = [key.strip() for text in fields or () for key in text.split(",") if key.strip()]
+    with _deleted(source, filters) if deleted else nullcontext((source.index, source.selection(filters))) as found:
+        index, selection = found
+        fitting = [
+            note
+            for note in index.select(selection)
+            if _fits(note.path, pattern) and (include_superseded or not standing.successor(note.path))
+        ]
+        notes = {note.path: note for note in _sorted(fitting, fold(sort.strip()), source, index)}
+        paths = [path for path in standing.newest_first(notes) if path in notes]
+        page = [notes[path] for path in paths[offset : offset + limit if limit else None]]
+        values = fields_of(page, keys, index.labels)
+        source.warnings += unknown_keys(keys, [index.labels])
     results = []
     for note in page:
         last = history.last_change(note.path, None if deleted else note.checksum)
         removal = last.commit if last and deleted else None
-        results.append(Listed(**source.describe(note), modified=last.time if last else None, deleted_in=removal))
+        modified = last.time if last else None
+        results.append(Listed(**source.describe(note), modified=modified, deleted_in=removal, fields=values[note.path]))
     return Listing(
         results=results,
         total=len(paths),
         more=offset + len(page) < len(paths),
-        warnings=[f"{note.path}: {note.problem}" for note in page if note.problem][:_MOST_WARNINGS],
+        warnings=[*source.warnings, *(f"{note.path}: {note.problem}" for note in page if note.problem)][
+            :_MOST_WARNINGS
+        ],
     )
+
+
+def _sorted(notes: list[Summary], sort: str, source: Source, index: NoteIndex) -> list[Summary]:
+    """`notes` come by path."""
+    key, is_reversed = sort.removeprefix("-"), sort.startswith("-")
+    if key == "path":
+        return notes[::-1] if is_reversed else notes
+    if key == "title":
+        return sorted(notes, key=lambda note: fold(note.title), reverse=is_reversed)
+    if key == "modified":
+        return sorted(notes, key=lambda note: source.recency(note.path, note.checksum), reverse=not is_reversed)
+    source.warnings += unknown_keys([key], [index.labels])
+    return sorted_by(notes, key, index.labels, descending=is_reversed)
 
 
 def _fits(path: str, pattern: str | None) -> bool:
@@ -94,7 +120,8 @@ def _fits(path: str, pattern: str | None) -> bool:
     return names[0].startswith(wanted + "/") or any(name == wanted or fnmatchcase(name, wanted) for name in names)
 
 
-def _deleted(source: Source, filters: Filters) -> list[Summary]:
+@contextmanager
+def _deleted(source: Source, filters: Filters) -> Iterator[tuple[NoteIndex, Selection]]:
     """They go through an index of their own, so that every filter means what it does for other notes."""
     view, changed = source.view, by_history(filters)
     commits = None if changed == CommitFilter() else set(view.history.commits(changed))
@@ -106,6 +133,6 @@ def _deleted(source: Source, filters: Filters) -> list[Summary]:
         index = NoteIndex(Path(folder), no_progress)
         try:
             index.catch_up(gone, view.config)
-            return index.select(by_labels(filters, view.repo.root))
+            yield index, by_labels(filters, view.repo.root, index.labels)
         finally:
             index.close()

@@ -56,6 +56,12 @@ class Subject(TypedDict, total=False):
     type: Annotated[str | None, Option("Only of this type.", metavar="TEXT")]
     layer: Annotated[str | None, Option("Only in this layer.", metavar="TEXT")]
     metadata: Annotated[dict[str, Any] | None, Option("Only with these frontmatter values.", "--meta")]
+    where: Annotated[
+        list[str] | None,
+        Option(
+            "Only where this holds: 'status != done', 'due < today', 'owner ~ plat', '!owner'.", metavar="CONDITION"
+        ),
+    ]
 
 
 class Filters(Subject, total=False):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Annotated, Unpack
+from typing import Annotated, NamedTuple, Unpack
 
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
-from gitmem.hints import command
-from gitmem.index.selection import Selection
+from gitmem.errors import GitmemError
+from gitmem.hints import command, flag
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
 from gitmem.query.source import Described, Source, sources
 from gitmem.search.query import respelt
@@ -19,6 +19,7 @@ from gitmem.workspace.workspace import Workspace
 
 _ALL = 10**7
 _NOWHERE = Passage(None, "", [])
+_UNTIL = "For what was removed up to some time, give " + flag("--until") + "."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,8 @@ class SearchHit(Described):
     """When a commit last changed it."""
     stale: list[str] = field(default_factory=list)
     """The sources whose code has changed since they were pinned."""
+    commit: str | None = None
+    """In a search of history, the commit that removed the text. The labels and the line are the old version's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +47,8 @@ class SearchResults(Result):
     results: list[SearchHit]
     more: bool
     next_offset: int | None
+    hint: str | None = None
+    """What to try, if nothing was found."""
 
 
 @operation
@@ -55,6 +60,7 @@ def search(
     offset: Offset = 0,
     include_superseded: IncludeSuperseded = True,
     semantic: Annotated[bool, Option("Search by meaning too, where that is switched on.")] = True,
+    history: Annotated[bool, Option("Search the text that commits removed from notes.")] = False,
     at: At = None,
     **filters: Unpack[Filters],
 ) -> SearchResults:
@@ -63,36 +69,78 @@ def search(
     Example:
         gitmem search "when do we deploy"
         gitmem search '"connection pool"' --tag infra --since 30d
+        gitmem search --history "old staging address"
     """
     require_counts("search", limit=limit, offset=offset)
     end = min(offset + limit, _ALL) if limit else _ALL
+    if history and at is not None:
+        raise GitmemError("usage", "--history covers all of the past, so --at does not go with it.", _UNTIL)
     with sources(workspace, at) as vaults:
-        searches = [_Search(source, query, source.searchable(source.selection(filters)), semantic) for source in vaults]
-        hits = [(each, hit) for each in searches for hit in each.top(end + 1, include_superseded)]
-        hits.sort(key=lambda pair: -pair[1].score)  # Stable, so a successor stays above.
-        page = hits[offset:end]
-        shown = {each: each.describe([hit for owner, hit in page if owner is each]) for each in searches}
+        if history:
+            rankings, results, more = _in_the_past(vaults, query, filters, slice(offset, end))
+        else:
+            searches = [_Search(source, query, filters, semantic, include_superseded) for source in vaults]
+            rankings, results, more = _in_the_present(searches, slice(offset, end))
+        hint = None if results or offset or history or not semantic else vaults[0].paraphrase_hint(rankings[0])
     warnings = [warning for source in vaults for warning in source.warnings]
     return SearchResults(
         query=query,
-        corrected=respelt(query, (each.ranking.corrected for each in searches)),
-        results=[shown[each][hit.path] for each, hit in page if hit.path in shown[each]],
-        more=len(hits) > end,
-        next_offset=end if len(hits) > end else None,
+        corrected=respelt(query, (ranking.corrected for ranking in rankings)),
+        results=results,
+        more=more,
+        next_offset=end if more else None,
+        hint=hint,
         warnings=warnings if query.strip() else ["The query is empty. To see every note: " + command("list")],
     )
+
+
+class _Page(NamedTuple):
+    rankings: list[Ranking]
+    results: list[SearchHit]
+    more: bool
+
+
+def _in_the_present(searches: "list[_Search]", wanted: slice) -> _Page:
+    hits = [(each, hit) for each in searches for hit in each.top(wanted.stop + 1)]
+    hits.sort(key=lambda pair: -pair[1].score)  # Stable, so a successor stays above.
+    shown = {each: each.describe([hit for owner, hit in hits[wanted] if owner is each]) for each in searches}
+    results = [shown[each][hit.path] for each, hit in hits[wanted] if hit.path in shown[each]]
+    return _Page([each.ranking for each in searches], results, len(hits) > wanted.stop)
+
+
+def _in_the_past(vaults: list[Source], query: str, filters: Filters, wanted: slice) -> _Page:
+    from gitmem.query.past import PastSearch
+
+    searches = {source: PastSearch(source, query, filters) for source in vaults}
+    hits = [(source, hit) for source, each in searches.items() for hit in islice(each.hits(), wanted.stop + 1)]
+    hits.sort(key=lambda pair: -pair[1].score)
+    results = [
+        SearchHit(
+            **source.describe(note),
+            score=float(f"{score:.4g}"),
+            section=None,
+            line=passage.line,
+            snippet=passage.text,
+            highlights=passage.highlights,
+            modified=removed.time,
+            commit=removed.commit,
+        )
+        for source, (score, note, removed, passage) in hits[wanted]
+    ]
+    return _Page([each.ranking for each in searches.values()], results, len(hits) > wanted.stop)
 
 
 class _Search:
     """The search of one vault."""
 
-    def __init__(self, source: Source, query: str, selection: Selection, semantic: bool) -> None:
+    def __init__(self, source: Source, query: str, filters: Filters, semantic: bool, include_superseded: bool) -> None:
         self._source = source
-        self._selection = selection
-        self.ranking: Ranking = source.ranking(query, selection, semantic)
+        self._selection = source.searchable(source.selection(filters))
+        self._include_superseded = include_superseded
+        self.ranking: Ranking = source.ranking(query, self._selection, semantic)
 
-    def top(self, count: int, include_superseded: bool) -> list[Hit]:
-        if include_superseded:
+    def top(self, count: int) -> list[Hit]:
+        if self._include_superseded:
             return list(islice(self._with_successors(self.ranking.top(count)), count))
         reach = count
         while True:

@@ -6,17 +6,27 @@ from typing import Any
 
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter
+from gitmem.index.labels import LabelTable
 from gitmem.index.selection import DEFAULTED, Selection, scalars
 from gitmem.paths import inside
+from gitmem.query.where import Condition, refuse_comparisons
 
 
-def by_labels(given: Mapping[str, Any], root: Path) -> Selection:
+def conditions(given: Mapping[str, Any]) -> list[Condition]:
+    return [Condition.parse(text) for text in given.get("where", ())]
+
+
+def by_labels(given: Mapping[str, Any], root: Path, table: LabelTable) -> Selection:
+    refuse_comparisons(given.get("metadata", {}))
     labels = [(key, [given[key].strip()]) for key in DEFAULTED if key in given]
     labels += ((key, [text]) for name, value in given.get("metadata", {}).items() for key, text in scalars(name, value))
     tags = [tag.strip().lstrip("#") for text in given.get("tags", ()) for tag in text.split(",") if tag.strip()]
     folder = given.get("folder", "")
     folder = inside(root, folder if Path(folder).is_relative_to(root) else folder.lstrip("/"))
-    return Selection([folder] if folder else [], tags, labels)
+    selection = Selection([folder] if folder else [], tags, labels)
+    for condition in conditions(given):
+        selection = condition.narrow(selection, table)
+    return selection
 
 
 def by_history(given: Mapping[str, Any]) -> CommitFilter:

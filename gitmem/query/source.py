@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from gitmem.code.cited import CitedCode
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.commits import CommitFilter
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.expiry import is_expired
-from gitmem.query.filters import by_history, by_labels
+from gitmem.query.filters import by_history, by_labels, conditions
+from gitmem.query.where import unknown_keys
 from gitmem.search.standing import Standing
 from gitmem.values import fold, uri, with_suffix
 from gitmem.workspace.view import View
@@ -91,13 +93,21 @@ class Source:
         return path in self.view.conflicted
 
     def selection(self, filters: Mapping[str, Any]) -> Selection:
-        selection = by_labels(filters, self.view.repo.root)
-        if selection.folders and not self.view.files.children(selection.folders[0]):
-            wanted, depth = fold(selection.folders[0]), selection.folders[0].count("/") + 1
-            tops = {"/".join(folder.split("/")[:depth]) for folder in self.index.folders()}
-            selection = selection._replace(folders=[top for top in tops if fold(top) == wanted] or selection.folders)
+        selection = self.labelled(filters, self.index)
         if (changed := by_history(filters)) != CommitFilter():
             return selection._replace(only=self.view.history.touched(changed) | self._edited(changed))
+        return selection
+
+    def labelled(self, filters: Mapping[str, Any], index: NoteIndex) -> Selection:
+        """The notes of an index that pass the filters on folder and frontmatter."""
+        selection = by_labels(filters, self.view.repo.root, index.labels)
+        if not self._prefix:  # The first vault speaks for all.
+            keys = (condition.key for condition in conditions(filters))
+            self.warnings += unknown_keys(keys, (each.labels for each in (index, self.index, *self.beside)))
+        if selection.folders and not self.view.files.children(selection.folders[0]):
+            wanted, depth = fold(selection.folders[0]), selection.folders[0].count("/") + 1
+            tops = {"/".join(folder.split("/")[:depth]) for folder in index.folders()}
+            selection = selection._replace(folders=[top for top in tops if fold(top) == wanted] or selection.folders)
         return selection
 
     def searchable(self, selection: Selection) -> Selection:
@@ -125,6 +135,12 @@ class Source:
 
         meaning = self._meaning() if semantic else None
         return Ranking(self.index, query, selection, meaning, times=times, beside=self.beside)
+
+    def paraphrase_hint(self, ranking: "Ranking") -> str | None:
+        """For a query that found nothing: what to try if the notes may say it in other words."""
+        if self.view.repo.settings.get(MODEL_FOLDER) or not ranking.may_be_paraphrase():
+            return None
+        return "The notes may say it in other words. To search by meaning too: " + command("semantic", "on")
 
     def _meaning(self) -> "Meaning | None":
         if not (folder := self.view.repo.settings.get(MODEL_FOLDER)):

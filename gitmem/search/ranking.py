@@ -15,7 +15,7 @@ from gitmem.search.forms import Forms
 from gitmem.search.query import Query
 from gitmem.search.relevance import relevance
 from gitmem.search.scoring import Findings, Scorer
-from gitmem.search.snippet import Passage, located, passage
+from gitmem.search.snippet import Passage, on_lines, passage
 from gitmem.search.sought import Seeker
 from gitmem.values import slug
 
@@ -57,7 +57,8 @@ class Ranking:
         self._parts: dict[int, Findings] = {}
         forms = Forms(index.vocabulary)
         self._seeker = Seeker(index.text, forms, lambda word: any(Forms(x.vocabulary).same(word) for x in beside))
-        self._use(Query.parse(text, forms.languages))
+        self._typed = Query.parse(text, forms.languages)
+        self._use(self._typed)
         for each in self._sought:
             if each.term.required:
                 self._selection = self._selection.among(index.text.holders(each.forms))
@@ -108,14 +109,30 @@ class Ranking:
             found[hit.path] = passage(texts[hit.part], parts[hit.part], None if position == -1 else position)
         return found
 
+    def passage_on(self, hit: Hit, is_wanted: Callable[[int], bool]) -> Passage | None:
+        """Where a note answers best on the lines that are wanted; None if it matches on none of them."""
+        part, text = self._read([hit.part]).get(hit.part), self._index.text.texts([hit.part]).get(hit.part)
+        if not part or not text:
+            return None
+        if not part.body:  # It matches by an address, a piece of an identifier, or literally.
+            shown = self.passages([hit])[hit.path]
+            return shown if is_wanted(shown.line or text.line) else None
+        kept = [found for line, found in on_lines(text, part.body) if is_wanted(line)]
+        return passage(text, part._replace(body=kept)) if kept else None
+
+    def may_be_paraphrase(self) -> bool:
+        """Whether the query is ordinary words, and there are notes that could say the same in others."""
+        subjects = [term for term in self._typed.terms if term.is_subject]
+        is_prose = 2 * sum(term.typed is not None for term in subjects) > len(subjects)
+        is_free = not any(term.required for term in subjects) and not self._selection.is_filtered()
+        return is_prose and is_free and self._seeker.size > 0
+
     def lines(self, path: str) -> dict[int, dict[int, float]]:
         """The lines of a note that match, each with the worth of every term on it."""
         lines: defaultdict[int, dict[int, float]] = defaultdict(dict)
         parts = {part: found for part, found in self._read(self._index.text.parts_of(path)).items() if found.body}
         for part, text in self._index.text.texts(parts).items():
-            line, position = text.line, 0
-            for found, (start, _) in zip(parts[part].body, located(text.body, parts[part].body), strict=False):
-                line, position = line + text.body.count("\n", position, start), start
+            for line, found in on_lines(text, parts[part].body):
                 lines[line][found.term] = max(found.worth, lines[line].get(found.term, 0.0))
         return lines
 

@@ -1,6 +1,7 @@
 """A few words around a place in a note, as plain text on one line, with the spans that matched."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,6 +41,14 @@ def located(text: str, places: list[Found]) -> list[Span]:
     last = max((found.end for found in places), default=0)
     each = list(islice(spans(text), last))
     return [(each[found.start][0], each[found.end - 1][1]) for found in places] if len(each) == last else []
+
+
+def on_lines(text: Text, places: list[Found]) -> Iterator[tuple[int, Found]]:
+    """Each place in a part's body, after the number of its line in the file."""
+    line, position = text.line, 0
+    for found, (start, _) in zip(places, located(text.body, places), strict=False):
+        line, position = line + text.body.count("\n", position, start), start
+        yield line, found
 
 
 def _shown(body: str, places: list[Found], marks: list[Span]) -> Found:

@@ -20,6 +20,7 @@ from gitmem.values import CONFIG_FILE, Progress, no_progress
 
 if TYPE_CHECKING:
     from gitmem.index.notes import NoteIndex
+    from gitmem.index.removed import RemovedText
     from gitmem.index.verdicts import Verdicts
 
 
@@ -63,6 +64,12 @@ class Workspace:
         from gitmem.index.notes import NoteIndex
 
         return NoteIndex(self.repo.state_dir, self._report)
+
+    @cached_property
+    def removed(self) -> "RemovedText":
+        from gitmem.index.removed import RemovedText
+
+        return RemovedText(self.repo, self._report)
 
     @cached_property
     def verdicts(self) -> "Verdicts":
@@ -111,7 +118,7 @@ class Workspace:
         if self.give_back:
             self.give_back(self)
             return
-        for name in ("commits", "notes", "verdicts"):
+        for name in ("commits", "notes", "removed", "verdicts"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
         self.repo.close()

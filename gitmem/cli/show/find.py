@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import address, marks
-from gitmem.cli.text import Line, Piece, counted, dim, styled, table
+from gitmem.cli.text import Line, Piece, counted, dim, local_time, short, styled, table
 
 if TYPE_CHECKING:
     from gitmem.ops.graph import Concepts, Context, Links, Neighbour, Reference
@@ -25,11 +25,13 @@ def search(result: SearchResults) -> Iterator[Line]:
         line = dim(f":{found.line}" if found.line else "")
         section = dim(f" › {found.section}" if found.section not in (None, found.title) else "")
         stale = styled(f"  [stale: {', '.join(found.stale)}]" if found.stale else "", "yellow")
-        yield address(found), line, "  ", styled(found.title, "bold"), section, *marks(found), stale
+        removal = [dim("  removed in "), short(found.commit), dim(f" {local_time(found.modified or '')}")]
+        title = styled(found.title, "bold")
+        yield address(found), line, "  ", title, section, *marks(found), stale, *(removal if found.commit else ())
         if found.snippet:
             yield "    ", *_snippet(found)
     if not result.results:
-        yield "No note matches."
+        yield "No note matches.", dim(f" {result.hint}" if result.hint else "")
     if result.more:
         yield dim(f"There is more: give --offset {result.next_offset}.")
 

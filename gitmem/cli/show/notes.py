@@ -75,17 +75,30 @@ def _header(note: Reading) -> Iterator[Line]:
 
 
 def list_notes(result: Listing) -> Iterator[Line]:
-    rows = [
-        (address(note), dim(local_time(note.modified) if note.modified else "uncommitted"), note.title)
-        for note in result.results
-    ]
-    for note, line in zip(result.results, table(rows), strict=True):
+    if keys := [key for note in result.results[:1] for key in note.fields]:
+        rows = [(address(note), *map(_cell, note.fields.values()), note.title) for note in result.results]
+        lines = table([[dim(name) for name in ("path", *keys, "title")], *rows])
+        yield next(lines)
+    else:
+        lines = table(
+            (address(note), dim(local_time(note.modified) if note.modified else "uncommitted"), note.title)
+            for note in result.results
+        )
+    for note, line in zip(result.results, lines, strict=True):
         assert isinstance(line, list)
         yield [*line, *marks(note), *([dim("  deleted in "), short(note.deleted_in)] if note.deleted_in else [])]
     if not result.results:
         yield "No note matches."
     if result.more:
         yield dim(f"{len(result.results):,} of {result.total:,}; for more, raise --limit or give --offset.")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return "-" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def edit(result: Edited) -> Iterator[Line]:
