@@ -1,17 +1,21 @@
 """Merges a note's body from the outside in: by section, then by block or item, then by line.
 
 A heading or item that occurs once in all three versions is an anchor. An anchor and the text up to the next one form
-a chunk. Each chunk merges by itself, wherever a side has moved it.
+a chunk. Each chunk merges by itself, wherever a side has moved it. The result is then audited, and lines whose
+meaning it would change become conflicts.
 """
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from gitmem.merge.audit import doubtful_lines, has_doubled_addition
 from gitmem.merge.diff import ThreeWay, disputed, pick
-from gitmem.merge.lines import BLOCK, VERBATIM, LineOrConflict, Lines, groups, read_lines, texts
-from gitmem.merge.passage import merge_passage
-from gitmem.merge.result import TextOrConflict
+from gitmem.merge.lines import BLOCK, VERBATIM, BodyLine, LineOrConflict, Lines, groups, place, read_lines, texts
+from gitmem.merge.passage import merge_passage, narrowed
+from gitmem.merge.result import TextOrConflict, is_clean, joined
+from gitmem.merge.similarity import is_distinctive
 from gitmem.merge.spacing import join_lines
 from gitmem.merge.window import narrow
 
@@ -29,17 +33,63 @@ class _Group:
 def merge_body(bodies: ThreeWay[str], newline: str, appended: bool) -> list[TextOrConflict]:
     if not disputed(*bodies):
         return [pick(*bodies)]
-    before, stretches, after = narrow(bodies)
+    before, stretches, after = narrow(*bodies)
     read = [read_lines(text, appended) for text in stretches]
     versions = ThreeWay(*(lines for lines, _ in read))
     # The blank lines at either end belong to the note, whichever line ends up next to them.
     top = pick(*(lines[0].gap if lines else blank for lines, blank in read))
     bottom = pick(*(blank if lines else "" for lines, blank in read))
-    return [before, *join_lines(_merge(versions, 0), top, newline), bottom, after]
+
+    return [before, *join_lines(_merge_keeping_meaning(versions, newline), top, newline), bottom, after]
+
+
+def _merge_keeping_meaning(versions: ThreeWay[Lines], newline: str) -> Sequence[LineOrConflict]:
+    """While the audit has doubts, contests more: the doubtful lines, then their sections, then all that differs."""
+    for whole_sections in (False, True):
+        pieces = _merge(versions, 0)
+        if not (doubts := _doubts(versions, pieces, newline)):
+            return pieces
+        for line in _sections_of(doubts, versions) if whole_sections else doubts:
+            line.contested = True
+    pieces = _merge(versions, 0)
+    is_wrong = all(isinstance(piece, BodyLine) for piece in pieces) and _doubts(versions, pieces, newline)
+    return narrowed(versions) if is_wrong else pieces
+
+
+def _sections_of(doubts: Lines, versions: ThreeWay[Lines]) -> Lines:
+    """The text, in every version, under the same headings as these lines."""
+    sections = [
+        (found[0].text if found[0].rank < BLOCK else "", found)
+        for lines in versions
+        for found in groups(lines, BLOCK - 1)
+        if found
+    ]
+    marked = set(map(id, doubts))
+    headings = {heading for heading, lines in sections if not marked.isdisjoint(map(id, lines))}
+    return [line for heading, lines in sections if heading in headings for line in lines if line.rank >= BLOCK]
+
+
+def audit_body(bodies: ThreeWay[str], result: str) -> Literal["doubtful", "doubled"] | None:
+    """What may be wrong with a body that was merged by line."""
+    if not disputed(*bodies):
+        return None
+    *read, merged = (read_lines(text)[0] for text in narrow(*bodies, result)[1])
+    versions = ThreeWay(*read)
+    if doubtful_lines(versions, (merged, merged), merged):
+        return "doubtful"
+    return "doubled" if has_doubled_addition(versions, merged) else None
+
+
+def _doubts(versions: ThreeWay[Lines], pieces: Sequence[LineOrConflict], newline: str) -> Lines:
+    """The lines that would lose their meaning, whichever side is kept at the conflicts."""
+    parts = list(join_lines(pieces, "", newline))
+    ours = read_lines(joined(parts))[0]
+    theirs = ours if is_clean(parts) else read_lines(joined(parts, "theirs"))[0]
+    return doubtful_lines(versions, (ours, theirs), [piece for piece in pieces if isinstance(piece, BodyLine)])
 
 
 def _merge(versions: ThreeWay[Lines], outer_rank: int) -> Sequence[LineOrConflict]:
-    if not disputed(*versions):
+    if not disputed(*versions) and not any(line.contested for lines in versions for line in lines):
         return pick(*versions)
     ranks = (line.rank for lines in versions for line in lines if line.rank > outer_rank)
     rank = min(ranks, default=VERBATIM)
@@ -48,7 +98,8 @@ def _merge(versions: ThreeWay[Lines], outer_rank: int) -> Sequence[LineOrConflic
     cut = _named_groups(versions, rank)
     counts = [Counter(group.name for group in found) for found in cut]
     shared = {name for name, count in counts[1].items() if count == 1 == counts[2][name] and name}
-    anchors = {name for name in shared if counts[0][name] == 1}
+    shared -= {group.name for found in cut for group in found if group.lines and group.lines[0].contested}
+    anchors = {name for name in shared if counts[0][name] == 1} - _moved_between_lists(cut)
     order = _order(*([group.name for group in found if group.name in anchors] for found in cut))
     numbers = {name: number for number, name in enumerate(order, 1)}
     for found in cut:
@@ -65,12 +116,23 @@ def _named_groups(versions: ThreeWay[Lines], rank: int) -> ThreeWay[list[_Group]
 
     def name(lines: Lines) -> Hashable:
         first = lines[0]
+        parent = first.parent and first.parent.text
         seen = [count[first.text] for count in counts]
+        if first.kind in ("list", "numbered") and len(lines) == 1 and max(seen) > 1:
+            return parent, first.lead_in_text, first.text
         if first.kind == "fence" or (first.rank >= BLOCK and max(seen) > 1):
-            return first.parent, *texts(lines)
-        return first.text if seen == [1, 1, 1] else (first.parent, first.text)
+            return parent, *texts(lines)
+        return first.text if seen == [1, 1, 1] else (parent, first.text)
 
     return ThreeWay(*([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut))
+
+
+def _moved_between_lists(cut: ThreeWay[list[_Group]]) -> set[Hashable]:
+    """The items that a side moved below another lead-in. Like a move to another section, that is no reordering."""
+    lead_ins = [{group.name: group.lines[0].lead_in_text for group in found[1:]} for found in cut]
+    lasting = set.intersection(*({group.lines[0].text for group in found[1:]} for found in cut))
+    found = {name: {each.get(name, "") for each in lead_ins} for name in lead_ins[0]}
+    return {name for name, seen in found.items() if len(seen & lasting) > 1}
 
 
 def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -> Iterator[Hashable]:
@@ -85,24 +147,34 @@ def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -
 
 
 def _assign_chunks(found: list[_Group], numbers: dict[Hashable, int]) -> None:
-    """Puts each group that is no anchor in the last chunk whose anchor it follows."""
-    latest = 0
+    """Puts each group that is no anchor in the last chunk whose anchor it follows.
+
+    An item counts only the anchors of its own list and that list's lead-in, which may have moved together.
+    """
+    latest = latest_in_list = 0
     for group in found:
         group.anchor = group.name in numbers
-        group.chunk = numbers.get(group.name, latest)
+        stays_attached = group.lines and (group.lines[0].lead_in or not group.lines[0].opens)
+        group.chunk = numbers.get(group.name, latest_in_list if stays_attached else latest)
         latest = max(latest, group.chunk)
+        latest_in_list = max(latest_in_list, group.chunk) if stays_attached else group.chunk
 
 
 def _pair_additions(cut: ThreeWay[list[_Group]], added: set[Hashable], versions: ThreeWay[Lines]) -> None:
-    """Where both sides added the same group at different places, moves theirs into our chunk so the two merge."""
+    """Where both sides added the same group to one list or section, moves theirs into our chunk so the two merge."""
     if not added:
         return
-    spots = {group.name: group.chunk for group in cut.ours if group.name in added}
+    ours = {group.name: group for group in cut.ours if group.name in added}
     old, new = Counter(texts(versions.base)), Counter(texts(versions.theirs))
     for group in cut.theirs:
         # A heading put above existing text stays with that text.
-        if group.name in added and all(new[line.text] > old[line.text] for line in group.lines):
-            group.chunk = spots[group.name]
+        is_new = group.name in added and all(new[line.text] > old[line.text] for line in group.lines)
+        if is_new and _are_one_addition(ours[group.name].lines, group.lines):
+            group.chunk = ours[group.name].chunk
+
+
+def _are_one_addition(ours: Lines, theirs: Lines) -> bool:
+    return is_distinctive(ours) and place(ours[0]) == place(theirs[0])
 
 
 def _chunks(found: list[_Group], count: int) -> list[Lines]:

@@ -1,13 +1,12 @@
 """Merges three versions of a file: trivial cases first, then git's line merge, then by Markdown structure.
 
-Where git merges cleanly the result is git's, unless git broke the frontmatter, kept an addition twice, or put
-one side's text under the wrong heading.
+Where git merges cleanly the result is git's, unless git broke the frontmatter, kept an addition twice, or changed
+what a line means (`audit.py`).
 """
 
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import LINE_END, split_lines, terminated, with_newline
-from gitmem.merge.audit import LineCounts
 from gitmem.merge.diff import ThreeWay, disputed, merge_lines, pick
 from gitmem.merge.result import Conflict, Form, Merged, TextOrConflict, is_clean, joined
 
@@ -56,28 +55,26 @@ def _encoding(documents: ThreeWay[Document]) -> tuple[str, bytes]:
 
 def _merge_text(texts: ThreeWay[str], newline: str, appended: bool) -> list[TextOrConflict]:
     # Imported here because `diff` and `blame` load this package, and need neither YAML nor the Markdown parser.
-    from gitmem.merge.body import merge_body
+    from gitmem.merge.body import audit_body, merge_body
     from gitmem.merge.frontmatter import is_valid, merge_frontmatter
+    from gitmem.merge.references import with_distinct_footnotes
 
     documents = ThreeWay(*map(Document, texts))
     heads = ThreeWay(*(document.head for document in documents))
-    bodies = ThreeWay(*(document.body for document in documents))
+    bodies = with_distinct_footnotes(ThreeWay(*(document.body for document in documents)))
 
     def by_structure() -> list[TextOrConflict]:
-        parts = merge_body(bodies, newline, appended)
-        if is_clean(parts) and not LineCounts(bodies).keeps_changes(joined(parts)):
-            # For example, one side moved a line that the other deleted. Git's result is used instead.
-            parts = merge_lines(*map(split_lines, bodies))
-        return merge_frontmatter(heads, newline) + parts
+        return merge_frontmatter(heads, newline) + merge_body(bodies, newline, appended)
 
-    by_line = merge_lines(*map(split_lines, texts))
-    head = Document(joined(by_line)).head
+    by_line = merge_lines(*(split_lines(head + body) for head, body in zip(heads, bodies, strict=True)))
+    result = Document(joined(by_line))
+    head = result.head
     broken = head not in heads[1:] and not (head and is_valid(head)) and all(map(is_valid, heads[1:]))
     if not is_clean(by_line) or broken:
         return by_structure()
-    counts = LineCounts(texts)
-    if flaws := counts.flaws(joined(by_line)):
-        parts = by_structure()
-        if is_clean(parts) and counts.flaws(joined(parts)) < flaws:
-            return parts
-    return by_line
+    finding = audit_body(bodies, result.body)
+    if finding is None:
+        return by_line
+    parts = by_structure()
+    is_shorter = is_clean(parts) and len(joined(parts).split()) < len(result.text.split())
+    return parts if finding == "doubtful" or is_shorter else by_line

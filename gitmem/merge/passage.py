@@ -29,7 +29,8 @@ def merge_passage(base: Lines, ours: Lines, theirs: Lines) -> list[LineOrConflic
     removed: BodyLine | None = None
     for cluster in [*_clusters(base, sides, hunks), _Cluster(len(base), len(base))]:
         for offset, line in enumerate(base[done : cluster.start]):
-            pieces.append(pick(line, ours[cursors[0] + offset], theirs[cursors[1] + offset]))
+            kept = pick(line, ours[cursors[0] + offset], theirs[cursors[1] + offset])
+            pieces.append(ThreeWay([line], [kept], [kept]) if line.contested else kept)
             removed = None
         taken = []
         for side, lines in enumerate(sides):
@@ -118,7 +119,10 @@ def _orphaned(added: BodyLine, other: Hunk, base: Lines) -> bool:
 def _merge_cluster(cluster: _Cluster, region: ThreeWay[Lines]) -> list[LineOrConflict]:
     base, ours, theirs = region
     if not base:
-        return merge_insertions(ours, theirs)
+        mine = set(map(id, ours))
+        return [_alone_if_contested(piece, id(piece) in mine) for piece in merge_insertions(ours, theirs)]
+    if any(line.contested for lines in region for line in lines):
+        return [region]
     if not all(cluster.hunks):
         changed, unchanged = (ours, theirs) if cluster.hunks[0] else (theirs, ours)
         if changed and changed[0].gap == base[0].gap != unchanged[0].gap:
@@ -126,10 +130,16 @@ def _merge_cluster(cluster: _Cluster, region: ThreeWay[Lines]) -> list[LineOrCon
         return list(changed)
     if all(hunk.deletes for hunks in cluster.hunks for hunk in hunks):
         return []
-    return _narrowed(region)
+    return narrowed(region)
 
 
-def _narrowed(region: ThreeWay[Lines]) -> list[LineOrConflict]:
+def _alone_if_contested(piece: LineOrConflict, is_ours: bool) -> LineOrConflict:
+    if not isinstance(piece, BodyLine) or not piece.contested:
+        return piece
+    return ThreeWay([], [piece], []) if is_ours else ThreeWay([], [], [piece])
+
+
+def narrowed(region: ThreeWay[Lines]) -> list[LineOrConflict]:
     """A conflict over just the lines where the sides differ, if there are any."""
     base, ours, theirs = region
     start = common_start(texts(ours), texts(theirs))

@@ -12,13 +12,22 @@ _LONG_ENTRY = 30
 _OPENING_WORDS = 8
 # Scripts written without spaces count a word to each character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:")
+# Two writers are unlikely to come up with the same paragraph of this many words: with no number in it, and with one.
+_DISTINCTIVE = (8, 5)
 
 
 def alike(old: str, new: str) -> bool:
     """Whether two lines share half of their letter pairs."""
     first, second = (set(pairwise(text.strip())) for text in (old, new))
     return 4 * len(first & second) >= len(first) + len(second)
+
+
+def is_distinctive(lines: Lines) -> bool:
+    """Whether a block is the same one wherever it stands in its section, unlike the paragraph `Done.` or `Run:`."""
+    if not lines[0].opens_paragraph:
+        return True
+    words = _WORD.findall("".join(texts(lines)))
+    return not lines[0].is_label and len(words) >= _DISTINCTIVE[any(map(str.isdigit, words))]
 
 
 def are_rivals(ours: Lines, theirs: Lines) -> bool:
@@ -29,9 +38,6 @@ def are_rivals(ours: Lines, theirs: Lines) -> bool:
     first, second = ours[0], theirs[0]
     if min(first.rank, second.rank) < BLOCK or first.kind != second.kind:
         return False
-    labels = [_DEFINITION.match(line.text) for line in (first, second)]
-    if labels[0] and labels[1]:
-        return labels[0][1] == labels[1][1]
     if first.is_entry or first.kind not in _RIVAL_LIMITS:
         return False
     length, share = _RIVAL_LIMITS[first.kind]

@@ -1,22 +1,24 @@
 """Joins merged lines into text. Blank lines change only between two lines that were not neighbours before."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from gitmem.merge.diff import ThreeWay
-from gitmem.merge.lines import BLOCK, BodyLine, LineOrConflict, Lines
+from gitmem.merge.lines import BLOCK, BodyLine, LineOrConflict, Lines, texts
+from gitmem.merge.numbering import renumber
 from gitmem.merge.result import Conflict, TextOrConflict
 
 # Blocks of these kinds need no blank line between them.
-_ADJOINING = ("list", "numbered", "definition")
+_ADJOINING = ("list", "numbered", "definition", "footnote")
 
 
 def join_lines(pieces: Iterable[LineOrConflict], top: str, newline: str) -> Iterator[TextOrConflict]:
     """`top` is the blank lines that open the body."""
     # After a conflict, the line above depends on which side is kept.
     above: Lines = []
-    for piece in _join_conflicts(pieces):
+    for piece in renumber(_join_conflicts(pieces)):
         if isinstance(piece, BodyLine):
-            yield (_gap(above, piece, newline) if above else top) + piece.text
+            yield (_gap(above, piece, newline) if above else top) + piece.written
             above = [piece]
             continue
         sides = [lines for lines in (piece.ours, piece.theirs) if lines]
@@ -28,23 +30,20 @@ def join_lines(pieces: Iterable[LineOrConflict], top: str, newline: str) -> Iter
 
 
 def _join_conflicts(pieces: Iterable[LineOrConflict]) -> Iterator[LineOrConflict]:
-    """Joins conflicts in neighbouring lines into one."""
-    run: ThreeWay[Lines] | None = None
-    for piece in pieces:
-        if isinstance(piece, BodyLine):
-            yield from (run, piece) if run else (piece,)
-            run = None
-        else:
-            run = run or ThreeWay([], [], [])
-            for lines, more in zip(run, piece, strict=True):
-                lines += more
-    if run:
-        yield run
+    """Joins conflicts in neighbouring lines into one. If its sides then agree, it is no conflict."""
+    for is_line, run in groupby(pieces, lambda piece: isinstance(piece, BodyLine)):
+        if is_line:
+            yield from run
+            continue
+        regions = [piece for piece in run if not isinstance(piece, BodyLine)]
+        joined = ThreeWay(*([line for lines in side for line in lines] for side in zip(*regions, strict=True)))
+        yield from joined.ours if texts(joined.ours) == texts(joined.theirs) else [joined]
 
 
 def _conflict(region: ThreeWay[Lines], lead: str, newline: str) -> Conflict:
     base, ours, theirs = (
-        lead + lines[0].text + "".join(line.gap + line.text for line in lines[1:]) if lines else "" for lines in region
+        lead + lines[0].written + "".join(line.gap + line.written for line in lines[1:]) if lines else ""
+        for lines in region
     )
     between = ""
     if region.ours and region.theirs:

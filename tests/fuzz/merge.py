@@ -7,7 +7,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.edits import append
 from gitmem.markdown.sections import outline
 from gitmem.merge import merge, settle
-from gitmem.merge.audit import LineCounts
+from gitmem.merge.body import audit_body
 from gitmem.merge.diff import ThreeWay
 from gitmem.merge.result import joined
 from tests.fuzz.runner import main
@@ -181,12 +181,9 @@ def check_edits_against_git(rng):
     result = merged.render()
     if by_git is None:
         assert not merged.clean or not _text_facts(faults(*versions, result)), (*versions, result)
-    elif result != by_git:
-        audit = LineCounts(ThreeWay(*(version.decode() for version in versions)))
-        assert merged.clean and not _text_facts(faults(*versions, result)), (*versions, result)
-        assert audit.flaws(result.decode()) < audit.flaws(by_git.decode()), (*versions, result, by_git)
-    else:
-        assert merged.clean, versions
+    elif result != by_git or not merged.clean:
+        assert audit_body(ThreeWay(*(version.decode() for version in versions)), by_git.decode()), versions
+        assert not merged.clean or not _text_facts(faults(*versions, result)), (*versions, result)
 
 
 def check_conflicts_settle(rng):

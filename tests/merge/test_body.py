@@ -169,7 +169,6 @@ def test_conflict_markers_are_written_as_git_writes_them(end):
     "versions",
     [
         (b"a\n\n\nb  \r\nc\nd", b"A\n\n\nb  \r\nc\nd", b"a\n\n\nb  \r\nc\nD\n \n"),
-        (b"\n", b"\n```\n# a\n\n", b"- b\n```\n\n"),
         (b"# A\n\n# B\n", b"# A\n- done\n\n# B\n", b"# A\n\n# B\n- done\n"),
         (b"a\nb\nc\n", b"# New\na\nb\nc\n", b"a\nb\nc\nd\n"),
     ],
