@@ -17,7 +17,7 @@ from gitmem.merge.passage import merge_passage, narrowed
 from gitmem.merge.result import TextOrConflict, is_clean, joined
 from gitmem.merge.similarity import is_distinctive
 from gitmem.merge.spacing import join_lines
-from gitmem.merge.window import narrow
+from gitmem.merge.window import narrow, near_changes
 
 
 @dataclass
@@ -73,7 +73,7 @@ def audit_body(bodies: ThreeWay[str], result: str) -> Literal["doubtful", "doubl
     """What may be wrong with a body that was merged by line."""
     if not disputed(*bodies):
         return None
-    *read, merged = (read_lines(text)[0] for text in narrow(*bodies, result)[1])
+    *read, merged = (read_lines(text)[0] for text in near_changes(*bodies, result))
     versions = ThreeWay(*read)
     if doubtful_lines(versions, (merged, merged), merged):
         return "doubtful"

@@ -1,27 +1,26 @@
 """Merges frontmatter by key. A key's text is taken from a side as written, comments and quoting too."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import get_args
 
+from gitmem.markdown.document import Document
+from gitmem.markdown.head import format_of
 from gitmem.markdown.lines import line_start, split_lines
+from gitmem.merge.dates import later
 from gitmem.merge.diff import ThreeWay, disputed, merge_lines, pick
+from gitmem.merge.head_values import merge_by_value
 from gitmem.merge.result import Conflict, Keep, TextOrConflict, is_clean, joined
 from gitmem.merge.yaml_keys import YamlEntry, read_mapping, value_of
 from gitmem.merge.yaml_lists import merge_lists
-
-_TIMESTAMP_KEY = re.compile(
-    r"(date|last)?(modified|updated?|edited|changed|accessed|reviewed|seen|mod)(at|on|date|time)?"
-    r"|modification(date|time)|mtime"
-)
 
 
 def merge_frontmatter(heads: ThreeWay[str], newline: str) -> list[TextOrConflict]:
     """Each version is frontmatter with its fences, or is empty."""
     if not disputed(*heads):
         return [pick(*heads)]
+    if any(format_of(head) != "yaml" for head in heads if head):
+        return merge_by_value(heads)
     lines = ThreeWay(*map(split_lines, heads))
     insides = ThreeWay(*("".join(found[1:-1]) for found in lines))
     parts = _merge_mapping(insides, newline)
@@ -35,6 +34,8 @@ def merge_frontmatter(heads: ThreeWay[str], newline: str) -> list[TextOrConflict
 
 def is_valid(head: str) -> bool:
     """Whether frontmatter can be read by key, with no key twice."""
+    if head and format_of(head) != "yaml":
+        return not Document(head + "Text").problem  # JSON is frontmatter only above a body
     return read_mapping("".join(split_lines(head)[1:-1])) is not None
 
 
@@ -133,32 +134,17 @@ def _candidates(fields: ThreeWay[YamlEntry | None], key: str, newline: str) -> I
             if value == pick(*values):
                 yield field.text if field else ""
     if ours and theirs:
-        if later := _later(key, ours, theirs):
-            yield later.text
+        if (side := later(key, _scalar(ours), _scalar(theirs))) is not None:
+            yield (ours, theirs)[side].text
         elif (merged := merge_lists(base, ours, theirs, newline)) is not None:
             yield merged
+
+
+def _scalar(field: YamlEntry) -> str:
+    """A value as text. An unquoted `[[2026-01-05]]` is a link to people, though YAML reads it as a list."""
+    return field.written(field.node) if field.node.kind == "list" else str(field.node.value)
 
 
 def _keeps_comments(text: str, fields: ThreeWay[YamlEntry | None]) -> bool:
     base, *sides = (field.comments if field else set() for field in fields)
     return all(comment in text for side in sides for comment in side - base)
-
-
-def _later(key: str, ours: YamlEntry, theirs: YamlEntry) -> YamlEntry | None:
-    if not _TIMESTAMP_KEY.fullmatch(re.sub(r"[-_ ]", "", key.rpartition(".")[2].lower())):
-        return None
-    left, right = _moment(str(ours.node.value)), _moment(str(theirs.node.value))
-    if left is None or right is None:
-        return None
-    return theirs if right > left else ours
-
-
-def _moment(value: str) -> float | None:
-    """Seconds since 1970, from an ISO date or a Unix time. A time with no zone counts as UTC."""
-    if re.fullmatch(r"[0-9]{9,13}(\.[0-9]+)?", value):
-        return float(value) / (1000 if float(value) > 1e11 else 1)
-    try:
-        moment = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", value.replace("/", "-")))
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

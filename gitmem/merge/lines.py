@@ -136,7 +136,7 @@ def _rank(lines: Lines, block: Block, rank: int) -> None:
 
 def _take_numbers(items: Lines) -> None:
     """Moves each item's number from its text to its `ordinal`."""
-    found = [(line, number[1]) for line in items if not line.ordinal and (number := ITEM_NUMBER.match(line.text))]
+    found = [(line, match[1]) for line in items if not line.ordinal and (match := ITEM_NUMBER.match(line.text))]
     numbers = [int(number) for _, number in found]
     steps = [after - before for before, after in pairwise(numbers)]
     for (line, number), step in zip(found, (steps[:1] or [1]) + steps, strict=False):

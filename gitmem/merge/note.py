@@ -7,6 +7,7 @@ what a line means (`audit.py`).
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import LINE_END, split_lines, terminated, with_newline
+from gitmem.merge.dates import with_later_properties
 from gitmem.merge.diff import ThreeWay, disputed, merge_lines, pick
 from gitmem.merge.result import Conflict, Form, Merged, TextOrConflict, is_clean, joined
 
@@ -25,6 +26,12 @@ def merge(base: bytes, ours: bytes, theirs: bytes, *, appended: bool = False) ->
         return Merged((Conflict("", "", "", ""),), files=(ours, theirs))
     form, texts = _in_one_form(documents)
     return Merged(tuple(_merge_text(texts, form.newline, appended)), form)
+
+
+def merge_by_line(base: bytes, ours: bytes, theirs: bytes) -> Merged:
+    """Git's merge of three versions of a note, with no regard to Markdown."""
+    form, texts = _in_one_form(ThreeWay(*map(Document.parse, (base, ours, theirs))))
+    return Merged(tuple(merge_lines(*map(split_lines, texts))), form)
 
 
 def _in_one_form(documents: ThreeWay[Document]) -> tuple[Form, ThreeWay[str]]:
@@ -64,7 +71,7 @@ def _merge_text(texts: ThreeWay[str], newline: str, appended: bool) -> list[Text
     bodies = with_distinct_footnotes(ThreeWay(*(document.body for document in documents)))
 
     def by_structure() -> list[TextOrConflict]:
-        return merge_frontmatter(heads, newline) + merge_body(bodies, newline, appended)
+        return [*merge_frontmatter(heads, newline), *with_later_properties(merge_body(bodies, newline, appended))]
 
     by_line = merge_lines(*(split_lines(head + body) for head, body in zip(heads, bodies, strict=True)))
     result = Document(joined(by_line))

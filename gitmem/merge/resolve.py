@@ -34,13 +34,17 @@ def settle(
 
     Returns None if that cannot be done safely: a passage has changed since, or the file is not text.
     """
+    return settle_merged(note, merge(base, current, other, appended=appended), keep)
+
+
+def settle_merged(note: bytes, merged: Merged, keep: Literal["current", "other", "both"] | Replacement) -> bytes | None:
+    """As `settle`, for a merge that has been made already."""
     from gitmem.merge.frontmatter import is_valid
 
-    merged = merge(base, current, other, appended=appended)
     if keep == "current" or merged.clean:
         return note
-    if merged.binary:
-        return other if keep == "other" and note in (current, other) else None
+    if merged.files:
+        return merged.render("theirs") if keep == "other" and note in merged.files else None
     try:
         document = Document.parse(note)
     except GitmemError:

@@ -19,6 +19,8 @@ from gitmem.store.trees import FILE, SUBMODULE, SYMLINK, Entry
 from gitmem.treemerge.versions import Kind, Version, Versions
 from gitmem.values import CONFLICTS_FOLDER, conflict_folder
 
+# Raise this when the note merge changes what it calls a conflict. A record without it is of version 1.
+RULES = 2
 _FILE = re.compile(rf"{re.escape(CONFLICTS_FOLDER)}/(.+)/([0-9a-f]{{12}})\.(json|base|current|other)", re.DOTALL)
 
 
@@ -56,6 +58,7 @@ class Record:
             texts.get("time", ""),
             texts.get("other_type", "file"),
             type(found) is dict and found.get("appended") is True,
+            type(found) is dict and found.get("rules") == RULES,
         )
 
 
@@ -69,6 +72,8 @@ class Facts:
     """Or `symlink` or `submodule`: the record holds those as plain files."""
     appended: bool = False
     """Whether similar new blocks were merged as entries, and so are no part of the conflict."""
+    same_rules: bool = True
+    """Whether the release that wrote the record merges as this one does, and so found the same passages."""
 
 
 def is_record(path: str) -> bool:
@@ -93,7 +98,8 @@ def new_record(
     mode = versions.other.entry.mode if versions.other else FILE
     other_type = {SYMLINK: "symlink", SUBMODULE: "submodule"}.get(mode, "file")
     facts = Facts(kind, authors[0], authors[1], datetime.now(UTC).isoformat(timespec="seconds"), other_type, appended)
-    about = (json.dumps(vars(facts), indent=2) + "\n").encode()
+    fields = {key: value for key, value in vars(facts).items() if key != "same_rules"} | {"rules": RULES}
+    about = (json.dumps(fields, indent=2) + "\n").encode()
     stored = filters.clean(repo, f"{conflict_folder(path)}/{name}.json", about)
     return Record(path, name, parts | {"json": Entry(repo.write_blob(stored))})
 

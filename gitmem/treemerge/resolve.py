@@ -6,7 +6,9 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import terminated, with_newline
-from gitmem.merge import Merged, Replacement, merge, settle
+from gitmem.merge import Merged, Replacement, merge
+from gitmem.merge.note import merge_by_line
+from gitmem.merge.resolve import settle_merged
 from gitmem.store.repository import Repository
 from gitmem.treemerge.conflicts import Record
 from gitmem.treemerge.files import merge_texts
@@ -16,7 +18,11 @@ Keep = Literal["current", "other", "both"]
 
 
 def merged_again(repo: Repository, record: Record) -> Merged:
-    return merge_texts(record.path, *record.versions().texts(repo), record.facts(repo).appended)
+    """The merge that the record stands for. Where another release saw a conflict and this one sees none, git's."""
+    facts, texts = record.facts(repo), record.versions().texts(repo)
+    merged = merge_texts(record.path, *texts, facts.appended)
+    is_lost = merged.clean and not merged.files and facts.kind == "passage" and is_note(record.path)
+    return merge_by_line(*texts) if is_lost else merged
 
 
 def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -> bytes | None:
@@ -41,11 +47,19 @@ def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -
     if today is None:
         return wanted
     in_passages = facts.kind == "passage" and is_note(record.path)
-    if in_passages and (settled := settle(today, *texts, keep, appended=facts.appended)) is not None:
+    # Other rules may have kept out of the note what ours would merge in. Then only `current` is known to be in it.
+    has_gaps = in_passages and not facts.same_rules and _lines(stored) - _lines(current) - _lines(today)
+    if in_passages and not has_gaps and (settled := settle_merged(today, merged, keep)) is not None:
         return settled
-    if (later := merge_texts(record.path, stored, today, wanted)).clean:
+    if (
+        later := merge_texts(record.path, stored if facts.same_rules or not in_passages else current, today, wanted)
+    ).clean:
         return later.render()
     raise _undecidable(record, "the passage in conflict has been edited since")
+
+
+def _lines(data: bytes) -> set[bytes]:
+    return set(data.splitlines())
 
 
 def rewritten(repo: Repository, records: list[Record], today: bytes | None, text: str) -> tuple[bytes, bool]:
@@ -66,7 +80,7 @@ def rewritten(repo: Repository, records: list[Record], today: bytes | None, text
     if (passages := sum(len(merged_again(repo, each).conflicts) for each in records)) > 1:
         message = f"{record.path} has {passages} passages in conflict, and this text is not the whole note."
         raise GitmemError("usage", message, _by_hand(record))
-    settled = settle(today, *record.versions().texts(repo), Replacement((text,)), appended=record.facts(repo).appended)
+    settled = settle_merged(today, merged, Replacement((text,)))
     if settled is None:
         raise _undecidable(record, "the passage in conflict has been edited since")
     return settled, False

@@ -164,7 +164,7 @@ def assert_meaning_kept(versions, merged):
         assert not side - base - statements(merged.render(keep).decode()), shown
     if merged.clean:
         result = merged.render().decode()
-        assert statements(result) == (ours & theirs) | (ours - base) | (theirs - base), shown
+        assert set(statements(result)) == set((ours & theirs) | (ours - base) | (theirs - base)), shown
         assert max(Counter(re.findall(r"task \d+", result)).values(), default=1) == 1, shown
         for steps in re.findall(r"(?m)(?:^\d+\. .*\n+)+", result):
             numbers = [int(number) for number in re.findall(r"(?m)^\d+", steps)]
@@ -176,6 +176,7 @@ def check_additions_merge_whole(rng):
     versions, merged = merged_versions(rng, ADDITIONS)
     assert merged.clean, "\n======\n".join([*versions, merged.with_markers().decode()])
     assert_meaning_kept(versions, merged)
+    assert max(statements(merged.render().decode()).values(), default=1) == 1, versions
 
 
 def check_any_changes_keep_meaning_or_conflict(rng):

@@ -98,3 +98,19 @@ def test_invalid_frontmatter_merges_as_lines_and_the_body_as_usual():
 
 def test_new_frontmatter_stays_above_prepended_text():
     assert merge(b"Body\n", note("a: 1\n"), b"Top\n\nBody\n").render() == b"---\na: 1\n---\nTop\n\nBody\n"
+
+
+def test_toml_merges_by_key_and_keeps_comments():
+    base, ours, theirs, result = (
+        f"+++\n# ask ops\ntags = [{tags}]\nlimit = {limit}\n+++\nBody\n".encode()
+        for tags, limit in (('"a"', 1), ('"a", "b"', 1), ('"c"', 2), ('"b", "c"', 2))
+    )
+    assert merge(base, ours, theirs).render() == result
+    assert not merge(base, ours, theirs.replace(b"2", b"2  # measured")).clean
+
+
+def test_a_toml_key_that_both_sides_added_is_not_given_twice():
+    base = b"+++\na = 1\nb = 1\n+++\nBody\n"
+    merged = merge(base, base.replace(b"a =", b"n = 1\na ="), base.replace(b"b = 1", b"b = 1\nn = 2"))
+    assert not merged.clean
+    assert not Document.parse(merged.render("both")).problem

@@ -2,7 +2,9 @@ import random
 
 import pytest
 
-from tests.fuzz.merge import CHECKS
+from tests.fuzz import merge, merge_meaning
+
+CHECKS = merge.CHECKS | merge_meaning.CHECKS
 
 
 @pytest.mark.parametrize("name", CHECKS)
