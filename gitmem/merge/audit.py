@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from gitmem.merge.diff import ThreeWay
-from gitmem.merge.lines import BodyLine, Lines
+from gitmem.merge.lines import BLOCK, BodyLine, Lines, place, texts
 from gitmem.merge.outline import Outline, key_of
 from gitmem.merge.placement import misplaced_lines
 from gitmem.merge.references import misdirected_lines
@@ -26,8 +26,10 @@ def doubtful_lines(versions: ThreeWay[Lines], results: tuple[Lines, Lines], sett
     outlines = base, ours, theirs = ThreeWay(*map(Outline, versions))
     first = Outline(results[0])
     second = first if results[1] is results[0] else Outline(results[1])
+    counts = Counter(map(key_of, settled))
     return [
-        *_moved_two_ways(outlines, Counter(map(key_of, settled))),
+        *_moved_two_ways(outlines, counts),
+        *_doubled_sections(outlines, counts),
         *_steps_in_two_orders(outlines, first),
         *_lost(outlines, first, second),
         *misplaced_lines(base, ours, theirs, first),
@@ -40,6 +42,17 @@ def has_doubled_addition(versions: ThreeWay[Lines], result: Lines) -> bool:
     """Whether a line that each side has once is twice in the result."""
     ours, theirs, found = (Counter(map(key_of, lines)) for lines in (versions.ours, versions.theirs, result))
     return any(ours[key] == theirs[key] == 1 and _WORD.search(key) for key, count in found.items() if count > 1)
+
+
+def _doubled_sections(outlines: ThreeWay[Outline], settled: Counter[str]) -> Iterator[BodyLine]:
+    """The sections that both sides added, with the same text and under the same headings, and that are there twice."""
+    base, *sides = outlines
+    for key in (key for key, count in settled.items() if count > 1 and key not in base):
+        ours, theirs = (side.only(key) for side in sides)
+        if ours and theirs and ours.rank < BLOCK and place(ours) == place(theirs):
+            first, second = sides[0].with_children(ours), sides[1].with_children(theirs)
+            if len(first) > 1 and texts(first) == texts(second):
+                yield from first + second
 
 
 def _lost(outlines: ThreeWay[Outline], *results: Outline) -> Iterator[BodyLine]:

@@ -131,7 +131,9 @@ def _matches(ours: list[Lines], theirs: list[Lines]) -> dict[int, int]:
 def _can_move(ours: list[Lines], position: int, theirs: list[Lines], at: int) -> bool:
     """Whether two equal groups are one, although the sides put different text above them."""
     mine, other = ours[position], theirs[at]
-    if mine[0].rank != BLOCK or _is_collection(mine):
+    if mine[0].rank > BLOCK:
+        return mine[0].lead_in_text == other[0].lead_in_text
+    if mine[0].rank < BLOCK or _is_collection(mine):
         return True
     if mine[0].lead_in_text != other[0].lead_in_text or mine[0].is_label:
         return texts(mine) == texts(other) and (len(ours) == 1 or len(theirs) == 1) and not _is_under_label(mine, other)
@@ -171,8 +173,14 @@ def _concatenate(ours: list[Lines], theirs: list[Lines]) -> Lines:
     """One side's groups, then the other's; but items that continue the list above come before new blocks."""
     theirs_first = ours and theirs and _need_to_be_last(ours, theirs) > _need_to_be_last(theirs, ours)
     first, second = (theirs, ours) if theirs_first else (ours, theirs)
-    a, b = (len(list(takewhile(lambda group: not group[0].opens, side))) for side in (first, second))
-    return _flat(first[:a] + second[:b] + first[a:] + second[b:])
+    return _flat([part for pair in zip(_by_attachment(first), _by_attachment(second), strict=True) for part in pair])
+
+
+def _by_attachment(side: list[Lines]) -> tuple[Lines, Lines, Lines]:
+    """Cuts an insertion into what continues the list above, what continues the quote or item above, and the rest."""
+    outer = len(list(takewhile(lambda group: not group[0].opens, side)))
+    inner = len(list(takewhile(lambda group: not group[0].opens_inner, side[:outer])))
+    return _flat(side[:inner]), _flat(side[inner:outer]), _flat(side[outer:])
 
 
 def _need_to_be_last(side: list[Lines], other: list[Lines]) -> tuple[bool, ...]:

@@ -4,6 +4,7 @@ Blank lines are stored with the line below them, so they never decide how two ve
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,15 +21,16 @@ VERBATIM = 1001  # the later lines of code, of HTML, or of anything else that ca
 
 
 ITEM_NUMBER = re.compile(r"[ \t>*+-]*+([0-9]{1,9})[.)]")
-_LABEL = re.compile(r"(?s).*[:：][*_]*\s*|(\*\*|__)[^\r\n]*\1\s*")
+_LABEL = re.compile(r"(?s).*[:：][*_]*\s*|[ \t>]*(\*\*|__)[^\r\n]*\1\s*")
 
 
 class Ordinal(NamedTuple):
-    """A numbered item's number, how much higher that is than the one before, and its list's first number."""
+    """A numbered item's number, how much higher that is than the one before, and its list's first number and rank."""
 
     number: str
     step: int
     start: int
+    rank: int
 
 
 @dataclass(slots=True)
@@ -42,13 +44,12 @@ class BodyLine:
     kind: str = field(default="", compare=False)  # of the top-level block that it is in
     opens: bool = field(default=False, compare=False)  # whether that block starts here
     continues: bool = field(default=False, compare=False)  # whether it goes on after this line
+    opens_inner: bool = field(default=False, compare=False)  # whether a block inside a quote or item starts here
     follows: str = field(default="", compare=False)  # the kind of the line above, which `gap` was written for
     parent: "BodyLine | None" = field(default=None, compare=False, repr=False)  # the line that it belongs to
     block: "BodyLine | None" = field(default=None, compare=False, repr=False)  # its top-level block's first line
     lead_in: "BodyLine | None" = field(default=None, compare=False, repr=False)  # the paragraph that introduces it
-    is_label: bool = field(
-        default=False, compare=False
-    )  # whether it opens a paragraph such as `Allowed:` or `**Todo**`
+    is_label: bool = field(default=False, compare=False)  # whether it opens a paragraph like `Allowed:` or `**Todo**`
     last: bool = field(default=False, compare=False)
     is_entry: bool = field(default=False, compare=False)  # whether it is known to be a log entry, and so no draft
     contested: bool = field(default=False, compare=False)  # whether a change to it must be a conflict
@@ -81,8 +82,8 @@ LineOrConflict = BodyLine | ThreeWay[Lines]
 def read_lines(body: str, appended: bool = False) -> tuple[Lines, str]:
     """The lines of a body, and the blank lines after the last."""
     every = [BodyLine(text, is_entry=appended) for text in split_lines(body)]
-    paragraph: BodyLine | None = None
-    for block in blocks(body):
+    found = blocks(body)
+    for block in found:
         _rank(every, block, BLOCK)
         kind = "numbered" if block.kind == "list" and block.markup in ".)" else block.kind
         for line in every[block.line : block.end_line]:
@@ -90,12 +91,7 @@ def read_lines(body: str, appended: bool = False) -> tuple[Lines, str]:
         every[block.end_line - 1].continues = False
         first = every[block.line]
         first.opens, first.rank = True, block.level or BLOCK
-        # Any paragraph introduces a list, table or fence right below it. Only a label introduces more prose.
-        if paragraph and not block.level and (kind != "paragraph" or paragraph.is_label):
-            for part in block.children if block.kind == "list" else [block]:
-                every[part.line].lead_in = paragraph
-        paragraph = first if kind == "paragraph" else None
-        first.is_label = bool(paragraph and _LABEL.fullmatch(body, block.start, block.end))
+    _find_lead_ins(every, found, body)
     return _link(every)
 
 
@@ -121,6 +117,25 @@ def groups(lines: Lines, rank: int) -> list[Lines]:
     return found
 
 
+def _find_lead_ins(lines: Lines, siblings: Sequence[Block], body: str, top: int = -1) -> None:
+    """Any paragraph introduces a list, table or fence right below it. Only a label introduces more prose.
+
+    `top` is the first line of the quote or item that holds these blocks. It is their parent, and so no lead-in.
+    """
+    paragraph: BodyLine | None = None
+    for block in siblings:
+        parts = block.children if block.kind == "list" else [block]
+        for part in parts:
+            if paragraph and not block.level and (block.kind != "paragraph" or paragraph.is_label):
+                lines[part.line].lead_in = paragraph
+            if part.kind != "table":
+                _find_lead_ins(lines, part.children, body, part.line)
+        paragraph = lines[block.line] if block.kind == "paragraph" and block.line != top else None
+        if paragraph:
+            paragraph.is_label = bool(_LABEL.fullmatch(body, block.start, block.end))
+        lines[block.line].opens_inner |= 0 <= top < block.line
+
+
 def _rank(lines: Lines, block: Block, rank: int) -> None:
     for child in block.children:
         _rank(lines, child, rank + (block.kind != "list"))
@@ -130,17 +145,17 @@ def _rank(lines: Lines, block: Block, rank: int) -> None:
     if block.kind == "table":
         lines[block.line + 1].rank = VERBATIM
     if block.kind == "list" and block.markup in ".)":
-        _take_numbers([lines[item.line] for item in block.children])
+        _take_numbers([lines[item.line] for item in block.children], rank)
     lines[block.line].rank = rank
 
 
-def _take_numbers(items: Lines) -> None:
+def _take_numbers(items: Lines, rank: int) -> None:
     """Moves each item's number from its text to its `ordinal`."""
     found = [(line, match[1]) for line in items if not line.ordinal and (match := ITEM_NUMBER.match(line.text))]
     numbers = [int(number) for _, number in found]
     steps = [after - before for before, after in pairwise(numbers)]
     for (line, number), step in zip(found, (steps[:1] or [1]) + steps, strict=False):
-        line.text, line.ordinal = _with_number(line.text, "1"), Ordinal(number, step, numbers[0])
+        line.text, line.ordinal = _with_number(line.text, "1"), Ordinal(number, step, numbers[0], rank)
 
 
 def _with_number(text: str, number: str) -> str:
@@ -153,7 +168,9 @@ def _link(every: Lines) -> tuple[Lines, str]:
     owners: Lines = []
     blanks: list[str] = []
     for line in every:
-        if line.rank != VERBATIM and not line.text.strip(" \t\r\n"):
+        # Inside a quote, a line with only `>` is a blank one.
+        signs = " \t\r\n>" if line.continues and line.rank == CONTINUATION else " \t\r\n"
+        if line.rank != VERBATIM and not line.text.strip(signs):
             blanks.append(line.text)
             continue
         while owners and owners[-1].rank >= line.rank:

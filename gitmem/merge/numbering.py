@@ -27,17 +27,18 @@ class _Counter:
     def numbered(self, line: BodyLine) -> BodyLine:
         if not self.latest and not line.ordinal:
             return line
-        previous = self.latest.get(line.rank)
+        # A list's first item can share its line with the quote or item around it, and then has that one's rank.
+        previous = self.latest.get(line.ordinal.rank) if line.ordinal and line.ordinal.rank == line.rank else None
         self.latest = {rank: number for rank, number in self.latest.items() if rank < line.rank}
         self.indents = {rank: spaces for rank, spaces in self.indents.items() if rank < line.rank}
         if (spaces := sum(self.indents.values())) and line.text.startswith(" "):
             line = replace(line, text=" " * spaces + line.text)
         if not (ordinal := line.ordinal):
             return line
-        self.latest[line.rank] = number = _next_number(previous, ordinal)
+        self.latest[ordinal.rank] = number = _next_number(previous, ordinal)
         written = str(number).zfill(len(ordinal.number) if ordinal.number[0] == "0" else 1)
         # From 9 to 10 the marker grows, and the lines under the item must follow to stay in it.
-        self.indents[line.rank] = max(0, len(written) - len(ordinal.number))
+        self.indents[ordinal.rank] = max(0, len(written) - len(ordinal.number))
         return replace(line, ordinal=ordinal._replace(number=written))
 
 

@@ -63,6 +63,24 @@ def test_an_item_stays_under_the_lead_in_that_its_writer_gave_it(base, ours, the
     assert clean(base, ours, theirs) == result
 
 
+@pytest.mark.parametrize(("top", "margin"), [("> [!note]\n", "> "), ("- rules\n", "  "), ("> > [!note]\n", "> > ")])
+def test_lists_inside_a_quote_or_item_keep_their_lead_ins(top, margin):
+    def inside(text):
+        return top + "".join(f"{margin}{line}".rstrip() + "\n" for line in text.splitlines())
+
+    for base, ours, theirs, added in (
+        ("\nAllowed:\n- a\n", "\nForbidden:\n- b\n", "- c\n", "- c\n\nForbidden:\n- b\n"),
+        ("", "\nAllowed:\n- r\n- w\n", "\nForbidden:\n- w\n", "\nAllowed:\n- r\n- w\n\nForbidden:\n- w\n"),
+    ):
+        assert clean(inside(base), inside(base + ours), inside(base + theirs)) == inside(base + added)
+
+
+def test_a_section_that_both_sides_added_is_never_there_twice():
+    both, old = "## 1.1\n\n### Fixes\n- keys\n\n", "## 0.9\n\n### Fixes\n- start\n"
+    theirs = "## 1.0.2\n\n### New\n- a\n- b\n\n" + both + "# 1.0\n\n" + old
+    assert run("## 1.0\n\n" + old, both + "## 1.0\n\n" + old, theirs).render().count(b"## 1.1") == 1
+
+
 def steps(*names, start=1):
     return "".join(f"{number}. {name}\n" for number, name in enumerate(names, start))
 
@@ -79,6 +97,8 @@ def steps(*names, start=1):
         ("1. a\n1. b\n", "1. a\n1. b\n1. c\n", "1. a\n1. b\n1. d\n", "1. a\n1. b\n1. c\n1. d\n"),
         (steps(*"abc"), "1. a\n3. c\n", steps(*"abcd"), "1. a\n3. c\n4. d\n"),
         ("- x\n  1) a\n", "- x\n  1) a\n  2) b\n", "- x\n  1) a\n  2) c\n", "- x\n  1) a\n  2) b\n  3) c\n"),
+        ("> 1. a\n", "> 1. a\n> 2. b\n", "> 1. a\n> 2. c\n", "> 1. a\n> 2. b\n> 3. c\n"),
+        ("- 1. a\n", "- 1. a\n  2. b\n", "- 1. a\n  2. c\n", "- 1. a\n  2. b\n  3. c\n"),
         ("8. a\n", "8. a\n9. b\n", "8. a\n9. c\n   - why\n", "8. a\n9. b\n10. c\n    - why\n"),
     ],
 )
