@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from gitmem.check.merges import is_merged_by_a_person
 from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.policy.findings import Finding
@@ -100,15 +101,19 @@ class CommitCheck:
 
 
 class Overrides:
-    """What people allowed afterwards: by accepting a proposal, or by an override that names an earlier edit's file."""
+    """What people allowed afterwards: by accepting a proposal, or by an override that names an earlier edit's file.
 
-    def __init__(self, commits: Iterable[CommitCheck]) -> None:
+    In the history of `merged_into`, a person's plain merge of a branch accepts it too. A server does not take that.
+    """
+
+    def __init__(self, commits: Iterable[CommitCheck], merged_into: Sequence[str] = ()) -> None:
+        self._merged_into = merged_into
         people = [commit for commit in commits if not commit.actor.agent]
         self._overriding = [commit for commit in people if commit.overrides]
         self._accepting = [commit for commit in people if commit.message.value(trailers.ACCEPTED_BY)]
 
     def cover(self, commit: CommitCheck, finding: Finding) -> bool:
-        if finding.code == "protected" and fold(finding.path) != CONFIG_FILE and commit.id in self._accepted:
+        if finding.code == "protected" and fold(finding.path) != CONFIG_FILE and self._is_accepted(commit):
             return True
         return any(
             finding.code in later.overrides
@@ -117,6 +122,10 @@ class Overrides:
             and comes_before(commit, later)
             for later in self._overriding
         )
+
+    def _is_accepted(self, commit: CommitCheck) -> bool:
+        merged = (is_merged_by_a_person(commit.repo, commit.id, tip) for tip in self._merged_into if commit.id)
+        return commit.id in self._accepted or any(merged)
 
     @cached_property
     def _accepted(self) -> set[str]:

@@ -5,7 +5,7 @@ correcting commit unblocks, and each commit is held to the rules for its own aut
 """
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -60,7 +60,14 @@ def judge_push(repo: Repository, updates: list[Update]) -> list[Finding]:
 
 def judge_fetched(repo: Repository, old: str, new: str) -> list[Finding]:
     """What a server would have had against the commits after `old`, secrets aside."""
-    return list(_Push(repo, Update(old, new, repo.head_ref()), new, None).breaches())
+    return list(_Push(repo, Update(old, new, repo.head_ref()), new, None, merged_into=[new]).breaches())
+
+
+def judge_branch(repo: Repository, base: str, tip: str, merged_into: Sequence[str]) -> list[Finding]:
+    """What a server would have against a pull request. `merged_into` is as for `Overrides`."""
+    push = _Push(repo, Update(base, tip, _BRANCHES + "main"), tip, None, merged_into=merged_into)
+    push.shared, push.lead = base, "In"  # A shallow clone may not show that `tip` comes from `base`.
+    return list(push.findings())
 
 
 def _judge_update(repo: Repository, update: Update, trunk: str | None) -> Iterator[Finding]:
@@ -88,8 +95,12 @@ def _trunk(repo: Repository) -> str | None:
 class _Push:
     """What one ref receives."""
 
-    def __init__(self, repo: Repository, update: Update, tip: str, trunk: str | None) -> None:
-        self.repo, self.ref, self.tip = repo, update.ref, tip
+    def __init__(
+        self, repo: Repository, update: Update, tip: str, trunk: str | None, *, merged_into: Sequence[str] = ()
+    ) -> None:
+        self.repo, self.ref, self.tip, self.merged_into = repo, update.ref, tip, merged_into
+        self.lead = self.ref.removeprefix(_BRANCHES) + ","
+        """What comes before the commit's id in a message."""
         self.old = update.old if self.ref.startswith(_BRANCHES) else None
         trunk_tip = repo.tip(trunk) if trunk else None
         fork = repo.merge_base(trunk_tip, tip) if trunk_tip else None
@@ -114,11 +125,13 @@ class _Push:
     def _commits(self) -> list[CommitCheck]:
         # What the main branch has was judged when it got there.
         brought = commits_between(self.repo, [self.tip], [self.old, self.trunk])
-        return [CommitCheck.read(self.repo, commit) for commit in brought]
+        commits, cut = (CommitCheck.read(self.repo, commit) for commit in brought), self.repo.shallow_commits()
+        # Where a shallow clone is cut, every file seems new.
+        return [commit for commit in commits if commit.parents or commit.id not in cut]
 
     @cached_property
     def _overrides(self) -> Overrides:
-        return Overrides(self._commits)
+        return Overrides(self._commits, self.merged_into)
 
     @cached_property
     def _policy(self) -> Policy:
@@ -183,7 +196,7 @@ class _Push:
                 yield from (replace(found, hint="End the claim: " + undo) for found in self._reported(commit, own))
 
     def _reported(self, commit: CommitCheck, findings: list[Finding], net: FileEdit | None = None) -> Iterator[Finding]:
-        where = f"{self.ref.removeprefix(_BRANCHES)}, {f'commit {commit.id[:10]}' if commit.id else 'forced push'}"
+        where = f"{self.lead} {f'commit {commit.id[:10]}' if commit.id else 'forced push'}"
         for finding in findings:
             if not self._overrides.cover(commit, finding):
                 yield replace(finding, message=f"{where}: {finding.message}", hint=self._hint(commit, finding, net))
@@ -196,7 +209,7 @@ class _Push:
         elif net is None or finding.code in (*CONCEPT_RULES, "usage"):
             mend = finding.hint + " Commit that, and push again."
         else:
-            paths = dict.fromkeys((net.source, net.path))
+            paths = dict.fromkeys(self.repo.prefix + path for path in (net.source, net.path))
             options = (f"--source={str(self.before.commit)[:12]}", "--staged", "--worktree", "--", *paths)
             restore = shlex.join(["git", "--literal-pathspecs", "restore", *options])
             mend = f"Take it back, and push again: {restore} && git commit -m 'Take it back'"

@@ -1,6 +1,6 @@
 """One pass over a vault, reading each file once."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from gitmem.check.anchors import missing_headings, missing_own_headings
 from gitmem.check.files import name_problems, text_problems
@@ -24,8 +24,9 @@ from gitmem.workspace.view import View
 class VaultCheck:
     """Everything but supersession, which `--fix` looks at under the lock."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, code_commit: str | None = None, *, only: Container[str] | None = None) -> None:
+        """Sources are compared with the code on disk, or in `code_commit`. Files outside `only` may be skipped."""
+        self._view, self._code_commit, self._only = view, code_commit, only
         self._violations = Violations(view)
         self.notes = view.paths()
         self.with_copies: list[str] = []
@@ -35,7 +36,7 @@ class VaultCheck:
     def _problems(self) -> Iterator[Finding]:
         view = self._view
         # A name that only git knows still counts: where case is ignored, a twin never reaches the disk.
-        uncommitted = view.workspace.disk.uncommitted()
+        uncommitted = view.workspace.disk.uncommitted() if view.on_disk else {}
         removed = {path for path, state in uncommitted.items() if "D" in state}
         paths = sorted({*self.notes, *view.committed.files()} - removed)
         yield from name_problems(path for path in paths if self._is_checked(path))
@@ -55,9 +56,10 @@ class VaultCheck:
         for name in unknown_settings(view.files.read(CONFIG_FILE)):
             hint = f"Correct or remove it. The settings are: {', '.join(SETTINGS)}."
             yield Finding("unknown_setting", CONFIG_FILE, f"`{name}` has no effect.", hint, "warning")
-        yield from self._violations.hand_edits()
+        yield from self._violations.hand_edits() if view.on_disk else ()
         yield from self._violations.agents_commits()
-        yield from (found for found in stale_findings(CitedCode(view)) if self._is_checked(found.path))
+        stale = stale_findings(CitedCode(view, self._code_commit))
+        yield from (found for found in stale if self._is_checked(found.path))
         yield from (found for found in self._link_problems() if self._is_checked(found.path))
 
     def _is_checked(self, path: str) -> bool:
@@ -67,6 +69,10 @@ class VaultCheck:
     def _file_problems(self, path: str) -> Iterator[Finding]:
         try:
             if (data := self._view.files.read(path)) is None:
+                return
+            if is_note(path) and self._is_checked(path) and Copies.of(data) != NO_COPIES:
+                self.with_copies.append(path)
+            if self._only is not None and path not in self._only:
                 return
             yield from self._violations.secrets(path, data)
             doc = Document.parse(data) if is_note(path) and self._is_checked(path) else None
@@ -82,13 +88,14 @@ class VaultCheck:
                 if fault := expiry_problem(doc):
                     hint = command("edit", path, "set_metadata", "--meta", "valid_until=YYYY-MM-DD")
                     yield Finding("invalid_date", path, fault, hint, "warning")
-                self.with_copies += [path] if Copies.of(data) != NO_COPIES else []
 
     def _link_problems(self) -> Iterator[Finding]:
         table = self._view.index.links
         resolver = Resolver.of(table.names())
         yield from missing_headings(self._view, table.with_anchors(), resolver)
         for link in broken_links(table, resolver, files=self._view.files):
+            if self._view.code_file(link):
+                continue
             shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
             hint = "Write that note, correct the link, or leave it as a concept."
             hint = hint if link.kind == "wiki" and not link.embed else "Add that file, or correct the link."

@@ -123,4 +123,4 @@ class Violations:
 
     @cached_property
     def _overrides(self) -> Overrides:
-        return Overrides(self._marked)
+        return Overrides(self._marked, [*filter(None, [self._view.committed.commit])])

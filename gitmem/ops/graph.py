@@ -103,7 +103,10 @@ def links(
     """
     source = Source(View.at(workspace, at))
     path, table, resolver = find_path(source.view, note), source.index.links, source.standing.resolver
-    own = [(link, resolver.resolve(link, path) or other_file(link, source.view.files)) for link in table.within([path])]
+    own = [
+        (link, resolver.resolve(link, path) or other_file(link, source.view.files) or source.view.code_file(link))
+        for link in table.within([path])
+    ]
     incoming = [(link, link.source) for link in backlinks(table, resolver, path) if link.source != path]
     notes = source.index.summaries(end for _, end in [*own, *incoming] if end)
 

@@ -14,19 +14,13 @@ from gitmem.history.patch import patch
 from gitmem.ops.result_parts import CUT_HISTORY, FileDiff, Proposal, describe_changes, describe_proposal
 from gitmem.review.changes import ChangedNote, Reviewed, describe_notes, settings_changed
 from gitmem.review.comment import comment
-from gitmem.review.commits import ends_of, of_range, revision_named, unseen
+from gitmem.review.commits import of_range, unseen
+from gitmem.review.outdated import Outdated, outdated_by
+from gitmem.review.ranges import ranges_named, revision_named, split_range
 from gitmem.store.reviewed import mark_seen
 from gitmem.values import CONFIG_FILE, is_note
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Outdated:
-    """A note, and a source of its whose code the commits changed."""
-
-    path: str
-    source: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,17 +77,34 @@ def review(
     if done:
         return _mark_seen(workspace, until)
     if name is None:
-        result = _described(workspace, reviewed := unseen(View.now(workspace)), diff)
-        marking = command(*_place(workspace), "review", "--done", "--until", (result.tip or "")[:12])
-        result = replace(result, base=None, following=marking if reviewed.files else None)
+        result = _of_unseen(workspace, diff)
     elif ".." in name:
-        result = _described(workspace, of_range(workspace, *ends_of(workspace.repo, name)), diff)
+        result = _of_range(workspace, name, diff)
     else:
         result = _of_proposal(workspace, name)
     if not markdown:
         return result
     stale = [(each.path, each.source) for each in result.stale]
     return replace(result, markdown=comment(result.notes, result.settings, result.other_files, stale))
+
+
+def _of_unseen(workspace: Workspace, diff: bool) -> Review:
+    result = _described(workspace, reviewed := unseen(view := View.now(workspace)), diff)
+    # Only in an in-repo vault does the last review mark a commit of the code too.
+    stale = outdated_by(view, result.base, result.tip) if view.repo.in_repo and result.base and result.tip else []
+    marking = command(*_place(workspace), "review", "--done", "--until", (result.tip or "")[:12])
+    return replace(result, base=None, stale=stale, following=marking if reviewed.files or stale else None)
+
+
+def _of_range(workspace: Workspace, name: str, diff: bool) -> Review:
+    notes, code = ranges_named(workspace, *split_range(name))
+    result = _described(workspace, of_range(workspace, notes.start, notes.end), diff) if notes else Review()
+    if code is None:
+        return result
+    is_elsewhere = workspace.repo.in_repo and (code.end != workspace.repo.tip() or workspace.disk.uncommitted())
+    view = View.of(workspace, code.end) if is_elsewhere else View.now(workspace)
+    stale = outdated_by(view, code.fork, code.end)
+    return replace(result, stale=stale, base=result.base or code.fork, tip=result.tip or code.end)
 
 
 def _described(workspace: Workspace, reviewed: Reviewed, diff: bool) -> Review:

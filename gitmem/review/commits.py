@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from gitmem.errors import GitmemError
 from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.claims import replay
 from gitmem.index.commits import CommitIndex
@@ -22,19 +21,6 @@ from gitmem.store.trees import Entry, compare
 from gitmem.values import CONFLICTS_FOLDER
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
-
-
-def ends_of(repo: Repository, text: str) -> tuple[str, str]:
-    """The commits of `A..B` or `A...B`. As in git, an end that is left out is HEAD."""
-    start, _, end = text.partition("..." if "..." in text else "..")
-    return revision_named(repo, start or "HEAD"), revision_named(repo, end or "HEAD")
-
-
-def revision_named(repo: Repository, name: str) -> str:
-    if commit := repo.find_commit(name):
-        return commit
-    hint = "git fetch --unshallow" if repo.shallow_commits() else "See the branches with: git branch --all"
-    raise GitmemError("not_found", f"This clone has no revision {name!r}.", hint)
 
 
 def of_range(workspace: Workspace, start: str, end: str) -> Reviewed:

@@ -1,6 +1,7 @@
 """How commits are related: what one side has that another lacks, and where they last agreed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from pygit2.enums import SortMode
@@ -81,6 +82,16 @@ def former_tips(repo: Repository, ref: str, since: str | None) -> list[str]:
 def brought_in(repo: Repository, parents: Sequence[str]) -> list[str]:
     """The commits that a merge of these parents brings to the first, oldest first."""
     return _rev_list(repo, "--topo-order", "--reverse", *parents[1:], f"^{parents[0]}") if len(parents) > 1 else []
+
+
+def merge_that_brought(repo: Repository, commit: str, tip: str) -> str | None:
+    """The merge by which a commit joined the first parents of `tip`; None if it is one of them, or out of reach."""
+    line = _rev_list(repo, "--first-parent", "--reverse", tip, f"^{commit}")
+    at = bisect_left(line, True, key=lambda later: repo.contains(later, commit))
+    if at == len(line):
+        return None
+    first = parents_of(repo, line[at])[0]
+    return None if repo.has(first) and repo.contains(first, commit) else line[at]
 
 
 def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:

@@ -115,6 +115,13 @@ class CodeRepository:
             self._commits_at[moment] = self._answer("rev-list", "-1", "--first-parent", before, self.commit or "HEAD")
         return self._commits_at[moment].strip() or None
 
+    def find_commit(self, revision: str) -> str | None:
+        naming = ("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+        return self._answer(*naming).strip() or None if revision.isprintable() else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self._answer("merge-base", one, other).strip() or None
+
     def changed_since(self, commit: str) -> set[str]:
         """The paths at which another commit differs from this one."""
         return set(self._records("diff-tree", "-r", "-z", "--name-only", commit, self.commit or "HEAD"))

@@ -1,6 +1,7 @@
 """A vault's files at one moment: on disk, or in a commit. Both give bytes in their on-disk form."""
 
 import os
+import posixpath
 from typing import Protocol
 
 import pygit2
@@ -100,3 +101,16 @@ class Tree:
     def _children(self, folder: str) -> list[pygit2.Object]:
         found = self._find(folder) if folder else self._root
         return list(load_tree(self.repo, str(found.id))) if isinstance(found, pygit2.Tree) else []
+
+
+def exists_around(repo: Repository, commit: str | None, path: str) -> bool:
+    """Whether the repository around an in-repo vault has a file or folder, in a commit or else on disk.
+
+    The path starts at the vault, or with a slash at the repository's root, as a link does on a host's pages.
+    """
+    outer = posixpath.normpath(posixpath.join(repo.prefix, path)).lstrip("/")
+    if not (repo.in_repo and outer.isprintable()) or {"..", ".git"} & set(outer.split("/")):
+        return False
+    if commit is None or outer in ("", "."):
+        return os.path.lexists(repo.work_tree / outer)
+    return outer in repo.lib[commit].peel(pygit2.Tree)

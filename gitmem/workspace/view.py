@@ -1,5 +1,6 @@
 """The vault at one moment, for the length of one operation. Each cache is caught up only if it is asked for."""
 
+import posixpath
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,11 +13,12 @@ from gitmem.history.supersession import StatedSupersession, Supersession
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
 from gitmem.markdown.document import Document
-from gitmem.store.snapshot import Snapshot, Tree
+from gitmem.store.snapshot import Snapshot, Tree, exists_around
 from gitmem.values import CONFLICTS_FOLDER, fold
 from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from gitmem.index.links import Mention
     from gitmem.index.notes import NoteIndex
     from gitmem.treemerge.conflicts import Record
 
@@ -116,6 +118,12 @@ class View:
         """The names in a folder that differ from this one at most by case or normal form."""
         wanted = fold(name)
         return [child for child in self.files.children(folder) if fold(child) == wanted]
+
+    def code_file(self, link: "Mention") -> str | None:
+        """The file or folder of the code that a Markdown link in an in-repo vault leads to, such as `../src/db.py`."""
+        path = posixpath.join(posixpath.dirname(link.source), link.target)
+        commit = None if self.on_disk else self.committed.commit
+        return posixpath.normpath(path) if link.kind == "markdown" and exists_around(self.repo, commit, path) else None
 
     def load(self, path: str) -> Note:
         data = self.files.read(path)

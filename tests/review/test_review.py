@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from gitmem import GitmemError, Vault
 from tests.running import commit_by_hand, git, gitmem, put, refusal
+from tests.support.in_repo import either_vault
 from tests.support.team import change, sync_by
 
 PLAN = "# Plan\n\nIntro.\n\n## Tasks\n\n- one\n\n## Risks\n\nNone.\n"
@@ -17,14 +18,10 @@ LONG_AGO = {"GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "20
 @pytest.fixture(params=["own", "in-repo"])
 def notes(request):
     """A vault with two notes, on the branch `work`, which has just parted from `main`."""
-    if request.param == "own":
-        opened = request.getfixturevalue("vault")
-    else:
-        opened = Vault.init(request.getfixturevalue("code") / "docs", in_repo=True)
+    opened = either_vault(request)
     opened.apply([{"op": "write", "note": name, "content": text} for name, text in (("plan", PLAN), ("db", "MySQL"))])
     git(opened, "switch", "-qc", "work")
-    yield opened
-    opened.close()
+    return opened
 
 
 def changes(review):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gitmem.cli.show.annotations import code_quality_report, workflow_commands
 from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, short, styled, table
 
 if TYPE_CHECKING:
@@ -20,6 +21,20 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 def check(result: Checked) -> Iterator[Line]:
+    if result.format == "gitlab":
+        yield code_quality_report(result.findings, result.folder)
+        return
+    yield from workflow_commands(result.findings, result.folder) if result.format == "github" else _findings(result)
+    yield from (_line(finding, "fixed" if result.diff is None else "would fix", "green") for finding in result.fixed)
+    yield from diff_lines(result.diff or "")
+    if result.commit:
+        yield short(result.commit), f" Fixed {counted(len(result.fixed), 'problem')}."
+    errors = sum(finding.blocks for finding in result.findings)
+    warnings = counted(len(result.findings) - errors, "warning")
+    yield f"Checked {counted(result.notes, 'note')}: {counted(errors, 'error')}, {warnings}."
+
+
+def _findings(result: Checked) -> Iterator[Line]:
     warned = Counter[str]()
     for finding in result.findings:
         warned[finding.code] += finding.severity == "warning"
@@ -32,12 +47,6 @@ def check(result: Checked) -> Iterator[Line]:
     for code, count in warned.items():
         if count > _MOST_WARNINGS:
             yield dim(f"{count - _MOST_WARNINGS:,} more of the kind {code}; --json lists them all.")
-    yield from (_line(finding, "fixed" if result.diff is None else "would fix", "green") for finding in result.fixed)
-    yield from diff_lines(result.diff or "")
-    if result.commit:
-        yield short(result.commit), f" Fixed {counted(len(result.fixed), 'problem')}."
-    errors = counted(len(result.findings) - warned.total(), "error")
-    yield f"Checked {counted(result.notes, 'note')}: {errors}, {counted(warned.total(), 'warning')}."
 
 
 def _line(finding: Finding, verdict: str, colour: str) -> Line:
