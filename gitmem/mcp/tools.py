@@ -52,12 +52,12 @@ TOOLS = (
     Tool(
         "recall",
         "Call it as a task begins. It gives the mandatory rules and the most relevant live notes.",
-        unlisted="layer metadata",
+        unlisted="layer metadata where",
     ),
     Tool(
         "search",
         "Each hit has a snippet and a `section` to read. Search before you write.",
-        unlisted="semantic at layer authority author agent until",
+        unlisted="semantic at layer authority author agent until metadata",
     ),
     Tool(
         "read",

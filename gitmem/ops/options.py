@@ -58,9 +58,7 @@ class Subject(TypedDict, total=False):
     metadata: Annotated[dict[str, Any] | None, Option("Only with these frontmatter values.", "--meta")]
     where: Annotated[
         list[str] | None,
-        Option(
-            "Only where this holds: 'status != done', 'due < today', 'owner ~ plat', '!owner'.", metavar="CONDITION"
-        ),
+        Option("Only where, say, 'status != done', 'due < today', 'owner ~ plat', '!owner'.", metavar="CONDITION"),
     ]
 
 

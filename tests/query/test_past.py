@@ -17,7 +17,7 @@ def test_removed_text_is_found_with_the_commit_that_removed_it(vault):
     assert past(vault, "cellar") == past(vault, "gutenberg") == past(vault, "network") == []
     assert vault.search("attic").results == []
     assert Served(vault)("search", query="attic", history=True)["results"][0]["commit"] == commit
-    assert f"removed in {commit[:10]}" in gitmem(vault, "search", "--history", "attic")
+    assert f"removed in {commit[:10]}" in gitmem(vault, "search", "--history", "attic").stdout.decode()
     refusal("usage", vault.search, "attic", history=True, at="HEAD")
 
 

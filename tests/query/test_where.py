@@ -107,7 +107,7 @@ def test_any_key_sorts_and_notes_without_it_come_last(tasks):
 def test_fields_are_shown_as_columns(tasks):
     fields = tasks.list("c", fields=["owner.team, status", "ver"]).results[0].fields
     assert fields == {"owner.team": "core", "status": "open", "ver": None}
-    lines = gitmem(tasks, "list", "--where", "owner = web", "--fields", "points,owner").splitlines()
+    lines = gitmem(tasks, "list", "--where", "owner = web", "--fields", "points,owner").stdout.decode().splitlines()
     assert [line.split()[:3] for line in lines] == [["path", "points", "owner"], ["b.md", "3", "Émile,"]]
 
 
