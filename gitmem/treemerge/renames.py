@@ -49,9 +49,9 @@ def _extended(trails: Trails, moves: dict[str, str]) -> Trails:
 
 
 def _joined(tree: Tree, parents: list[Trails]) -> Trails:
-    """Of two trails the one that went on counts or, where they part, the later parent's: in a sync, the remote's."""
+    """Of two trails the one that went on counts or, where they part, the first parent's: in a sync, the remote's."""
     joined: Trails = {}
-    for old, trail in (each for trails in parents for each in trails.items()):
+    for old, trail in (each for trails in reversed(parents) for each in trails.items()):
         if joined.get(old, ())[: len(trail)] != trail and tree.entry(trail[-1]):
             joined[old] = trail
     return joined

@@ -1,170 +1,160 @@
-"""Clones that edit and sync at random, in real processes that race. No acknowledged line may be lost.
+"""Clones that edit, sync, use plain git and crash at random. It fails on any of the faults that `audit` looks for.
 
-    python -m tests.fuzz.simulate --clones 5 --operations 500 --seed 1
+    python -m tests.fuzz.simulate --clones 5 --operations 500 --seed 1 --seeds 20
 
-The seed fixes each clone's choices; who wins a race is up to the machine. Every line is a unique token, so the end
-state can be audited: a token is in a note, in a recorded conflict, or was removed by an operation that saw it.
+The second clone is sparse and the third shallow. Odd seeds sync by rebase, and even ones by merge. Each clone is a
+process, so who wins a race is up to the machine. With --in-turn they share one, in which the seed decides that too.
 """
 
 import argparse
 import multiprocessing
 import random
-import re
+import shutil
 import sys
+import traceback
 from collections import Counter
-from dataclasses import dataclass
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
-from gitmem import GitmemError, Vault
-from gitmem.dispatch.operation import Place
-from gitmem.ops.clone import clone
-from tests.running import assert_clean, git, put
+from gitmem import Vault
+from gitmem.store.remote import Remote
+from tests.fuzz.audit import audit
+from tests.fuzz.clone import FOLDERS, SHARED_RULE, Clone, Journal, new_note
+from tests.running import git, put
+from tests.support.scripts import sealed_folder
 
-_TOKEN = re.compile(r"t\d+x\d+x")
-_MIX = {"append": 30, "sync": 25, "replace": 14, "remove": 5, "by_hand": 6, "create": 6, "move": 5, "delete": 2}
-_REFUSALS = ("exists", "conflict", "invalid_path", "usage")
-
-
-@dataclass
-class Report:
-    heads: int
-    written: int
-    syncs: int
-    conflicts: int
-    lost: list[str]
-    revived: list[str]
-    """Tokens that were deleted one by one, and are back in a note that never had a conflict."""
-    doubled: list[str]
-
-
-def tokens(text):
-    return set(_TOKEN.findall(text or ""))
-
-
-class Writer:
-    def __init__(self, root, number, seed):
-        self.vault, self.number = Vault.open(root), number
-        self.random = random.Random(f"{seed} {number}")
-        self.written, self.removed, self.cut = set(), set(), set()
-        self.syncs = self.conflicts = self.made = 0
-
-    def run(self, steps, mix):
-        for _ in range(steps):
-            self.made += 1
-            notes = sorted(path.name for path in self.vault.root.glob("*.md"))
-            step = self.random.choices(list(mix), list(mix.values()))[0] if notes else "create"
-            try:
-                getattr(self, step)(self.random.choice(notes or [""]), f"t{self.number}x{self.made}x")
-            except GitmemError as error:
-                if step == "sync" or error.code not in _REFUSALS:
-                    raise RuntimeError(f"{step}: {error}") from error
-
-    def sync(self, note, token):
-        self.conflicts += len(self.vault.sync().recorded)
-        self.syncs += 1
-
-    def append(self, note, token):
-        self.vault.edit(note, "append", content=f"- {token}")
-        self.written.add(token)
-
-    def by_hand(self, note, token):
-        put(self.vault, note, self._text(note) + f"- {token}\n")
-        self.written.add(token)
-
-    def create(self, note, token):
-        self.vault.write(self._name(), content=f"- {token}\n")
-        self.written.add(token)
-
-    def replace(self, note, token):
-        for old in _TOKEN.findall(self._text(note))[:1]:
-            self.vault.edit(note, "find_replace", find=old, content=token, count="all")
-            self.written.add(token)
-            self.removed.add(old)
-
-    def remove(self, note, token):
-        if found := _TOKEN.findall(self._text(note)):
-            old = self.random.choice(found)
-            self.vault.edit(note, "find_replace", find=f"- {old}\n", content="", count="all")
-            self.removed.add(old)
-            self.cut.add(old)
-
-    def move(self, note, token):
-        self.vault.move(note, self._name())
-
-    def delete(self, note, token):
-        seen = tokens(self._text(note))
-        self.vault.delete(note)
-        self.removed |= seen
-
-    def resolve(self, note, token):
-        for conflict in self.vault.conflicts().conflicts[:1]:
-            keep = self.random.choice(["current", "other", "both"])
-            self.vault.resolve(conflict.path, keep=keep, id=conflict.id)
-            self.removed |= tokens({"current": conflict.other, "other": conflict.current}.get(keep))
-
-    def _name(self):
-        return f"n{self.random.randrange(12)}.md"
-
-    def _text(self, note):
-        return (self.vault.root / note).read_text()
+APPENDS = {Clone.append: 6, Clone.append_by_hand: 1, Clone.sync: 4}
+EVERYTHING = {
+    Clone.sync: 22,
+    Clone.append: 16,
+    Clone.replace: 8,
+    Clone.remove: 3,
+    Clone.link: 7,
+    Clone.create: 4,
+    Clone.move: 5,
+    Clone.delete: 1,
+    Clone.resolve: 4,
+    Clone.propose: 2,
+    Clone.accept: 2,
+    Clone.append_by_hand: 6,
+    Clone.move_by_hand: 0.5,
+    Clone.write_private: 3,
+    Clone.take_private_name: 0.5,
+    Clone.change_ignore_rules: 2,
+    Clone.set_clock: 2,
+    Clone.git_commit: 2,
+    Clone.git_push: 1,
+    Clone.git_pull: 2,
+    Clone.git_rebase: 2,
+    Clone.git_gc: 1,
+    Clone.killed_sync: 4,
+    Clone.failed_write: 2,
+    Clone.failed_sync: 2,
+}
 
 
-def _work(root, number, seed, steps, mix, start):
-    writer = Writer(root, number, seed)
-    start.wait()
-    writer.run(steps, mix)
-    return writer.written, writer.removed, writer.cut, writer.syncs, writer.conflicts
-
-
-def simulate(folder, *, clones, operations, seed, appends_only=False):
-    git(folder, "init", "-q", "--bare", "--initial-branch=main", "remote.git")
-    with Vault.init(folder / "seed") as first:
-        for number in range(3):
-            first.write(f"n{number}", content=f"# Note {number}\n\n- t99x{number}x\n")
-        first.sync(remote=str(folder / "remote.git"))
-    roots = [clone(Place(), str(folder / "remote.git"), folder / f"clone{number}").root for number in range(clones)]
-    mix = {"append": 6, "by_hand": 1, "sync": 4} if appends_only else _MIX | {"resolve": 7}
-    context = multiprocessing.get_context("spawn")
-    with context.Manager() as shared, context.Pool(clones) as pool:
-        start = shared.Barrier(clones)
-        work = [(root, number, seed, operations // clones, mix, start) for number, root in enumerate(roots)]
-        return _audit(roots, pool.starmap(_work, work, chunksize=1))
-
-
-def _audit(roots, results):
-    written, removed, cut = (set().union(*(result[at] for result in results)) for at in range(3))
-    conflicts = sum(result[4] for result in results)
+def simulate(folder, *, clones, operations, seed, mix=EVERYTHING, in_turn=False, other_release=None):
+    """`other_release` is a gitmem command that the last clone syncs with."""
+    remote = _start_remote(folder, rebase=seed % 2 == 1)
+    roots = [_clone(remote, folder / f"clone{number}", number) for number in range(clones)]
+    plans = [(root, number, seed, other_release if root is roots[-1] else None) for number, root in enumerate(roots)]
+    journal = Journal()
+    for each in (_take_turns if in_turn else _race)(plans, operations, mix):
+        journal.add(each)
     for root in roots * 2:
         with Vault.open(root) as vault:
-            conflicts += len(vault.sync().recorded)
-            recorded = {token for each in vault.conflicts().conflicts for token in tokens(each.other)}
-        assert_clean(root)
-    notes = {path.name: path.read_text() for path in Path(roots[0]).glob("*.md")}
-    assert not any("<<<<<<<" in text for text in notes.values())
-    present = Counter(token for text in notes.values() for token in _TOKEN.findall(text))
-    disputed = tokens(git(roots[0], "log", "-p", "-m", "--full-history", "--format=", "--", ".gitmem-conflicts"))
-    return Report(
-        heads=len({git(root, "rev-parse", "HEAD") for root in roots}),
-        written=len(written),
-        syncs=sum(result[3] for result in results),
-        conflicts=conflicts,
-        lost=sorted(written - removed - recorded - present.keys()),
-        revived=sorted(cut & present.keys() - disputed),
-        doubled=sorted(token for token, times in present.items() if times > 1),
-    )
+            journal.done["conflicts"] += len(vault.sync().recorded)
+    return audit(remote, roots, journal)
+
+
+def _start_remote(folder, *, rebase):
+    git(folder, "init", "-q", "--bare", "--initial-branch=main", remote := folder / "remote.git")
+    put(folder, "first/.gitmem.toml", f"format = 1\n\n[sync]\nrebase = {str(rebase).lower()}\n")
+    with Vault.init(folder / "first") as first:
+        put(first, ".gitignore", SHARED_RULE)
+        for number in range(6):
+            first.write(f"{FOLDERS[number % 3]}n{number}", new_note(f"n99x{number}x") + f"- t99x{number}x\n")
+        first.sync(remote=str(remote))
+    return remote
+
+
+def _clone(remote, root, number):
+    depth = ["--depth=2", "--no-single-branch"] if number == 2 else []
+    git(root.parent, "clone", "-q", *depth, remote.as_uri(), root)
+    git(root, "config", "user.name", f"Person {number}")
+    put(root, ".git/info/exclude", f"/own{number}.md\n")
+    if number == 1:
+        git(root, "sparse-checkout", "set", "near", "private")
+    with Vault.open(root) as vault:
+        vault.hooks_install()
+    return root
+
+
+def _race(plans, operations, mix):
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as shared, ProcessPoolExecutor(len(plans), context) as pool:
+        start = shared.Barrier(len(plans))
+        running = [pool.submit(_work, plan, operations // len(plans), mix, start) for plan in plans]
+        return [each.result() for each in running]
+
+
+def _work(plan, steps, mix, start):
+    clone = Clone(*plan)
+    start.wait()
+    for _ in range(steps):
+        clone.step(mix)
+    return clone.journal
+
+
+def _take_turns(plans, operations, mix):
+    """Now and then another clone syncs just before one pushes, and so wins the race."""
+    clones, rng, push = [Clone(*plan) for plan in plans], random.Random(plans[0][2]), Remote.push
+    busy = []
+
+    def take_turn(mix):
+        busy.append(rng.choice([clone for clone in clones if clone not in busy]))
+        busy[-1].step(mix)
+        busy.pop()
+
+    def raced(remote, tips):
+        if "main" in tips and len(busy) == 1 and busy[0].doing is Clone.sync and rng.random() < 0.3:
+            take_turn({Clone.sync: 1})
+        return push(remote, tips)
+
+    with patch.object(Remote, "push", raced):
+        for _ in range(operations):
+            take_turn(mix)
+    for clone in clones:
+        clone.vault.close()
+    return [clone.journal for clone in clones]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("clones", 5), ("operations", 500), ("seed", 1)):
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name, default in (("clones", 5), ("operations", 500), ("seed", 1), ("seeds", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--appends-only", action="store_true")
-    from tests.support.scripts import sealed_folder
-
+    parser.add_argument("--appends-only", action="store_const", dest="mix", const=APPENDS, default=EVERYTHING)
+    parser.add_argument("--in-turn", action="store_true")
+    parser.add_argument("--other-release", metavar="GITMEM", help="the command that the last clone syncs with")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy the clones of a failed run here")
     options = vars(parser.parse_args())
-    with sealed_folder() as folder:
-        print(report := simulate(folder, **options))
-    return int(report.heads != 1 or bool(report.lost))
+    first, seeds, keep = map(options.pop, ("seed", "seeds", "keep"))
+    failed, counts = 0, Counter()
+    for seed in range(first, first + seeds):
+        with sealed_folder() as folder:
+            try:
+                report = simulate(folder, seed=seed, **options)
+                counts.update(report.counts)
+                faults = report.faults
+            except Exception:
+                faults = traceback.format_exc()
+            print(f"seed {seed}: {faults or 'passed'}", flush=True)
+            failed += bool(faults)
+            if faults and keep:
+                shutil.copytree(folder, keep / str(seed), dirs_exist_ok=True)
+    print(", ".join(f"{number:,} {name}" for name, number in sorted(counts.items())))
+    return int(failed > 0)
 
 
 if __name__ == "__main__":

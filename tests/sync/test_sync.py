@@ -7,7 +7,6 @@ import pytest
 from gitmem import Vault
 from gitmem.dispatch.operation import Place
 from gitmem.ops.clone import clone
-from tests.fuzz.simulate import simulate
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 from tests.support.team import PLAN, bare, branches, change, head, level, text
 
@@ -186,16 +185,6 @@ def test_plain_git_pull_in_a_clone_uses_the_driver(one, two, how):
     git(two, "pull", "-q", how)
     level(two, one)
     assert "- from one" in text(one) and "- from two" in text(one)
-
-
-def test_racing_clones_end_with_one_history_and_lose_no_line(tmp_path):
-    report = simulate(tmp_path, clones=3, operations=60, seed=1)
-    assert (report.heads, report.lost, report.revived) == (1, [], [])
-
-
-def test_appends_alone_never_conflict(tmp_path):
-    report = simulate(tmp_path, clones=3, operations=45, seed=2, appends_only=True)
-    assert (report.heads, report.lost, report.conflicts, report.doubled) == (1, [], 0, [])
 
 
 def test_another_vault_is_joined_under_a_remote_of_its_own(one, vault, tmp_path):
