@@ -3,6 +3,7 @@
 A link can only lead to a file that has a name with the link's key, so neither side needs a pass over the vault.
 """
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -12,10 +13,14 @@ if TYPE_CHECKING:
     from gitmem.markdown.document import Document
     from gitmem.markdown.labels import Labels
 
-# `stem` is a note's file name and `file` an attachment's; `folder` is the folder that a note introduces.
-Kind = Literal["stem", "file", "title", "alias", "id", "folder"]
+# `stem` is a note's file name and `file` an attachment's; `folder` is the folder that a note introduces, and
+# `address` the path of its page on a web site.
+Kind = Literal["stem", "file", "title", "alias", "id", "folder", "address"]
 
 _FOLDER_NOTES = ("readme", "index", "_index")
+_ADDRESS_KEYS = ("url", "path", "permalink", "slug", "aliases", "redirect_from")  # Hugo, Zola, Jekyll, Docusaurus
+_JOURNAL = re.compile(r"(?:.*/)?journals/(\d{4})_(0[1-9]|1[0-2])_(\d\d)\.md")
+_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 
 class Name(NamedTuple):
@@ -41,6 +46,8 @@ def path_names(path: str) -> list[Name]:
         from urllib.parse import unquote
 
         names.append(Name("alias", unquote(stem(path).replace("___", "/")), path))
+    if day := _JOURNAL.fullmatch(path):
+        names.append(Name("alias", _logseq_date(*map(int, day.groups())), path))
     return names
 
 
@@ -48,7 +55,21 @@ def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
     """The names that a note gives itself."""
     titles = [labels.title] if labels.title != stem(path) or _declares_title(doc) else []
     named: dict[Kind, Sequence[str]] = {"title": titles, "alias": labels.aliases, "id": labels.ids}
+    named["address"] = _addresses(doc)
     return [Name(kind, text, path) for kind, texts in named.items() for text in texts if text]
+
+
+def _addresses(doc: "Document") -> list[str]:
+    from gitmem.markdown.labels import text_list
+
+    texts = (text for key in _ADDRESS_KEYS for text in text_list(doc.frontmatter.get(key)))
+    return [text.strip("/") for text in texts if "/" in text and "//" not in text]
+
+
+def _logseq_date(year: int, month: int, day: int) -> str:
+    """As Logseq names a journal's page, unless it is set otherwise: `Jun 1st, 2021`."""
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(day if day < 20 else day % 10, "th")
+    return f"{_MONTHS[3 * month - 3 : 3 * month]} {day}{ending}, {year}"
 
 
 def _declares_title(doc: "Document") -> bool:

@@ -15,6 +15,7 @@ _MAX_LEVEL = 2 * MAX_NESTING  # a list and its item are a level each
 _MAX_LAZY_LINES = 32
 _INTERRUPTED = ["paragraph", "reference", "blockquote", "list"]
 _OUTLINE_ITEM = re.compile(r"\t+-[ \n]")
+_ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +\w|===[!+]? +"')
 _BULLET = re.compile(r"[-*+] +\w")
 
 
@@ -49,6 +50,26 @@ def _outline_list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return found
 
 
+def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Reads MkDocs' `!!! note` and `=== "Tab"` as quotes, where CommonMark sees their indented text as code."""
+    if state.is_code_block(line) or not _ADMONITION.match(state.src, state.bMarks[line] + state.tShift[line]):
+        return False
+    first = state.skipEmptyLines(line + 1)
+    if first >= end or state.sCount[first] < state.blkIndent + 4:
+        return False
+    opening = state.push("blockquote_open", "blockquote", 1)
+    state.push("paragraph_open", "p", 1).map = [line, line + 1]
+    title = state.push("inline", "", 0)
+    title.content, title.children = state.getLines(line, line + 1, state.blkIndent, False).lstrip("!?=+ "), []
+    state.push("paragraph_close", "p", -1)
+    state.blkIndent += 4
+    state.md.block.tokenize(state, first, end)
+    state.blkIndent -= 4
+    state.push("blockquote_close", "blockquote", -1)
+    opening.map = [line, state.line]
+    return True
+
+
 def _ends_long_quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Each quote looks ahead over every line without a `>`, which is quadratic unless something stops it."""
     return state.parentType == "blockquote" and line - state.line > _MAX_LAZY_LINES
@@ -71,6 +92,7 @@ def new_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 5, "inline_definitions": True}).enable("table")
     parser.block.ruler.before("table", "too_deep", _too_deep)
     parser.block.ruler.before("table", "outline_list", _outline_list)
+    parser.block.ruler.before("table", "admonition", _admonition)
     parser.block.ruler.before("table", "verbatim", verbatim_block, {"alt": _INTERRUPTED})
     parser.block.ruler.push("ends_long_quote", _ends_long_quote, {"alt": ["blockquote"]})
     return parser

@@ -48,7 +48,7 @@ _KINDS: dict[str, Kind] = {
 }
 # A fence, or the start of another block in which a line may look like the start of a block and not be one.
 VERBATIM_START = re.compile(
-    r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<|%%|\$\$|\\\[|\\begin|\{[{%]|#\+BEGIN|:LOGBOOK)", re.MULTILINE
+    r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<|%%|\$\$|\\\[|\\begin|\{[{%:/]|#\+BEGIN|:LOGBOOK)", re.MULTILINE
 )
 _FRESH_START = re.compile(r"\n(?:\n(?=[^\W_]|\|)|(?=(?:-|#{1,6}) +\w))")
 

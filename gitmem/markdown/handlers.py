@@ -16,7 +16,7 @@ from gitmem.values import MAX_FRONTMATTER_BYTES
 class _Yaml(YAMLHandler):
     """The stock handler reads `NO` as false, `0123456` as 42798 and `[[Ana]]` as a list, and does not end at `...`."""
 
-    FM_BOUNDARY = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
+    FM_BOUNDARY = re.compile(r"(?<![^\r\n])(?:\A--- ?(?:ya?ml|json)|---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 
     def load(self, fm: str, **kwargs: object) -> Any:
         return compose(fm).value
@@ -25,7 +25,7 @@ class _Yaml(YAMLHandler):
 class _Toml(BaseHandler):
     """The stock handler needs the `toml` package, which predates TOML 1.0."""
 
-    FM_BOUNDARY = re.compile(r"(?<![^\r\n])\+\+\+[ \t]*(?:\r\n?|\n|\Z)")
+    FM_BOUNDARY = re.compile(r"(?<![^\r\n])(?:\+\+\+|\A--- ?toml|(?:---|\.\.\.)(?=\s*+\Z))[ \t]*(?:\r\n?|\n|\Z)")
 
     def load(self, fm: str) -> dict[str, Any]:
         from gitmem.markdown.toml_head import read_toml

@@ -20,6 +20,8 @@ _TOML_OPENING = (
     r"""(?=[\r\n](?:\s++|#[^\r\n]*+)*+(?:\+\+\+|\[|[\w"'][^=\r\n]{0,200}=))"""
 )
 _TOML_CLOSING = r"[\r\n]\+\+\+[ \t]*(?:\r\n?|\n|\Z)"
+# Eleventy and other users of gray-matter name the format in the first fence.
+_NAMED_OPENING = re.compile(r"(?:[ \t\r\n]*[\r\n])?--- ?(ya?ml|toml|json)[ \t]*(?:\r\n?|\n)")
 _JSON = r"(?s)\{[ \t]*+[\r\n].*?[\r\n]\}[ \t]*+(?:\r\n?|\n)"
 _KEY = re.compile(
     r"""[ \t]*(?:"((?:[^"\\]|\\.)*+)"|'([^']*)'|(?![-*+>] |[\#\[{|])(\S.*?))(?<![ \t])[ \t]*:(?:\s|$)"""
@@ -46,6 +48,9 @@ def head_of(text: str) -> str:
     if "+++" in text[:_SAMPLE] and (opening := re.match(_TOML_OPENING, text)):
         closing = re.compile(_TOML_CLOSING).search(text, opening.end())
         return text[: closing.end()] if closing else ""
+    if opening := _NAMED_OPENING.match(text):
+        closing = _CLOSING.search(text, opening.end() - 1)
+        return text[: closing.end()] if closing else ""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end() - 1)
     if not opening or not closing:
@@ -55,13 +60,14 @@ def head_of(text: str) -> str:
 
 
 def format_of(head: str) -> Literal["yaml", "toml", "json"]:
-    fenced = head.lstrip()
-    return "toml" if fenced.startswith("+") else "json" if fenced.startswith("{") else "yaml"
+    named = _NAMED_OPENING.match(head)
+    mark = named[1] if named else head.lstrip()[:1]
+    return "toml" if mark in ("+", "toml") else "json" if mark in ("{", "json") else "yaml"
 
 
 def source_span(head: str) -> tuple[int, int]:
     """The span of the lines between the fences. JSON's braces are part of its source."""
-    if format_of(head) == "json":
+    if head.startswith("{"):
         return 0, len(head)
     return line_end(head, len(head) - len(head.lstrip())), line_start(head, len(head.rstrip("\r\n")))
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import line_end, trim_start
-from gitmem.markdown.links import WIKILINK
+from gitmem.markdown.links import INLINE_LINK, WIKILINK
 from gitmem.markdown.prose import prose
-from gitmem.markdown.sections import headings
+from gitmem.markdown.sections import HEADING_ID, headings
 from gitmem.values import fold, stem
 
 DEFAULTS = {
@@ -28,7 +28,8 @@ _TAG = r"#(?<!\S#)([^\s\0-,.:-@\[-^`{-~«»–-…、。，：；！？（）「
 _ANCHOR_DEFINITION = r"""(?<![^\r\n])[ \t>]*+\[(?!\^)[^\[\]\r\n]++\]:\s*+#(?=\S*+[ \t]*+(?:["'(\r\n]|\Z))"""
 # The later choices take in what only looks like a tag: a heading in a link, and a link's own address.
 _TAG_IN_PROSE = rf"{_TAG}|#{WIKILINK}|{WIKILINK}|<[a-zA-Z][^<>\r\n]*+>|\]\(\s++#|{_ANCHOR_DEFINITION}"
-_COMMENT = re.compile(r" (?:<!--[^<>`]*-->|%%[^%`]*%%)\s*$")
+# In a heading, what is no part of its words: a comment, an id, a logo or a badge.
+_BESIDE_TITLE = rf"{HEADING_ID}| (?:<!--[^<>`]*-->|%%[^%`]*%%)\s*$|!\[[^\[\]]*+\]\([^()]*+\)|<(?:img|a) [^<>]*+>|</a>"
 _PLAIN_TITLE = re.compile(r"# +([^#\r\n]+)[\r\n]*")
 
 
@@ -54,7 +55,7 @@ class Labels:
         return cls(
             title=declared_title(doc) or _composed(stem(path)),
             tags=tags(doc),
-            aliases=_distinct(text_list(doc.value("aliases")) + text_list(doc.value("alias"))),
+            aliases=_distinct([*_aliases(doc.value("aliases")), *_aliases(doc.value("alias"))]),
             ids=_distinct(text for key in ID_KEYS for text in text_list(doc.value(key))),
             sources=tuple(text_list(doc.value("sources"))),
             type=label(doc, "type"),
@@ -91,7 +92,7 @@ def is_locked(doc: Document) -> bool:
 
 def declared_title(doc: Document) -> str | None:
     """The frontmatter's title, else the first H1."""
-    title = ", ".join(text_list(doc.value("title"))) or _COMMENT.sub("", _first_h1(doc.body))
+    title = ", ".join(text_list(doc.value("title"))) or _words_of(_first_h1(doc.body))
     return " ".join(_composed(title).split()) or None
 
 
@@ -112,7 +113,8 @@ def tag_values(doc: Document) -> dict[tuple[str, ...], Any]:
 
 def split_tags(value: Any) -> list[str]:
     separator = r"(?<=\s)#" if isinstance(value, list) else r",|(?<=\s)#"
-    return [part.strip().lstrip("#").rstrip(",") for text in text_list(value) for part in re.split(separator, text)]
+    parts = (part.strip().lstrip("#").rstrip(",") for text in text_list(value) for part in re.split(separator, text))
+    return [part[2:-2] if re.fullmatch(WIKILINK, part) else part for part in parts]
 
 
 def inline_tag_spans(body: str) -> Iterator[tuple[int, int]]:
@@ -123,6 +125,25 @@ def inline_tag_spans(body: str) -> Iterator[tuple[int, int]]:
         if (tag := match[1] or match[2] or "").strip("0123456789/-_"):  # `#12` is an issue number
             start = match.start(1 if match[1] else 2)
             yield start, start + len(tag.rstrip("/-"))
+
+
+def _aliases(value: Any) -> list[str]:
+    """Obsidian reads `a, b` as two aliases. The whole counts too, since it may be a name such as `Doe, Jo`."""
+    parts = [part.strip() for part in value.split(",")] if isinstance(value, str) else []
+    return parts + text_list(value)
+
+
+def _words_of(heading: str) -> str:
+    """A heading as a reader sees it: a link gives its label. Code stays as it is written."""
+    if len(heading) > 2**12 or not re.search(r"[\[<{%*]", heading):
+        return heading
+    pieces = re.split(r"(`[^`]*+`)", heading)
+    for at in range(0, len(pieces), 2):
+        text = re.sub(_BESIDE_TITLE, "", pieces[at])
+        for link in reversed(list(re.finditer(INLINE_LINK, text))):
+            text = text[: link.start()] + link["label"] + text[link.end("rest") :]
+        pieces[at] = re.sub(r"\*\*(\w[^*]*+)\*\*", r"\1", text)
+    return "".join(pieces)
 
 
 def _first_h1(body: str) -> str:

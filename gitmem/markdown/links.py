@@ -109,7 +109,7 @@ def has_concept(doc: Document) -> bool:
     cut = re.compile(r"\n\r?\n").search(doc.text, max(len(doc.head), doc.text.find("[[")) + 2**12)
     start = doc.text[: cut.end()] if cut else ""
     # Each of these may open a block that hides links, if it is closed further down.
-    is_settled = not any(mark in start for mark in ("%%", "$$", "\\[", "\\begin", "{{", "{%", "<%", "#+", ":LOGBOOK"))
+    is_settled = not any(mark in start for mark in ("%%", "$$", "\\[", "\\begin", "{", "<%", "#+", ":LOGBOOK"))
     return bool(is_settled and head_of(start) == doc.head and concepts(Document(start))) or bool(concepts(doc))
 
 

@@ -1,4 +1,8 @@
-"""The `key:: value` lines that open a Logseq page or a Dataview note. They stay in the body, and give labels."""
+"""The lines of keys and values that open a note without fences. They stay in the body, and give labels.
+
+Logseq and Dataview write `key:: value`. Pelican and MultiMarkdown write `Key: value`, which counts only as a paragraph
+of several such lines that opens with `Title:`.
+"""
 
 import json
 import re
@@ -8,9 +12,11 @@ from typing import Any
 from gitmem.markdown.lines import terminated
 
 _KEY = r"[^\W\d][\w.?/-]{0,99}+"
-_LINE = rf"({_KEY})::(?:[ \t]++([^\r\n]*+))?(?:\r\n?|\n|\Z)"
+_VALUE = r"(?:[ \t]++([^\r\n]*+))?(?:\r\n?+|\n|\Z)"
+_LINE = rf"({_KEY})::{_VALUE}"
+_HEADER = rf"\A(?=[Tt]itle: )(?:{_KEY}:{_VALUE}){{2,}}+(?![^\r\n])"
 # Logseq also takes them from a first bullet that holds nothing else.
-_BLOCK = re.compile(rf"[\r\n]*+(?:(?:{_LINE})++|- {_LINE}(?:  {_LINE})*+(?![ \t]|- {_LINE}))")
+_BLOCK = re.compile(rf"{_HEADER}|[\r\n]*+(?:(?:{_LINE})++|- {_LINE}(?:  {_LINE})*+(?![ \t]|- {_LINE}))")
 _PAGE = r"#?\[\[([^\[\]]++)\]\]"
 _ITEM = rf'{_PAGE}|"([^"]++)"|([^,\s](?:(?!\s#|\s\[\[)[^,])*+)'
 _LIST_KEYS = ("tags", "alias", "aliases", "sources", "supersedes", "corrects")
@@ -26,7 +32,7 @@ def properties_end(text: str, start: int = 0) -> int:
 def property_lines(body: str) -> list[re.Match[str]]:
     """A match for each leading property, whose groups are its key and its value as written."""
     end = properties_end(body)
-    return list(re.compile(_LINE).finditer(body, 0, end)) if end else []
+    return list(re.compile(rf"({_KEY})::?{_VALUE}").finditer(body, 0, end)) if end else []
 
 
 def read_properties(body: str) -> dict[str, Any]:
@@ -42,15 +48,16 @@ def can_hold(key: str, value: Any) -> bool:
 def set_properties(body: str, values: Mapping[str, Any], unset: Collection[str], newline: str) -> str:
     """The body with its properties set and removed. New ones go last."""
     lines = property_lines(body)
+    mark = "::" if body.startswith("::", lines[0].end(1)) else ":"
     texts = []
     for line in lines:
         key, old = line[1], (line[2] or "").rstrip()
         if key in values and json.dumps(values[key]) != json.dumps(_value(key, old)):
-            texts.append(f"{key}:: {_written(values[key], old)}{line[0][len(line[0].rstrip()) :]}")
+            texts.append(f"{key}{mark} {_written(values[key], old)}{line[0][len(line[0].rstrip()) :]}")
         elif key not in unset:
             texts.append(line[0])
     present = {line[1] for line in lines}
-    texts += [f"{key}:: {_written(value, '')}{newline}" for key, value in values.items() if key not in present]
+    texts += [f"{key}{mark} {_written(value, '')}{newline}" for key, value in values.items() if key not in present]
     above, rest = body[: lines[0].start()], body[lines[-1].end() :]
     if not texts:
         return rest.lstrip("\r\n")

@@ -26,7 +26,7 @@ class Span(NamedTuple):
     kind: SpanKind
 
 
-_SIGNS = ("`", "~~~", "    ", "\t", "<", "$", "%%", "{{", "{%", "\\[", "\\begin", "#+BEGIN", ":LOGBOOK:")
+_SIGNS = ("`", "~~~", "    ", "\t", "<", "$", "%%", "{", "]: #", "\\[", "\\begin", "#+BEGIN", ":LOGBOOK:")
 _BLOCK_KINDS: dict[str, SpanKind] = {
     "fence": "code",
     "code": "code",
@@ -40,16 +40,19 @@ _CLOSERS: dict[str, tuple[str, SpanKind]] = {
     "<%": ("%>", "hidden"),
     "{{<": (">}}", "hidden"),
     "{{%": ("%}}", "hidden"),
+    "{/*": ("*/}", "hidden"),  # MDX
+    "{>>": ("<<}", "hidden"),  # CriticMarkup
     "$$": ("$$", "code"),
 }
 _ELEMENTS: dict[str, SpanKind] = {"pre": "code", "code": "code", "script": "hidden", "style": "hidden"}
 _ATTRIBUTE = r"""\s++[a-zA-Z_:@][\w.:-]*+(?:\s*+=\s*+(?:"[^"]{0,99999}+"|'[^']{0,99999}+'|[^\s"'<>`]++))?"""
 _OPENING = re.compile(
-    r"(?=[`%<{$])(?:`+|%%|<!--|<%|\{\{[<%]|\$\$"
+    r"(?=[`%<{$])(?:`+|%%|<!--|<%|\{\{[<%]|\{/\*|\{>>|\$\$"
     r"|(?P<math>\$(?<![\w$]\$)(?![\s\d({])[^$`\r\n]{1,500}+(?<![\s\\])\$(?!\w))"
     # After `](` or `]: `, angle brackets hold a link's address.
     rf"|(?<!\]\()(?<!\]: )(?P<tag></?(?P<name>[a-zA-Z][a-zA-Z0-9-]*+)(?:{_ATTRIBUTE})*+\s*+/?>))"
 )
+_DEFINITION_AS_COMMENT = re.compile(r" *\[[^\]]*+\]: *(?:#|<>)\s")  # as in `[//]: # (a remark)`
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -90,6 +93,8 @@ def _in_blocks(body: str, among: list[Block]) -> Iterator[Span]:
                     yield Span(block.start + start, block.start + end, kind)
         elif block.kind == "html" or block.kind in _BLOCK_KINDS:
             yield from _in_verbatim(body, block)
+        elif block.kind == "definition" and _DEFINITION_AS_COMMENT.match(body, block.start):
+            yield Span(block.start, block.start + len(body[block.start : block.end].rstrip()), "hidden")
         else:
             yield from _inline(body, block.start, block.end)
 

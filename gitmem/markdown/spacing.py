@@ -49,7 +49,7 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     else:
         split = line_end(gap, 0) if after else len(gap)
         lead, trail = terminated(gap[:split], newline) or newline, gap[split:]
-    if after and not joins_below:
+    if after and not joins_below and not (joins_above and after.startswith("<!-- TBLFM:")):  # It must touch its table.
         trail = trail or newline
     return terminated(before, newline) + lead + with_newline(content, newline) + trail + after
 

@@ -30,12 +30,14 @@ _FORMS = {
         _Form("comment", r"#\+BEGIN_COMMENT", r"#\+END_COMMENT"),
         _Form("code", r"#\+BEGIN_(SRC|EXAMPLE|QUERY|EXPORT)", r"#\+END_{name}"),
     ],
-    "{": [  # Hugo, then Jekyll. Between other `{{% tags %}}`, the text is Markdown.
+    "{": [  # Hugo, Jekyll, kramdown and MDX. Between other `{{% tags %}}`, the text is Markdown.
         _Form("comment", r"\{\{[<%] *comment *[>%]\}\}", r"\{\{[<%] */ *comment\b"),
         _Form("code", rf"\{{\{{[<%] *({_CODE_NAMES})(?![\w/-])", r"\{\{[<%] */ *{name}(?![\w/-])"),
         _Form("shortcode", r"\{\{< *(\w[\w/-]*)", r"\{\{< */ *{name}(?![\w/-])"),
         _Form("comment", r"\{%-? *comment\b", r"\{%-? *endcomment\b"),
         _Form("code", r"\{%-? *highlight\b", r"\{%-? *endhighlight\b"),
+        _Form("comment", r"\{::comment\}", r"\{:/(?:comment)?\}"),
+        _Form("comment", r"\{/\*(?!.*\*/\}.)", r"\*/\}"),
     ],
 }
 _LOOK_BACK = 2_000  # characters of a paragraph, in which a mark may have been opened

@@ -92,6 +92,8 @@ class Relinker:
         if path is None:
             return self._to_place(link, place, old, new) if place else link.target
         goal = self.moves.get(path, path)
+        if self.after.at_address(link) == goal:
+            return link.target
         if self.only_on is not None and link.kind == "wiki" and self._leads(link.kind, link.target, new, goal):
             return link.target
         if place and place == posixpath.dirname(path) and key(place) != key(path):  # A folder, for its README.

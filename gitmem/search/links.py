@@ -81,12 +81,19 @@ class Resolver:
         """The note or attachment that a link leads to."""
         question = (link.kind, link.target, posixpath.dirname(from_path))
         if question not in self._answers:
-            self._answers[question] = self._resolve(*question)
+            self._answers[question] = self._resolve(*question) or self.at_address(link)
         return self._answers[question]
 
     def find(self, name: str, from_path: str = "") -> str | None:
         """Where `[[name]]` leads."""
         return self._resolve("wiki", name, posixpath.dirname(from_path))
+
+    def at_address(self, link: WrittenLink) -> str | None:
+        """The note whose frontmatter gives a rooted link's target as its address on a web site."""
+        if link.kind != "markdown" or not link.target.startswith("/"):
+            return None
+        names = (name for name in self._named(link.target) if name.kind == "address")
+        return min((name.path for name in names if name.text == link.target.strip("/")), default=None)
 
     def _resolve(self, kind: str, target: str, folder: str) -> str | None:
         if (wanted := key(target)) not in self._namesakes:

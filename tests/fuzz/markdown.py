@@ -215,6 +215,8 @@ def fuzz_shortcuts(rng):
         "\t\t- deep",
         "1. item",
         "`c`",
+        "!!! note",
+        "    in it",
         "> *a",
         "```\n# c\n```",
     ]

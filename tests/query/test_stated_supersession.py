@@ -15,6 +15,7 @@ LINK = "[ADR 2](2-stream.md)"
         f"# Job queue\n\n## Status\n\nSuperseded by {LINK}\n",
         f"---\nstatus: superseded by {LINK}\n---\n# Job queue\n",
         '---\nstatus: "superseded by ADR-0002"\n---\n# Job queue\n',
+        "---\nSuperseded-By: 2\n---\n# Job queue\n",
         "status:: superseded by [[Streams]]\n\n# Job queue\n",
     ],
 )
@@ -56,6 +57,10 @@ def test_recorded_supersession_wins_over_a_status(vault):
         "## Status\n\nSuperseded by [ADR 2]\n\n[adr 2]: 2-stream.md",
         "## Status\n\nSuperseded by [`streams`](2-stream.md)",
         f"## Status\n\nSuperseded by\n{LINK}",
+        f"## Status\n\nDeprecated in favour of {LINK}",
+        f"- Status: superseded\n- **Superseded by:** {LINK}",
+        f"> **Superseded by** {LINK}\n\n## Context",
+        f"> [!warning] Superseded by {LINK}",
     ],
 )
 def test_a_status_is_read_in_the_usual_forms(status):
@@ -71,6 +76,8 @@ def test_a_status_is_read_in_the_usual_forms(status):
         f"## Status\n\n~~Superseded by {LINK}~~ Accepted",
         f"## Status\n\n```\nSuperseded by {LINK}\n```",
         f"## Context\n\nSuperseded by {LINK}",
+        f"- Cron\n  - Superseded by: {LINK}",
+        f"Cron was\nsuperseded by {LINK}, and the rest stays.",
         f"* Status: [proposed | accepted | superseded by {LINK}]",
         f"## Cron\n\nStatus: superseded by {LINK}\n\n## Cache\n\nStatus: accepted",
         f"## Cron\n\n### Status\n\nSuperseded by {LINK}\n\n## Cache\n\nRedis.",

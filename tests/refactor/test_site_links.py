@@ -38,3 +38,19 @@ def test_a_link_follows_in_its_own_form(vault, old, new):
         ]
     )
     assert vault.read("a").content == f"{QUOTED}\n{new}\n"
+
+
+@pytest.mark.parametrize(
+    "head", ["url: /2020/posts/kiln/", "aliases: [2020/posts/kiln]", "redirect_from: /2020/posts/kiln"]
+)
+def test_a_link_to_the_address_in_a_notes_frontmatter_leads_there_and_stays_in_a_move(vault, head):
+    link = "[a](/2020/posts/kiln/)\n"
+    commit_by_hand(vault, {"x/2020/posts/kiln.md": f"---\n{head}\n---\n", "a.md": link})
+    vault.move("x/2020/posts/kiln", "oven")
+    assert (vault.read("a").content, vault.check().findings) == (link, [])
+
+
+def test_a_date_as_logseq_writes_it_leads_to_that_days_journal(vault):
+    days = {"journals/2021_06_01.md": "- a\n", "journals/2021_12_12.md": "- b\n", "journals/2021_01_23.md": "- c\n"}
+    commit_by_hand(vault, days | {"a.md": "[[Jun 1st, 2021]] [[Dec 12th, 2021]] [[Jan 23rd, 2021]]\n"})
+    assert vault.check().findings == []
