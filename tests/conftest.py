@@ -67,14 +67,16 @@ def _resident_on_request(home, request):
 
 def pytest_addoption(parser):
     parser.addoption("--resident", action="store_true", help="Run every command through a resident process.")
+    parser.addoption("--in-repo", action="store_true", help="Make every `vault` a folder of a code repository.")
 
 
 @pytest.fixture
-def vault(tmp_path, tmp_path_factory):
-    """A new vault. Copying one takes a tenth of the time of making one."""
-    template = tmp_path_factory.getbasetemp() / "new-vault"
+def vault(request, tmp_path, tmp_path_factory):
+    """A new vault, or `docs/` of a code repository. Copying one takes a tenth of the time of making one."""
+    in_repo = getattr(request, "param", None) == "in-repo" or request.config.getoption("--in-repo")
+    template = tmp_path_factory.getbasetemp() / ("new-in-repo-vault" if in_repo else "new-vault")
     if not template.exists():
-        Vault.init(template).close()
+        Vault.init(_new_code(template) / "docs" if in_repo else template, in_repo=in_repo).close()
     with Vault.open(shutil.copytree(template, tmp_path / "vault")) as opened:
         yield opened
 
@@ -82,10 +84,13 @@ def vault(tmp_path, tmp_path_factory):
 @pytest.fixture
 def code(tmp_path):
     """A code repository with one commit and no vault."""
+    return _new_code(tmp_path / "code")
+
+
+def _new_code(root):
     from tests.running import commit_by_hand, git
 
-    root = tmp_path / "code"
-    git(tmp_path, "init", "-q", root)
+    git(root.parent, "init", "-q", root)
     commit_by_hand(root, {"src/app.py": "print()\n"})
     return root
 
