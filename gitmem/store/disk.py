@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 import time
 from collections.abc import Callable
@@ -86,6 +87,15 @@ def link_new(source: Path, target: Path) -> None:
         with open(target, "xb") as file:
             file.write(source.read_bytes())
         shutil.copystat(source, target)
+
+
+def remove_folder(folder: Path) -> None:
+    """As far as it can be removed. Git's objects are read-only, and Windows does not delete such a file."""
+    for file in folder.rglob("*") if sys.platform == "win32" else ():
+        with suppress(OSError):
+            if not file.is_symlink():
+                file.chmod(stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def stamp(path: Path | str) -> str:

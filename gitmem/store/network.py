@@ -1,23 +1,27 @@
 """Runs git against a remote. It never hangs, never prompts without a terminal, and never repeats a URL's password."""
 
+import mmap
 import os
 import re
 import signal
 import subprocess
+import sys
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from gitmem.client.terminal import at_terminal
 from gitmem.errors import GitmemError
-from gitmem.store.program import git_environment
+from gitmem.store.formats import sha256_remote
+from gitmem.store.program import apart, executable, git_environment
 from gitmem.values import Progress, no_progress
 
 SILENCE_SECONDS = 30.0
 
-_POLL_SECONDS = 0.25
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.001, 0.1
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 # libgit2 cannot open the reftable format, which the user's settings may ask of a new clone.
 _PLAIN_REFS = {"GIT_DEFAULT_REF_FORMAT": "files"}
@@ -25,6 +29,7 @@ _SIGN_IN = re.compile(
     r"Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification"
     r"|Access denied|returned error: 40[13]"
 )
+_OTHER_IDS = re.compile(r"mismatched algorithms|does not support this repository's hash algorithm")
 _PROGRESS = re.compile(r"(remote: )?([A-Z][a-z ]+(objects|deltas|files|content): |Total \d|Delta compr)|hint: |Cloning")
 _COUNT = re.compile(rb"([A-Z][a-z ]+): +\d+% \((\d{1,12})/(\d{1,12})\)")
 _WAITING = "Waiting for the remote"
@@ -57,14 +62,16 @@ class Deadline:
 
 def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
     """At a terminal, a server that wants a password gets a second run, in which git may ask for it."""
-    command = ["git", "-C", str(folder), *arguments]
     try:
+        command = [executable("git"), "-C", str(folder), *arguments]
         reply = _unattended(command, deadline)
         if not reply.ok and deadline.at is None and _SIGN_IN.search(reply.said) and os.isatty(0) and os.isatty(2):
             done = at_terminal(subprocess.run, command, capture_output=True, env=git_environment(_PLAIN_REFS))
             return _reply(done.returncode, done.stdout, done.stderr)
     except FileNotFoundError:
         raise GitmemError("io", "The git program was not found.", "Install git and put it on PATH.") from None
+    if not reply.ok and _OTHER_IDS.search(reply.said):
+        raise sha256_remote()
     return reply
 
 
@@ -81,52 +88,56 @@ def without_credentials(text: str) -> str:
 
 
 def _unattended(command: list[str], deadline: Deadline) -> Reply:
-    # In a session of its own, ssh finds no terminal to prompt on, and one signal reaches every child.
-    process = subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=git_environment(_NO_PROMPTS | _PLAIN_REFS),
-        start_new_session=True,
-    )
-    with process:
-        try:
-            printed, said = _listen(process, deadline)
-        except BaseException:
-            _end(process)
-            raise
-    deadline.progress(_WAITING, 1, 1)
-    return _reply(process.returncode, printed, said)
+    """Git prints to files. On Windows a pipe cannot be polled, and a shared ssh connection would hold one open."""
+    with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as said:
+        environment = git_environment(_NO_PROMPTS | _PLAIN_REFS)
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=printed, stderr=said, env=environment, **apart()
+        ) as process:
+            try:
+                _wait(process, printed, said, deadline)
+            except BaseException:
+                _end(process)
+                raise
+        deadline.progress(_WAITING, 1, 1)
+        return _reply(process.returncode, _so_far(printed), _so_far(said))
 
 
-def _listen(process: "subprocess.Popen[bytes]", deadline: Deadline) -> tuple[bytes, bytes]:
-    heard, since = (b"", b""), time.monotonic()
-    while (left := deadline.left(since + SILENCE_SECONDS - time.monotonic())) > 0:
-        ended = process.poll() is not None
-        try:
-            return process.communicate(timeout=min(left, _POLL_SECONDS))
-        except subprocess.TimeoutExpired as waited:
-            if (so_far := (waited.stdout or b"", waited.stderr or b"")) != heard:
-                heard, since = so_far, time.monotonic()
-        deadline.progress(*_latest_count(heard[1]))
-        if ended:  # A shared ssh connection or a credential cache outlives git, and holds its pipes.
-            return heard
-    why = f"said nothing for {SILENCE_SECONDS:g} seconds" if deadline.at is None else "did not finish in time"
-    hint = "Check the network, then try again; to wait longer, pass --timeout SECONDS."
-    raise GitmemError("remote", f"The remote {why}. All local work is kept.", hint, timed_out=True)
+def _wait(process: "subprocess.Popen[bytes]", printed: IO[bytes], said: IO[bytes], deadline: Deadline) -> None:
+    started = since = time.monotonic()
+    heard = 0
+    while process.poll() is None:
+        now = time.monotonic()
+        if (size := sum(os.fstat(file.fileno()).st_size for file in (printed, said))) != heard:
+            heard, since = size, now
+        if deadline.left(since + SILENCE_SECONDS - now) <= 0:
+            why = f"said nothing for {SILENCE_SECONDS:g} seconds" if deadline.at is None else "did not finish in time"
+            hint = "Check the network, then try again; to wait longer, pass --timeout SECONDS."
+            raise GitmemError("remote", f"The remote {why}. All local work is kept.", hint, timed_out=True)
+        deadline.progress(*_latest_count(_so_far(said, last=1000)))
+        time.sleep(min(max((now - started) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+
+
+def _so_far(file: IO[bytes], last: int = 0) -> bytes:
+    """What git has written, or its last bytes. Reading in the usual way would move the position that git writes at."""
+    if not (size := os.fstat(file.fileno()).st_size):
+        return b""
+    with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as data:
+        return data[-last:]
 
 
 def _latest_count(said: bytes) -> tuple[str, int, int]:
     """From git's own progress, such as `Receiving objects:  45% (450/1000)`."""
-    counts = _COUNT.findall(said[-1000:])
+    counts = _COUNT.findall(said)
     return (counts[-1][0].decode(), int(counts[-1][1]), int(counts[-1][2])) if counts else (_WAITING, 0, 0)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Ask first, so that git removes its lock files."""
-    if os.name == "nt":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    """End git and its children. Ask first where the system allows, so that git removes its lock files."""
+    if sys.platform == "win32":
+        with suppress(OSError):
+            subprocess.run([executable("taskkill"), "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        process.kill()
         return
     for strength in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError):

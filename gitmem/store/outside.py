@@ -4,6 +4,7 @@ The git program answers, since libgit2 is slow to load and cannot open every rep
 """
 
 import os
+import re
 import stat
 from pathlib import Path
 
@@ -96,3 +97,7 @@ def head_commit(root: Path) -> str:
 
 def git_version() -> str:
     return run_git(Path(os.sep), "version").decode().strip()
+
+
+def git_version_number() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", git_version())[:2]))

@@ -1,12 +1,10 @@
 """Keeps the repository packed, which libgit2 never does, without making a write wait for it."""
 
 import os
-import subprocess
-import threading
 import time
 from contextlib import suppress
 
-from gitmem.store.program import git_environment
+from gitmem.store.program import executable, git_environment, start_in_background
 from gitmem.store.repository import Repository
 
 # About 500 commits. Like git, we estimate from one of the 256 object folders.
@@ -29,12 +27,4 @@ def pack_when_due(repo: Repository) -> None:
             return
         marker.touch()
         settings = [word for setting in (f"gc.auto={_LOOSE_OBJECTS}", *_OBJECTS_ONLY) for word in ("-c", setting)]
-        process = subprocess.Popen(
-            ["git", "-C", str(repo.root), *settings, "gc", "--auto", "--quiet"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=git_environment(),
-            start_new_session=True,
-        )
-        threading.Thread(target=process.wait, daemon=True).start()
+        start_in_background([executable("git"), *settings, "gc", "--auto", "--quiet"], repo.root, git_environment())

@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +25,30 @@ _INHERITED = (
 )
 
 
+def executable(name: str) -> str:
+    """Windows looks for a program in the current folder first, and in a vault a teammate can put one there."""
+    if sys.platform != "win32":
+        return name
+    files = (os.path.join(folder.strip('"'), f"{name}.exe") for folder in os.get_exec_path())
+    if found := next((file for file in files if os.path.isabs(file) and os.path.isfile(file)), None):
+        return found
+    raise FileNotFoundError(name)
+
+
+def apart() -> dict[str, Any]:
+    """Options for a process that has no terminal to prompt on, and that neither Ctrl-C nor a closed window reaches."""
+    if sys.platform == "win32":  # With no console at all (DETACHED_PROCESS), each of its children would open a window.
+        return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def start_in_background(words: list[str], folder: Path, environment: Mapping[str, str]) -> None:
+    """Start a process that may outlive this one."""
+    silent = subprocess.DEVNULL
+    process = subprocess.Popen(words, cwd=folder, env=environment, stdin=silent, stdout=silent, stderr=silent, **apart())
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
 def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """The user's environment, with messages in English and paths taken as text, not as patterns."""
     kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
@@ -38,10 +64,10 @@ def run_git(
 ) -> bytes:
     """Run git in a folder and return what it printed. A failure is an `io` error, with git's words in `stderr`."""
     name = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
-    words = ["git", "-C", str(folder), *arguments]
     options: dict[str, Any] = {"capture_output": True, "env": git_environment(env), "timeout": timeout}
     done: subprocess.CompletedProcess[bytes]
     try:
+        words = [executable("git"), "-C", str(folder), *arguments]
         if isinstance(stdin, bytes):  # Signing and filters may ask for a passphrase.
             done = at_terminal(subprocess.run, words, input=stdin, **options)
         else:

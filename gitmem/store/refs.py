@@ -5,6 +5,7 @@ libgit2 could do this, but its lock files cannot be told from git's after a cras
 
 import time
 from contextlib import suppress
+from datetime import datetime
 
 from gitmem.store.disk import flush_drive, replace, sync
 from gitmem.store.locks import git_lock
@@ -34,7 +35,7 @@ def move_ref(repo: Repository, ref: str, old: str | None, new: str, reason: str)
 
 def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
     who = repo.settings.person("committer")
-    now = f"{int(time.time())} {time.strftime('%z')}"
+    now = f"{int(time.time())} {datetime.now().astimezone():%z}"
     line = f"{ids} {who.name} <{who.email}> {now}\tgitmem: {' '.join(reason.split())}\n"
     logs = [] if ref == "HEAD" else [repo.common_dir / "logs" / ref]
     if ref == repo.head_ref():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.store.formats import sha256_remote
 from gitmem.store.network import Deadline, Reply, ask_remote, unreachable, without_credentials
 from gitmem.store.outside import remote_names
 from gitmem.store.program import run_git
@@ -99,9 +100,16 @@ def list_branches(folder: Path, address: str, deadline: Deadline) -> Branches:
     reply = ask_remote(folder, deadline, "ls-remote", "--symref", "--", address, "HEAD", _HEADS + "*")
     if not reply.ok:
         raise unreachable(reply)
+    if re.search(r"(?m)^\w{64}\t", reply.printed):
+        raise sha256_remote()
     branches = re.findall(rf"(?m)^\w+\t{_HEADS}(.+)", reply.printed)
     named = re.findall(rf"(?m)^ref: {_HEADS}(.+)\tHEAD$", reply.printed)
     return Branches(branches, next((name for name in named if name in branches), None))
+
+
+def require_same_ids(repo: Repository, address: str, deadline: Deadline) -> None:
+    """An empty remote lists no id, so only the start of a push tells whether it takes this repository's kind."""
+    ask_remote(repo.root, deadline, "push", "--dry-run", "--no-verify", "--", address, f"HEAD:{_HEADS}main")
 
 
 def clone_branch(url: str, branch: str, root: Path, deadline: Deadline, *, alone: bool) -> bool:

@@ -16,6 +16,7 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.disk import stamp
+from gitmem.store.formats import cannot_open
 from gitmem.store.gitdir import git_dir_of
 from gitmem.store.objects import Objects
 from gitmem.store.place import Place
@@ -94,7 +95,7 @@ class Repository:
         try:
             return pygit2.Repository(str(self.work_tree), RepositoryOpenFlag.NO_SEARCH)
         except (pygit2.GitError, ValueError, KeyError) as error:
-            raise _unsupported(self.work_tree, error) from None
+            raise cannot_open(self.place, error) from None
 
     @cached_property
     def objects(self) -> Objects:
@@ -214,28 +215,6 @@ class Repository:
             quickly = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
             self.git(*quickly, "fast-import", "--quiet", "--depth=0", stdin=stream)
         self.objects.written.add(blob_id(first[0]))
-
-
-def _unsupported(root: Path, error: Exception) -> GitmemError:
-    def says(*words: str) -> bool:
-        return any(word in str(error).lower() for word in words)
-
-    if says("reftable", "refstorage"):
-        why, hint = "its refs are in the reftable format", "git refs migrate --ref-format=files"
-    elif says("sha256", "objectformat", "object format"):
-        why = "it uses SHA-256 object ids"
-        hint = (
-            "Convert it to SHA-1: git init --object-format=sha1 ../converted"
-            " && git fast-export --all | git -C ../converted fast-import && git -C ../converted reset --hard"
-        )
-    elif says("not owned"):
-        why, hint = "another user owns it", f"git config --global --add safe.directory '{root}'"
-    else:
-        why, hint = (
-            str(error),
-            "See what `git status` says there; `" + command("init") + "` makes a folder a repository.",
-        )
-    return GitmemError("unsupported_repo", f"The git repository at {root} cannot be opened: {why}.", hint)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Clones a team's vault. A clone that fails leaves nothing behind."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,10 +10,11 @@ from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, in_repo_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.checkout import finish_clone
+from gitmem.store.disk import remove_folder
 from gitmem.store.network import Deadline
 from gitmem.store.outside import exclude
 from gitmem.store.proposals import LEDGER_BRANCH, is_proposal
-from gitmem.store.remote import Branches, clone_branch, list_branches
+from gitmem.store.remote import Branches, clone_branch, list_branches, require_same_ids
 from gitmem.sync.run import CLONED_EMPTY, Sync, SyncOptions
 from gitmem.sync.upstream import Upstream, save
 from gitmem.values import CONFIG_FILE, PROJECT_BRANCH
@@ -38,6 +38,8 @@ def clone_vault(address: str, root: Path, deadline: Deadline, *, code: Path | No
             with closing(Workspace(root)) as unfinished, unfinished.locked():
                 warnings = finish_clone(unfinished.disk, unfinished.staging)
         with closing(_opened(root, branch, listing) if branch else _started(root, address)) as workspace:
+            if not branch:
+                require_same_ids(workspace.repo, address, deadline)
             workspace.notices += warnings
             with workspace.locked():
                 mark_absent_files(workspace)
@@ -108,7 +110,7 @@ def _undone_on_failure(root: Path) -> Iterator[None]:
     except BaseException:
         for entry in list(root.iterdir()) if existed else [root]:
             if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry, ignore_errors=True)
+                remove_folder(entry)
             else:
                 entry.unlink(missing_ok=True)
         raise

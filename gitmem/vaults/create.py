@@ -69,10 +69,11 @@ def create_vault(
     place = root if isinstance(root, Place) else Place(root.resolve())
     if not os.path.lexists(place.root / ".git"):
         _require_folder(place.root)
-        place.root.mkdir(parents=True, exist_ok=True)
         if not place.in_repo:
-            Repository.create(place.root)
+            place.root.mkdir(parents=True, exist_ok=True)
+            Repository.create(place.root).close()
     workspace = Workspace(place, agent=agent, scope=scope)
+    place.root.mkdir(parents=True, exist_ok=True)  # Beside code, only once that repository has proved usable.
     workspace.progress = progress
     with workspace.locked():
         require_idle(workspace)

@@ -1,7 +1,6 @@
 """What `doctor` examines. Each examination stands alone, so that one broken part does not hide the others."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder
 from gitmem.store.locks import lock_ages
 from gitmem.store.network import Deadline, without_credentials
-from gitmem.store.outside import git_version, remote_names
+from gitmem.store.outside import git_version, git_version_number, remote_names
 from gitmem.store.remote import list_branches
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message
@@ -45,7 +44,7 @@ class Health:
 
 def git_program() -> Health:
     version = git_version()
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+    if git_version_number() < _OLDEST_GIT:
         return Health("warning", f"{version} is older than gitmem is tested with.", "Install git 2.39 or later.")
     return Health("ok", version)
 

@@ -1,7 +1,6 @@
 """Work that no turn should wait for, each in a process of its own: syncing a vault, and building its caches."""
 
 import os
-import subprocess
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from gitmem.hints import command
 from gitmem.store.file_lock import exclusive
 from gitmem.store.outside import remote_names
 from gitmem.store.place import Place, state_dir
+from gitmem.store.program import start_in_background
 
 _WAIT_SECONDS = 120.0
 
@@ -37,16 +37,7 @@ def is_indexing(root: Path) -> bool:
 
 
 def _start(job: str, root: Path, variables: dict[str, str]) -> None:
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, job, str(root)],
-        cwd=root,
-        env={**os.environ, **variables},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    start_in_background([sys.executable, "-P", "-m", __name__, job, str(root)], root, {**os.environ, **variables})
 
 
 def take_report(root: Path) -> list[str]:
