@@ -5,6 +5,7 @@ charset-normalizer, limited to these encodings, misread 4 of 2,000 real UTF-8 no
 """
 
 import codecs
+import sys
 
 from gitmem.errors import GitmemError
 from gitmem.values import MAX_NOTE_BYTES
@@ -56,6 +57,15 @@ def encode(text: str, encoding: str, bom: bytes) -> bytes:
     data = bom + (_encode_windows(text) if encoding == WINDOWS_1252 else text.encode(encoding))
     _check_size(data)
     return data
+
+
+def decode_path(data: bytes) -> str:
+    """As `os.fsdecode`, which on Windows fails on a name from another system that is not UTF-8."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def check_text(text: str) -> None:

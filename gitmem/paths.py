@@ -1,8 +1,9 @@
 """Paths as users give them: kept inside the vault, and, when new, fit for every system that may clone it."""
 
+import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gitmem.errors import GitmemError
@@ -15,6 +16,8 @@ _ILLEGAL = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u
 _GIT_FOLDER = re.compile(r"(?:\.git|git~\d)[. ]*", re.IGNORECASE)
 _LONGEST_NAME = 255
 _LONGEST_PATH = 1024
+_LONGEST_ON_WINDOWS = 200  # It allows 259 characters, and the clone's own folder counts too.
+_SEPARATOR = os.sep
 
 
 def without_scheme(identifier: str) -> str:
@@ -22,10 +25,15 @@ def without_scheme(identifier: str) -> str:
     return identifier[found.end() :] if found else identifier
 
 
+def with_slashes(typed: str) -> str:
+    """On Windows a backslash separates folders too."""
+    return typed.replace(_SEPARATOR, "/")
+
+
 def inside(root: Path, given: str) -> str:
     """A path relative to the vault, in plain form; an error if it leads elsewhere."""
-    text = without_scheme(given)
-    if Path(text).is_absolute():
+    text = with_slashes(without_scheme(given))
+    if Path(text).root:
         real = Path(text).parent.resolve() / Path(text).name if "\0" not in text else Path(text)
         text = real.relative_to(root).as_posix() if real.is_relative_to(root) else ".."
     names = [name for name in text.split("/") if name not in ("", ".")]
@@ -37,7 +45,7 @@ def inside(root: Path, given: str) -> str:
 
 def new_note_path(root: Path, given: str) -> str:
     path = unicodedata.normalize("NFC", inside(root, given))
-    if not without_suffix(path).rpartition("/")[2].strip() or given.endswith("/"):
+    if not without_suffix(path).rpartition("/")[2].strip() or given.endswith(("/", _SEPARATOR)):
         raise GitmemError("invalid_path", f"{given!r} names no file.", "Give a name, such as plans/q3.md.")
     if not is_note(path := with_suffix(path)):
         raise refusal(
@@ -58,6 +66,15 @@ def unportable(path: str) -> str | None:
         return "it is too long"
     bad = (name for name in path.split("/") if not is_valid_filename(name, platform="windows"))
     return next((f"Windows does not allow the name {name!r}" for name in bad), None)
+
+
+def length_warnings(path: str) -> Iterator[str]:
+    """For a new path. It is allowed, since it depends on each clone's folder and settings whether it fits."""
+    if (length := len(path.encode("utf-16-le", "surrogatepass")) // 2) > _LONGEST_ON_WINDOWS:
+        yield (
+            f"{path} has {length} characters, so a clone on Windows may have no file for it."
+            " To shorten it: " + command("move", path, "NEW")
+        )
 
 
 def portable(path: str) -> str:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 MAX_NOTE_BYTES = 16 * 2**20
 MAX_FRONTMATTER_BYTES = 2**20
@@ -102,6 +103,15 @@ def with_suffix(path: str) -> str:
 
 def uri(path: str) -> str:
     return URI_SCHEME + without_suffix(path)
+
+
+def in_local_time(moment: datetime) -> datetime:
+    """As `astimezone`. Windows knows no zone before 1970 or after 3000, so today's offset stands in there."""
+    try:
+        return moment.astimezone()
+    except OSError:
+        zone = datetime.now().astimezone().tzinfo
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def no_progress(task: str, done: int, total: int) -> None:

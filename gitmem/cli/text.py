@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from gitmem.values import in_local_time
+
 _CODES = {
     "bold": 1,
     "dim": 2,
@@ -54,7 +56,7 @@ def short(sha: str | None) -> Styled:
 
 def local_time(iso: str) -> str:
     try:
-        return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M")
+        return in_local_time(datetime.fromisoformat(iso)).strftime("%Y-%m-%d %H:%M")
     except (ValueError, OverflowError):
         return iso
 

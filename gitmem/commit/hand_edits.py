@@ -9,6 +9,7 @@ from gitmem.config import Config
 from gitmem.draft.warnings import lost_text
 from gitmem.errors import Code
 from gitmem.hints import command
+from gitmem.paths import length_warnings
 from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy
 from gitmem.policy.rules import too_large_to_push
@@ -96,7 +97,7 @@ class Capture:
             if between:
                 self._staged[path] = staged
             result.changed.append(path)
-            result.warnings += _likely_accident(changes[-1], head)
+            result.warnings += _likely_accident(changes[-1], head) if committed else length_warnings(path)
             yield from [] if stored is None else [stored]
 
     def _renames(self, paths: list[str], head: Tree) -> dict[str, str]:

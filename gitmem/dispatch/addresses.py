@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from gitmem.discovery.names import SCOPES
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint, command
-from gitmem.paths import without_scheme
+from gitmem.paths import with_slashes, without_scheme
 from gitmem.values import URI_SCHEME, with_suffix
 from gitmem.vaults.registry import Registry
 from gitmem.workspace.workspace import Workspace
@@ -50,7 +50,7 @@ def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str,
     """`global/NOTE` is taught as private, so it must not start a folder in a chosen vault, which may be shared."""
     if isinstance(workspace.others, Registry) or workspace.scope == "global":
         return
-    path = without_scheme(arguments.get("note" if op == "write" else "to") or "")
+    path = _typed_path(arguments.get("note" if op == "write" else "to") or "")
     if path.startswith("global/") and not workspace.disk.mode("global"):
         message = f"{path} is an address in the global vault, and only the chosen vault can be reached here."
         hint = f"Write it with -C global; or, for a folder of that name in this vault, give ./{path}"
@@ -84,14 +84,14 @@ def _strangers(root: Path | None, registry: Registry, names: _Names) -> dict[str
 
 
 def _stripped(arguments: dict[str, Any], names: _Names) -> dict[str, Any]:
-    return arguments | {key: without_scheme(arguments[key]).partition("/")[2] for key, name in names.items() if name}
+    return arguments | {key: _typed_path(arguments[key]).partition("/")[2] for key, name in names.items() if name}
 
 
 def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
     """A vault that was chosen reaches no other, but still answers to the addresses that its notes have elsewhere."""
     name = workspace.scope
     prefixes = (f"{URI_SCHEME}{name}/", *([f"{name}/"] if name in SCOPES else []))
-    own: _Names = {key: name for key in _notes(arguments) if arguments[key].startswith(prefixes)}
+    own: _Names = {key: name for key in _notes(arguments) if with_slashes(arguments[key]).startswith(prefixes)}
     return _stripped(arguments, own) if own and name != "vault" and not workspace.disk.mode(name) else arguments
 
 
@@ -106,6 +106,10 @@ def _other_with(workspace: Workspace, commit: object) -> Workspace | None:
     return None
 
 
+def _typed_path(identifier: str) -> str:
+    return with_slashes(without_scheme(identifier))
+
+
 def _notes(arguments: dict[str, Any]) -> list[str]:
     return [key for key in _NOTE_PARAMETERS if isinstance(arguments.get(key), str)]
 
@@ -116,7 +120,7 @@ def _vault_names(workspace: Workspace, registry: Registry, arguments: dict[str, 
 
 def _vault_name(workspace: Workspace, registry: Registry, note: str) -> str | None:
     """A folder of this vault wins over a name, except for a note that only the named vault has."""
-    name, nested, rest = without_scheme(note).partition("/")
+    name, nested, rest = _typed_path(note).partition("/")
     if not nested or note.startswith("docmancer:") or (root := registry.root_of(name)) is None:
         return None
     if not workspace.disk.mode(name):

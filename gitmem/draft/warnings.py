@@ -8,6 +8,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
+from gitmem.paths import length_warnings
 from gitmem.values import Change, is_note
 
 # As when a rewrite says "[rest unchanged]", or is made from a `read` that was cut short.
@@ -22,6 +23,8 @@ def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
     if isinstance(content, str) and "\n" not in content.strip() and _SPELT_LINE_END.search(content):
         yield r"The text is one line with `\n` in it, and was kept so. For several lines, pipe them in or use --file."
     for change in draft.changes():
+        if change.old is None or change.moved_from:
+            yield from length_warnings(change.path)
         if change.new is not None and is_note(change.path):
             if loss := lost_text(change.old or b"", change.new):
                 undo = " To undo it: " + command("undo", commit[:12]) if commit and draft.on_disk else ""

@@ -4,6 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from gitmem.errors import GitmemError
+from gitmem.values import in_local_time
 
 _AGO = re.compile(r"(\d+(?:\.\d+)?)[ .]*([a-z]+?)s?(?:[ .]+ago)?")
 _SECONDS = {
@@ -23,7 +24,7 @@ def parse_time(text: str, *, end: bool = False) -> datetime:
     A day alone means its start, or with `end` its last second.
     """
     try:
-        return _parse(text.strip(), end).astimezone()
+        return in_local_time(_parse(text.strip(), end))
     except (ValueError, OverflowError, OSError):
         hint = "Give a date (2026-03-01), a time (2026-03-01T14:30) or an age (2h, 3d, '1 week ago')."
         raise GitmemError("usage", f"{text!r} is not a time.", hint) from None

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import text_list
+from gitmem.values import in_local_time
 
 
 def valid_until(metadata: dict[str, object]) -> str | None:
@@ -27,6 +28,6 @@ def _has_passed(until: str) -> bool | None:
         return until < now.isoformat()[: len(until)]
     try:
         moment = datetime.fromisoformat(until.replace("/", "-"))
-        return moment.date() < now.date() if len(until) <= 10 else moment.astimezone() < now
+        return moment.date() < now.date() if len(until) <= 10 else in_local_time(moment) < now
     except (ValueError, OverflowError, OSError):
         return None

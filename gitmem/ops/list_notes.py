@@ -15,6 +15,7 @@ from gitmem.index.commits import CommitFilter
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection, Summary
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
+from gitmem.paths import with_slashes
 from gitmem.query.fields import fields_of, sorted_by
 from gitmem.query.filters import by_history, by_labels
 from gitmem.query.source import Described, Source
@@ -114,7 +115,7 @@ def _sorted(notes: list[Summary], sort: str, source: Source, index: NoteIndex) -
 
 
 def _fits(path: str, pattern: str | None) -> bool:
-    if not (wanted := fold(pattern or "").removeprefix("./").strip("/")) or wanted == ".":
+    if not (wanted := fold(with_slashes(pattern or "")).removeprefix("./").strip("/")) or wanted == ".":
         return True
     names = (fold(path), without_suffix(fold(path)))
     return names[0].startswith(wanted + "/") or any(name == wanted or fnmatchcase(name, wanted) for name in names)

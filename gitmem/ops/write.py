@@ -14,7 +14,7 @@ from gitmem.hints import command
 from gitmem.markdown.edits import overwrite
 from gitmem.ops.labels import LabelOptions, given_sources, labelled
 from gitmem.ops.options import Content, ContentFile, Merge, required
-from gitmem.paths import without_scheme
+from gitmem.paths import with_slashes, without_scheme
 from gitmem.policy.rules import missing_concept
 from gitmem.values import with_suffix
 from gitmem.workspace.view import Note
@@ -72,7 +72,7 @@ def _existing(draft: Draft, note: str) -> Note:
     try:
         return draft.target(note)
     except GitmemError as error:
-        path = with_suffix(without_scheme(note))
+        path = with_suffix(with_slashes(without_scheme(note)))
         if error.code != "not_found" or "moved_to" in error.details or not draft.history.last_change(path):
             raise
         message = f"{path} has been deleted since it was read."

@@ -8,7 +8,7 @@ from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitFilter
 from gitmem.index.labels import LabelTable
 from gitmem.index.selection import DEFAULTED, Selection, scalars
-from gitmem.paths import inside
+from gitmem.paths import inside, with_slashes
 from gitmem.query.where import Condition, refuse_comparisons
 
 
@@ -21,7 +21,7 @@ def by_labels(given: Mapping[str, Any], root: Path, table: LabelTable) -> Select
     labels = [(key, [given[key].strip()]) for key in DEFAULTED if key in given]
     labels += ((key, [text]) for name, value in given.get("metadata", {}).items() for key, text in scalars(name, value))
     tags = [tag.strip().lstrip("#") for text in given.get("tags", ()) for tag in text.split(",") if tag.strip()]
-    folder = given.get("folder", "")
+    folder = with_slashes(given.get("folder", ""))
     folder = inside(root, folder if Path(folder).is_relative_to(root) else folder.lstrip("/"))
     selection = Selection([folder] if folder else [], tags, labels)
     for condition in conditions(given):

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from gitmem.values import fold
+from gitmem.values import fold, in_local_time
 
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
 # Obsidian and Logseq often write a day as a link to its daily note.
@@ -36,7 +36,7 @@ def period(text: str) -> Period | None:
         if time:
             time = re.sub(r"^(?=.:)", "0", time).replace(" ", "").replace("utc", "z").upper()
             start = datetime.fromisoformat(f"{start.date()}T{time}")
-            return _moment(start.astimezone().replace(tzinfo=None) if start.tzinfo else start)
+            return _moment(in_local_time(start).replace(tzinfo=None) if start.tzinfo else start)
         if day:
             return _day(start)
         after = start + timedelta(days=31 if month else 366)

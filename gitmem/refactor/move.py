@@ -167,7 +167,7 @@ def destination(draft: Draft, source: str, given: str, *, is_folder: bool = Fals
     """As with `mv`, a folder that exists, or a name that ends in a slash, takes the source in."""
     if not given.strip():
         raise GitmemError("usage", "No new path was given.", "Give one, such as archive/q3.")
-    typed = paths.inside(draft.repo.root, given)
+    typed = paths.inside(draft.repo.root, given := paths.with_slashes(given))
     path = typed if draft.files.children(typed) else unicodedata.normalize("NFC", typed)
     if not path or given.endswith("/") or (draft.files.children(path) and not _is_respelling(draft, source, path)):
         new, path = "" if draft.files.children(path) else path, posixpath.join(path, posixpath.basename(source))

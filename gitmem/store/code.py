@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.encoding import decode_path, encode_path
 from gitmem.errors import GitmemError
 from gitmem.store.gitdir import git_dir_of, git_folder, real_path, work_trees
 from gitmem.store.program import run_git
@@ -148,13 +149,13 @@ class CodeRepository:
 
     def _object(self, name: str, env: dict[str, str] | None = None) -> bytes | None:
         with suppress(GitmemError):
-            printed = run_git(self.root, "cat-file", "--batch", stdin=os.fsencode(name) + b"\n", env=env)
+            printed = run_git(self.root, "cat-file", "--batch", stdin=encode_path(name) + b"\n", env=env)
             header, _, data = printed.partition(b"\n")
             return data[:-1][: LARGEST_READ + 1] if header.split()[-2:-1] == [b"blob"] else None
         return None
 
     def _git(self, *arguments: str, env: dict[str, str] | None = None) -> str:
-        return os.fsdecode(run_git(self.root, *arguments, env=env))
+        return decode_path(run_git(self.root, *arguments, env=env))
 
     def _answer(self, *arguments: str, env: dict[str, str] | None = None) -> str:
         """For a question that git says no to by failing, as it does before the first commit."""

@@ -143,6 +143,8 @@ def _can_create(file: Path) -> bool:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
         return False
+    except ValueError:  # It holds a NUL.
+        return False
     return fold(file.name) in map(fold, os.listdir(file.parent))  # FAT drops a final dot.
 
 

@@ -5,6 +5,7 @@ import re
 
 import pygit2
 
+from gitmem.encoding import encode_path
 from gitmem.store.repository import Repository, blob_id
 
 _LONE_LF = re.compile(rb"(?<!\r)\n")
@@ -52,7 +53,7 @@ def needs_git(repo: Repository, path: str, data: bytes = b"") -> bool:
 
 def attribute(repo: Repository, path: str, name: str) -> bool | str | None:
     try:
-        return repo.lib.get_attr(os.fsencode(repo.prefix + path), name)
+        return repo.lib.get_attr(encode_path(repo.prefix + path), name)
     except (pygit2.GitError, ValueError):  # libgit2 cannot read a split or sparse index.
         value = repo.git("check-attr", "-z", name, "--", repo.prefix + path).split(b"\0")[2].decode()
         return {"set": True, "unset": False, "unspecified": None}.get(value, value)

@@ -1,6 +1,5 @@
 """What git's hooks ask of a repository: the objects of a push, and the tree of the commit that git is about to make."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import pygit2
 from pygit2.enums import Option
 
 from gitmem.config import says_in_repo
+from gitmem.encoding import decode_path
 from gitmem.store.place import Place, vaults_in
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
@@ -55,7 +55,7 @@ def _is_plain_vault(whole: Repository) -> bool:
 
 def _places_among(whole: Repository, commit: str | None, paths: bytes) -> list[Place]:
     """The in-repo vaults that a commit has, of those whose config is among the paths."""
-    configs = (path for path in os.fsdecode(paths).split("\0") if path.rpartition("/")[2] == CONFIG_FILE)
+    configs = (path for path in decode_path(paths).split("\0") if path.rpartition("/")[2] == CONFIG_FILE)
     found = (path for path in configs if says_in_repo(Tree(whole, commit).read(path)))
     return [Place(whole.work_tree, path.removesuffix(CONFIG_FILE), in_repo=True) for path in found]
 

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmem.encoding import decode_path, encode_path
 from gitmem.store.disk import stamp
 from gitmem.store.trees import Entry
 
@@ -52,19 +53,19 @@ class IndexFile:
             self._parse(data)
 
     def get(self, path: str) -> Staged | None:
-        found = self._numbers(os.fsencode(path))
+        found = self._numbers(encode_path(path))
         return _decoded(self._entry(found[0])) if found else None
 
     def modified_since(self, second: int) -> list[str]:
         entries, since = self._entries, _uint(second).to_bytes(4)
         starts = enumerate(self._starts[:-1])
-        return [os.fsdecode(self._name(number)) for number, at in starts if entries[at + 8 : at + 12] >= since]
+        return [decode_path(self._name(number)) for number, at in starts if entries[at + 8 : at + 12] >= since]
 
     def put(self, path: str, entry: Entry, file: os.stat_result | None, *, skip: bool = False) -> None:
         """With no `file`, git will hash the file to see whether it has changed; with `skip`, it will not look."""
         if skip:
             self._version = 3
-        name = os.fsencode(path)
+        name = encode_path(path)
         if not self._numbers(name):  # A new file takes the place of a folder, and a new folder that of a file.
             inside = map(self._name, range(self._position(name + b"/"), self._position(name + b"0")))
             for other in [*inside, *(folder[:-1] for folder in _folders(name))]:
@@ -72,10 +73,10 @@ class IndexFile:
         self._replace(name, _encoded(name, entry, file, _SKIP_WORKTREE if skip else b""))
 
     def remove(self, path: str) -> None:
-        self._replace(os.fsencode(path), b"")
+        self._replace(encode_path(path), b"")
 
     def forget_times(self, path: str) -> None:
-        for at in (self._starts[number] for number in self._numbers(os.fsencode(path))):
+        for at in (self._starts[number] for number in self._numbers(encode_path(path))):
             self._entries[at : at + 16] = bytes(16)
             self._entries[at + 36 : at + 40] = bytes(4)  # Git takes a size of 0 to mean that it must look.
 

@@ -8,6 +8,7 @@ import re
 import stat
 from pathlib import Path
 
+from gitmem.encoding import decode_path
 from gitmem.errors import GitmemError
 from gitmem.store.disk import write_atomic
 from gitmem.store.place import Place
@@ -37,7 +38,7 @@ def listed_files(root: Path, *, tracked: bool, in_repo: bool = False) -> list[st
             names = run_git(root, f"--git-dir={scratch}/.git", "--work-tree=.", *listing)
     else:
         return []
-    return [name for name in os.fsdecode(names).split("\0") if name and not name.endswith("/")]
+    return [name for name in decode_path(names).split("\0") if name and not name.endswith("/")]
 
 
 def ignores(code: Path, path: str) -> bool:
@@ -57,7 +58,7 @@ def tracks(code: Path, path: str) -> bool:
 
 def remote_branches(code: Path, branch: str) -> list[str]:
     """As last fetched, such as `origin/gitmem`; the network is not asked."""
-    return os.fsdecode(
+    return decode_path(
         run_git(code, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/remotes/*/{branch}")
     ).split()
 
@@ -70,7 +71,7 @@ def branch_has(code: Path, branch: str, path: str) -> bool:
 
 def exclude(code: Path, name: str) -> None:
     """Hide a top-level name from a repository, in all its work trees, without changing a tracked file."""
-    file = code / os.fsdecode(run_git(code, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")
+    file = code / decode_path(run_git(code, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")
     rules = file.read_bytes() if file.exists() else b""
     rule = f"/{name}".encode()
     if not {rule, rule + b"/"} & set(rules.splitlines()):
@@ -86,7 +87,7 @@ def status(root: Path | Place) -> dict[str, str]:
     """Each of a vault's paths that differs from HEAD, staged or on disk, with git's two status letters."""
     place = root if isinstance(root, Place) else Place.of(root)
     options = ("--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    records = os.fsdecode(run_git(place.work_tree, "status", *options, "--", *filter(None, [place.prefix]))).split("\0")
+    records = decode_path(run_git(place.work_tree, "status", *options, "--", *filter(None, [place.prefix]))).split("\0")
     states = {record[3 + len(place.prefix) :]: record[:2] for record in records if record and not record.endswith("/")}
     return {path: state for path, state in states.items() if place.holds(path)}
 

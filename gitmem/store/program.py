@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +22,9 @@ _INHERITED = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_QUARANTINE_PATH",
 )
+
+# Kept until they have ended, so that a long-lived process collects them with no thread that waits.
+_background: list["subprocess.Popen[bytes]"] = []
 
 
 def executable(name: str) -> str:
@@ -45,8 +47,10 @@ def apart() -> dict[str, Any]:
 def start_in_background(words: list[str], folder: Path, environment: Mapping[str, str]) -> None:
     """Start a process that may outlive this one."""
     silent = subprocess.DEVNULL
-    process = subprocess.Popen(words, cwd=folder, env=environment, stdin=silent, stdout=silent, stderr=silent, **apart())
-    threading.Thread(target=process.wait, daemon=True).start()
+    _background[:] = [process for process in _background if process.poll() is None]
+    _background.append(
+        subprocess.Popen(words, cwd=folder, env=environment, stdin=silent, stdout=silent, stderr=silent, **apart())
+    )
 
 
 def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pygit2
 from pygit2.enums import ConfigLevel
 
+from gitmem.encoding import decode_path
 from gitmem.errors import GitmemError
 from gitmem.store.disk import stamp
 from gitmem.store.gitdir import git_dir_of
@@ -106,7 +107,7 @@ class Settings:
         self._values = None
 
     def _load(self) -> dict[str, str]:
-        fields = os.fsdecode(self._git("config", "--list", "--show-origin", "-z")).split("\0")
+        fields = decode_path(self._git("config", "--list", "--show-origin", "-z")).split("\0")
         values = {}
         for origin, entry in zip(fields[0::2], fields[1::2], strict=False):
             key, has_value, value = entry.partition("\n")

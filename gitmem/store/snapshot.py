@@ -6,6 +6,7 @@ from typing import Protocol
 
 import pygit2
 
+from gitmem.encoding import decode_path
 from gitmem.store import filters
 from gitmem.store.repository import Repository
 from gitmem.store.trees import EMPTY_TREE, Entry, compare, load_tree, tree_of
@@ -64,7 +65,7 @@ class Tree:
         return self.blob(path) or filters.checksum(self.repo, path, data)
 
     def children(self, folder: str) -> list[str]:
-        return [os.fsdecode(child.raw_name or b"") for child in self._children(folder)]
+        return [decode_path(child.raw_name or b"") for child in self._children(folder)]
 
     def files(self, folder: str = "") -> dict[str, Entry]:
         """Everything under a folder, dot-folders included."""
@@ -90,7 +91,7 @@ class Tree:
     def _find(self, path: str) -> pygit2.Object | None:
         folder, _, name = path.rpartition("/")
         if not is_text(path):  # pygit2 looks up only UTF-8.
-            return next((child for child in self._children(folder) if os.fsdecode(child.raw_name or b"") == name), None)
+            return next((child for child in self._children(folder) if decode_path(child.raw_name or b"") == name), None)
         if folder and self.repo.objects.promisor and isinstance(parent := self._find(folder), pygit2.Tree):
             self.repo.objects.require_tree(str(parent.id))  # Otherwise its files would seem to be absent.
         try:

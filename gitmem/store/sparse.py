@@ -1,11 +1,11 @@
 """Which paths a sparse checkout wants on disk. Git can be asked this only from version 2.41."""
 
-import os
 import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from gitmem.encoding import decode_path
 from gitmem.store.repository import Repository
 
 
@@ -22,7 +22,7 @@ class SparseRules:
         self._prefix = repo.prefix
         self._rules: list[_Rule] | None = None
         with suppress(FileNotFoundError):
-            lines = os.fsdecode((repo.git_dir / "info" / "sparse-checkout").read_bytes()).splitlines()
+            lines = decode_path((repo.git_dir / "info" / "sparse-checkout").read_bytes()).splitlines()
             if repo.settings.is_on("core.sparsecheckout"):
                 self._rules = [_rule(line.rstrip()) for line in reversed(lines) if line.strip(" !/") and line[0] != "#"]
 

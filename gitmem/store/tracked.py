@@ -5,7 +5,6 @@ sparse checkout, the disk does not allow its name, or another path's file answer
 path in git's index as a sparse checkout does, with the skip-worktree bit, so plain git sees no deletion either.
 """
 
-import os
 import re
 import stat
 import sys
@@ -13,6 +12,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from gitmem.encoding import decode_path
 from gitmem.store import filters
 from gitmem.store.files import Files
 from gitmem.store.index_file import may_skip_entries
@@ -41,7 +41,7 @@ class Tracked:
         repo = self._repo
         if not may_skip_entries(repo.git_dir):
             return {}
-        listing = os.fsdecode(repo.git("ls-files", "-z", "-t", "--stage", "--", *filter(None, [repo.prefix])))
+        listing = decode_path(repo.git("ls-files", "-z", "-t", "--stage", "--", *filter(None, [repo.prefix])))
         rows = ((path.removeprefix(repo.prefix), blob, mode) for mode, blob, path in _SKIPPED.findall(listing))
         return {path: Entry(blob, int(mode, 8)) for path, blob, mode in rows if repo.place.holds(path)}
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import FileMode
 
+from gitmem.encoding import decode_path, encode_path
 from gitmem.store.objects import EMPTY_TREE as EMPTY_TREE
 from gitmem.store.repository import Repository
 from gitmem.values import is_text
@@ -156,7 +157,7 @@ def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator
         if header:
             yield found
             found = []
-        elif repo.place.holds(name := os.fsdecode(path)):
+        elif repo.place.holds(name := decode_path(path)):
             found.append(Difference(name, _entry(old, old_mode), _entry(new, new_mode)))
     yield found
 
@@ -165,7 +166,7 @@ def index_info(entries: Mapping[str, Entry | None]) -> bytes:
     """The input of `git update-index -z --index-info`. Removals go first, to make room."""
     removal = Entry("0" * len(EMPTY_TREE), 0)
     rows = sorted(((entry or removal, path) for path, entry in entries.items()), key=lambda row: row[0] != removal)
-    return os.fsencode("".join(f"{entry.mode:o} {entry.blob}\t{path}\0" for entry, path in rows))
+    return encode_path("".join(f"{entry.mode:o} {entry.blob}\t{path}\0" for entry, path in rows))
 
 
 def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
@@ -200,4 +201,4 @@ def _raw_entries(repo: Repository, tree: str) -> set[bytes]:
 
 def _parse(raw: bytes) -> tuple[str, Entry]:
     mode, _, name = raw[:-21].partition(b" ")
-    return os.fsdecode(name), Entry(raw[-20:].hex(), int(mode, 8))
+    return decode_path(name), Entry(raw[-20:].hex(), int(mode, 8))

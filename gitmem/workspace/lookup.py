@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.paths import inside, without_scheme
+from gitmem.paths import inside, with_slashes, without_scheme
 from gitmem.values import fold, is_note, slug, stem, with_suffix, without_suffix
 from gitmem.workspace.view import View
 
@@ -64,6 +64,8 @@ def find_path(view: View, identifier: str) -> str:
 
 def _matches(view: View, name: str) -> Iterator[tuple[list[str], str | None]]:
     """Each way to read a name, in order. The first ways need no index."""
+    if name != with_slashes(name) and view.committed.exists(with_suffix(name)):  # Named so on another system.
+        yield _by_path(view, with_suffix(name)), None
     try:
         path = with_suffix(inside(view.repo.root, name))
     except GitmemError:
@@ -157,7 +159,10 @@ def find_then(view: View, identifier: str) -> Located:
 
 def find_in_history(view: View, identifier: str) -> str:
     """As `find`; but the path of a deleted note, or of a file that is no note, counts too."""
-    given = inside(view.repo.root, identifier) if view.files.exists(identifier) else without_scheme(identifier)
+    try:
+        given = inside(view.repo.root, identifier)
+    except GitmemError:  # A title may look like a path that leads out.
+        return find_path(view, identifier)
     if view.files.exists(given):
         return given
     for path in (with_suffix(given), given):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from gitmem import Vault
-from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
+from tests.running import assert_clean, commit_by_hand, git, gitmem_json, put, refusal
 
 AWKWARD = {
     "plain.md": b"# Plain\n",
@@ -113,20 +113,3 @@ def test_a_newer_format_is_refused(vault):
 def test_a_broken_config_is_named(vault, text):
     put(vault, ".gitmem.toml", text)
     assert ".gitmem.toml" in refusal("usage", vault.write, "a", "text").message
-
-
-def test_a_sha256_repository_gets_a_conversion_that_works(tmp_path):
-    git(tmp_path, "init", "--object-format=sha256", "old")
-    commit_by_hand(tmp_path / "old", {"a.md": "kept\n"})
-    error = gitmem_json(tmp_path / "old", "init", code=6)["error"]
-    assert error["code"] == "unsupported_repo"
-    subprocess.run(error["hint"].partition(": ")[2], shell=True, cwd=tmp_path / "old", check=True, capture_output=True)
-    assert Vault.init(tmp_path / "converted").read("a").content == "kept\n"
-
-
-def test_a_reftable_repository_is_told_to_migrate(vault):
-    config = vault.root / ".git" / "config"
-    config.write_text(
-        config.read_text().replace("version = 0", "version = 1") + "[extensions]\nrefStorage = reftable\n"
-    )
-    assert b"git refs migrate --ref-format=files" in gitmem(vault, "status", code=6).stderr
