@@ -15,7 +15,7 @@ from gitmem.store.commits import Commit, read_commit
 from gitmem.store.proposals import PREFIX, TRAILER, branches, open_commits
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
-from gitmem.store.trees import Difference, compare
+from gitmem.store.trees import Difference, compare, compare_commits
 from gitmem.treemerge.conflicts import is_record
 from gitmem.treemerge.renames import moves_since
 from gitmem.treemerge.trees import MergedTree, merge_commits
@@ -53,7 +53,15 @@ class Pending:
     @property
     def is_open(self) -> bool:
         """A squash merge leaves its commits unmerged, but with nothing more to give."""
-        return bool(self.commits and (self.differences or self.conflicts))
+        return bool(self.commits and (self._changes_an_untouched_file() or self.differences or self.conflicts))
+
+    def _changes_an_untouched_file(self) -> bool:
+        """The usual case. Every sync and `status` asks, and a merge would read all the commits since its start."""
+        start = read_commit(self.repo, self.commits[0]).parents
+        if len(start) != 1 or len(self.writes) < len(self.commits) or not self.repo.has(start[0]):
+            return False
+        changes = compare_commits(self.repo, start[0], self.tip)
+        return any(old and self.head.entry(path) == old for path, old, _ in changes)
 
     def changes(self) -> Iterator[Change]:
         """A move is one change."""

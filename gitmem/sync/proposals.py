@@ -1,12 +1,13 @@
 """Syncs proposals. A proposal's branch on the remote only grows, or is deleted once the proposal is closed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cache, partial
 
 from gitmem.proposals import Pending
 from gitmem.store import proposals
 from gitmem.store.commits import read_commit, write_commit
-from gitmem.store.proposals import LEDGER, LEDGER_BRANCH, PROPOSALS, close, closing_message, open_commits, own_commits
+from gitmem.store.proposals import LEDGER, LEDGER_BRANCH, PROPOSALS, close, closing_message, is_listed, own_commits
 from gitmem.store.refs import move_ref, set_ref
 from gitmem.store.remote import Pushed, Remote
 from gitmem.store.repository import Repository
@@ -20,6 +21,8 @@ from gitmem.workspace.workspace import Workspace
 
 
 class ProposalSync:
+    """The part of a sync that receives proposals, and sends those that the remote lacks."""
+
     def __init__(self, workspace: Workspace, upstream: Upstream, remote: Remote, last_seen: LastSeen) -> None:
         self._workspace, self._repo, self._upstream = workspace, workspace.repo, upstream
         self._remote, self._last_seen, self._prefix = remote, last_seen, upstream.proposals
@@ -93,13 +96,15 @@ class ProposalSync:
         return list(taken)
 
 
-@dataclass
 class ProposalMerge:
-    repo: Repository
-    dropped: set[str] = field(default_factory=set)
-    """Commits that were purged from the remote. No proposal may bring them back."""
-    received: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    """Merges the remote's proposals and ledger into this clone's. HEAD must not move meanwhile."""
+
+    def __init__(self, repo: Repository, dropped: set[str]) -> None:
+        """`dropped` has the commits that were purged from the remote. No proposal may bring them back."""
+        self.repo, self.dropped = repo, dropped
+        self.received: list[str] = []
+        self.warnings: list[str] = []
+        self._own = cache(partial(own_commits, repo))
 
     def take_ledger(self, theirs: str | None) -> None:
         ours = self.repo.tip(LEDGER)
@@ -110,8 +115,8 @@ class ProposalMerge:
         """Take in the remote's tips, given those that it had before. Returns the tips that it should have."""
         for name, was in before.items():
             if name not in remote or not self.repo.contains(remote[name], was):
-                kept = own_commits(self.repo, remote[name]) if name in remote else []
-                gone = [commit for commit in own_commits(self.repo, was) if commit not in kept]
+                kept = self._own(remote[name]) if name in remote else []
+                gone = [commit for commit in self._own(was) if commit not in kept]
                 close(self.repo, name, gone, closing_message(name, "Its branch was deleted on the remote."))
         local = proposals.branches(self.repo)
         wanted = {}
@@ -129,7 +134,7 @@ class ProposalMerge:
             backup = f"before-restart-{name}-{ours[:7]}"
             set_ref(repo, f"refs/heads/{backup}", ours)
             self.warnings.append(f"The proposal {name} stood on the replaced history; it is now the branch {backup}.")
-        tips = [tip for tip in (ours, theirs) if tip and open_commits(repo, tip) and not self._is_purged(tip)]
+        tips = [tip for tip in (ours, theirs) if tip and self._open(tip) and not self._is_purged(tip)]
         tip = self._without_closed(name, self._merged(name, tips)) if tips else None
         if tip and not (found := Pending(repo, name, tip, Tree(repo, repo.tip()))).is_open:
             close(repo, name, found.commits, closing_message(name, "The vault has all that it proposed."))
@@ -151,8 +156,8 @@ class ProposalMerge:
 
     def _without_closed(self, name: str, tip: str) -> str:
         """Writes that were added to a proposal after someone else closed it start a new one, as copies."""
-        repo, late = self.repo, open_commits(self.repo, tip)
-        if len(late) == len(own_commits(repo, tip)):
+        repo, late = self.repo, self._open(tip)
+        if late == self._own(tip):
             return tip
         head = repo.tip() or tip
         copy, clean = self._copied(late, head)
@@ -174,4 +179,7 @@ class ProposalMerge:
         return tip, clean
 
     def _is_purged(self, tip: str | None) -> bool:
-        return bool(tip and self.dropped and self.dropped.intersection(own_commits(self.repo, tip)))
+        return bool(tip and self.dropped and self.dropped.intersection(self._own(tip)))
+
+    def _open(self, tip: str) -> list[str]:
+        return [commit for commit in self._own(tip) if not is_listed(self.repo, commit)]

@@ -66,7 +66,7 @@ class Clone:
         self.vault, self.journal = Vault.open(root), Journal()
         self.random = random.Random(f"{seed} {number}")
         self._made, self._clock_error = count(1), 0
-        self.doing = None
+        self._proposed, self.doing = [], None
 
     def step(self, mix):
         notes = self._notes()
@@ -142,10 +142,12 @@ class Clone:
 
     def propose(self, note, token):
         self.vault.edit(note, "append", content=f"- {token}", propose=token, agent="proposer")
+        self._proposed.append(token)
 
     def accept(self, note, token):
         """Only its own, since two clones that accept one proposal at once have both accepted it."""
-        for name in [name for name in self.vault.status().proposals if name.startswith(f"t{self.number}x")][:1]:
+        for name in self._proposed[:1]:
+            self._proposed.remove(name)  # One that conflicts stays open for good.
             self.vault.accept(name)
             self.journal.written.add(name)
 

@@ -36,7 +36,7 @@ EVERYTHING = {
     Clone.delete: 1,
     Clone.resolve: 4,
     Clone.propose: 2,
-    Clone.accept: 2,
+    Clone.accept: 6,
     Clone.append_by_hand: 6,
     Clone.move_by_hand: 0.5,
     Clone.write_private: 3,
