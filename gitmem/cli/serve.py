@@ -43,13 +43,16 @@ def mcp(
 
 
 def _serve(place: Place, read_only: bool, proposal: str | None, compact: bool) -> None:
-    from gitmem.mcp.dispatch import Dispatcher
+    from gitmem.mcp.server import Server
     from gitmem.mcp.stdio import serve
     from gitmem.mcp.vaults import ServedVaults
 
     if read_only and proposal is not None:
         raise GitmemError("usage", "A read-only server has nothing to propose.", "Give --read-only or --propose.")
-    serve(Dispatcher(ServedVaults(place), read_only=read_only, proposal=proposal, compact=compact))
+    server = Server(ServedVaults(place.vault, place.scope), read_only=read_only, proposal=proposal, compact=compact)
+    if proposal is not None:
+        _ = server.dispatcher  # It refuses a bad name, before any client is greeted.
+    serve(server)
 
 
 @standalone

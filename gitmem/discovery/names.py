@@ -19,6 +19,10 @@ def user_config_file() -> Path:
     return expanded(os.environ.get("XDG_CONFIG_HOME") or "~/.config") / "gitmem" / "config.toml"
 
 
+def user_cache_folder() -> Path:
+    return expanded(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "gitmem"
+
+
 def expanded(path: str | os.PathLike[str]) -> Path:
     """As a shell would: an unknown `~name` stays as it is."""
     return Path(os.path.expanduser(path))

@@ -1,1 +1,1 @@
-"""The MCP server. Only `server`, `resources` and `stdio` know the SDK; the rest is plain calls and JSON."""
+"""The MCP server. `stdio` carries its messages, `server` speaks the protocol, and `dispatch` runs the tools."""

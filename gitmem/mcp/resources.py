@@ -1,11 +1,13 @@
 """Notes as `memory://` resources: each is the whole file, as `read` sees it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from gitmem.errors import GitmemError
-from gitmem.mcp.dispatch import Dispatcher
 from gitmem.values import URI_SCHEME
+
+if TYPE_CHECKING:
+    from gitmem.mcp.dispatch import Dispatcher
 
 _PAGE = 200
 _MARKDOWN = "text/markdown"
@@ -19,7 +21,7 @@ TEMPLATE = {
 }
 
 
-def page(dispatcher: Dispatcher, cursor: str) -> dict[str, Any]:
+def page(dispatcher: "Dispatcher", cursor: str) -> dict[str, Any]:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 10):
         raise GitmemError("usage", f"{cursor!r} is no cursor of this server.", "List again from the start.")
     if not dispatcher.vaults.exists():
@@ -30,15 +32,18 @@ def page(dispatcher: Dispatcher, cursor: str) -> dict[str, Any]:
     return {"resources": list(map(_resource, found["results"])), **following}
 
 
-def contents(dispatcher: Dispatcher, uri: str) -> dict[str, Any]:
+def contents(dispatcher: "Dispatcher", uri: str) -> dict[str, Any]:
     if not uri.startswith(URI_SCHEME):
         raise GitmemError("not_found", f"{uri!r} is no note's address.", f"Give {URI_SCHEME} and a note's path.")
     text = _look(dispatcher, "read", {"note": unquote(uri, errors=_ANY_NAME), "raw": True})["content"]
     return {"contents": [{"uri": uri, "mimeType": _MARKDOWN, "text": text}]}
 
 
-def _look(dispatcher: Dispatcher, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    return dispatcher.look(dispatcher.tools[tool].operations[tool], dispatcher.vaults.open(), arguments).to_json()
+def _look(dispatcher: "Dispatcher", tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    from gitmem.store.repository import faults_as_errors
+
+    with faults_as_errors():
+        return dispatcher.look(dispatcher.tools[tool].operations[tool], dispatcher.vaults.open(), arguments).to_json()
 
 
 def _resource(note: dict[str, Any]) -> dict[str, Any]:

@@ -1,23 +1,26 @@
 """MCP's methods, for the stateless protocol and for the earlier ones that begin with a handshake.
 
-The official SDK is not used here: importing it takes over a second, and hosts start the turn without a server that is
-still connecting. The tests hold this one to the SDK's client and its schemas.
+The official SDK is not used here. Importing its server (mcp 2.4) takes 1.7 s of CPU on two slow cores, and hosts start
+the turn without a server that is still connecting. This one takes 0.1 s there, since it greets a client before it loads
+the git library. The tests drive it with the SDK's client, and hold it to the SDK's schemas.
 """
 
 import sys
 import traceback
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from gitmem import __version__
 from gitmem.errors import GitmemError
 from gitmem.mcp import resources
-from gitmem.mcp.compact import compact_text
-from gitmem.mcp.dispatch import Dispatcher
 from gitmem.mcp.fitting import as_text
-from gitmem.mcp.schemas import listing
-from gitmem.mcp.tools import instructions
-from gitmem.store.repository import faults_as_errors
+from gitmem.mcp.instructions import instructions
+from gitmem.mcp.saved_tools import SavedTools
+from gitmem.mcp.vaults import ServedVaults
+
+if TYPE_CHECKING:
+    from gitmem.mcp.dispatch import Dispatcher
 
 Json = dict[str, Any]
 
@@ -42,8 +45,14 @@ class _RpcError(Exception):
 class Server:
     """Answers one client's requests."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+    def __init__(
+        self, vaults: ServedVaults, *, read_only: bool = False, proposal: str | None = None, compact: bool = False
+    ) -> None:
+        self.vaults = vaults
+        self._read_only, self._proposal, self._is_compact = read_only, proposal, compact
+        self._saved_tools = SavedTools([vaults.is_pinned, read_only])
+        # With a proposal, the vault's policy decides which tools there are.
+        self._tools = self._saved_tools.load() if proposal is None else None
         self._client: str | None = None
         """The name from the handshake. A stateless request carries its own."""
         self._methods: dict[str, Callable[[Json], Json]] = {
@@ -53,14 +62,23 @@ class Server:
             "tools/list": self._list_tools,
             "tools/call": self._call_tool,
             "resources/templates/list": lambda _: {"resourceTemplates": [resources.TEMPLATE]},
-            "resources/list": lambda params: resources.page(dispatcher, _field(params, "cursor", str, "")),
-            "resources/read": lambda params: resources.contents(dispatcher, _field(params, "uri", str)),
+            "resources/list": lambda params: resources.page(self.dispatcher, _field(params, "cursor", str, "")),
+            "resources/read": lambda params: resources.contents(self.dispatcher, _field(params, "uri", str)),
         }
+
+    @cached_property
+    def dispatcher(self) -> "Dispatcher":
+        from gitmem.mcp.dispatch import Dispatcher
+
+        return Dispatcher(self.vaults, read_only=self._read_only, proposal=self._proposal, compact=self._is_compact)
+
+    def can_answer_at_once(self, method: str) -> bool:
+        """Whether a method needs neither a vault nor the dispatcher, so that any thread may answer it."""
+        return method in ("ping", "initialize", "server/discover") or (method == "tools/list" and bool(self._tools))
 
     def answer(self, request: Json) -> Json:
         try:
-            with faults_as_errors():
-                outcome = {"result": self._result(request["method"], _field(request, "params", dict, {}))}
+            outcome = {"result": self._result(request["method"], _field(request, "params", dict, {}))}
         except _RpcError as error:
             outcome = {"error": error.json}
         except GitmemError as error:
@@ -83,7 +101,7 @@ class Server:
             return result
         is_call = method == "tools/call"
         caching = {} if is_call else {"cacheScope": "private", "ttlMs": 0}
-        signature = {} if is_call and self._dispatcher.is_compact else {"_meta": {_SERVER: _SERVER_INFO}}
+        signature = {} if is_call and self._is_compact else {"_meta": {_SERVER: _SERVER_INFO}}
         return result | {"resultType": "complete"} | caching | signature
 
     def _initialize(self, params: Json) -> Json:
@@ -96,19 +114,25 @@ class Server:
         return {"supportedVersions": STATELESS_VERSIONS, **self._description()}
 
     def _description(self) -> Json:
-        served = self._dispatcher
-        text = instructions(read_only=served.read_only, proposal=served.proposal, is_pinned=served.vaults.is_pinned)
+        text = instructions(read_only=self._read_only, proposal=self._proposal, is_pinned=self.vaults.is_pinned)
         return {"capabilities": _CAPABILITIES, "instructions": text}
 
     def _list_tools(self, params: Json) -> Json:
-        is_pinned = self._dispatcher.vaults.is_pinned
-        return {"tools": [listing(tool, is_pinned=is_pinned) for tool in self._dispatcher.tools.values()]}
+        if not self._tools:
+            from gitmem.mcp.schemas import listing
+
+            self._tools = [listing(tool, is_pinned=self.vaults.is_pinned) for tool in self.dispatcher.tools.values()]
+            if self._proposal is None:
+                self._saved_tools.save(self._tools)
+        return {"tools": self._tools}
 
     def _call_tool(self, params: Json) -> Json:
         name, arguments = _field(params, "name", str), _field(params, "arguments", dict, {})
         client = _name_in(_field(params, "_meta", dict, {}).get(_CLIENT)) or self._client
-        reply = self._dispatcher.call(name, arguments, client)
-        if self._dispatcher.is_compact:
+        reply = self.dispatcher.call(name, arguments, client)
+        if self._is_compact:
+            from gitmem.mcp.compact import compact_text
+
             content = [{"type": "text", "text": compact_text(name, reply)}]
             return {"content": content} | ({"isError": True} if "error" in reply else {})
         # Some hosts show the model only the text and some only the structure, so each has everything.

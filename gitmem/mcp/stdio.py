@@ -1,5 +1,6 @@
 """Serves one client on standard input and output, until it has left and all that it asked for is answered."""
 
+import gc
 import json
 import os
 import signal
@@ -8,15 +9,26 @@ from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-from gitmem.mcp.dispatch import Dispatcher
+from gitmem.errors import GitmemError
 from gitmem.mcp.fitting import as_text
 from gitmem.mcp.server import Server
+from gitmem.mcp.vaults import ServedVaults
 
 
-def serve(dispatcher: Dispatcher) -> None:
+def plain_server(options: list[str]) -> Server | None:
+    """The server for the options that hosts usually give. Other options, and mistakes, are left to the full parser."""
+    match [word for word in options if word not in ("--compact", "--read-only")]:
+        case [] | ["-C", _] as place:
+            with suppress(GitmemError):
+                vaults = ServedVaults(*place[1:])
+                return Server(vaults, read_only="--read-only" in options, compact="--compact" in options)
+    return None
+
+
+def serve(server: Server) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # A write that it cuts short is recovered.
-    with closing(dispatcher.vaults), suppress(BrokenPipeError):  # The client has gone, which is how every server ends.
-        _Connection(Server(dispatcher), *_take_standard_streams()).run()
+    with closing(server.vaults), suppress(BrokenPipeError):  # The client has gone, which is how every server ends.
+        _Connection(server, *_take_standard_streams()).run()
 
 
 def _take_standard_streams() -> tuple[BinaryIO, int]:
@@ -31,7 +43,8 @@ def _take_standard_streams() -> tuple[BinaryIO, int]:
 class _Connection:
     """JSON-RPC, one message on each line. Requests take turns in the order they came.
 
-    A second thread reads them, so that a call which waits for a lock holds up no ping and no cancellation.
+    A second thread reads them and answers the greetings, pings and cancellations. So those wait neither for the imports
+    at the start nor for a call.
     """
 
     def __init__(self, server: Server, incoming: BinaryIO, outgoing: int) -> None:
@@ -45,6 +58,8 @@ class _Connection:
 
     def run(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
+        _ = self._server.dispatcher
+        gc.freeze()  # The modules stay for good, and looking through them for garbage takes 35 ms.
         while request := self._requests.get():
             if not self._is_cancelled.pop(request["id"], False):
                 self._send(self._server.answer(request))
@@ -60,7 +75,7 @@ class _Connection:
 
     def _take(self, message: Any) -> None:
         match message:
-            case {"method": "ping", "id": str() | int()}:
+            case {"method": str(method), "id": str() | int()} if self._server.can_answer_at_once(method):
                 self._send(self._server.answer(message))
             case {"method": str(), "id": str() | int() as number}:
                 self._is_cancelled[number] = False

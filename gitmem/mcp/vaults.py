@@ -2,26 +2,29 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitmem.discovery.locate import is_pinned, require_scope, scope_of, vault_root
 from gitmem.discovery.names import named_roots
 from gitmem.discovery.project import require_cloned, uncloned
 from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
-from gitmem.dispatch.operation import Place
 from gitmem.errors import GitmemError
 from gitmem.store.gitdir import code_roots
-from gitmem.vaults.registry import open_vault
-from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gitmem.workspace.workspace import Workspace
 
 NAMELESS = "mcp-client"
 """The agent behind a client that gives no name."""
 
 
 class ServedVaults:
-    def __init__(self, place: Place) -> None:
-        self.is_pinned = is_pinned(place.vault, place.scope)
+    """The vault that the server was given, or else the default one and those that have names."""
+
+    def __init__(self, vault: str | None = None, scope: str | None = None) -> None:
+        self.is_pinned = is_pinned(vault, scope)
         self._start = Path(os.path.realpath(current_folder()))
-        self._pinned = vault_root(place.vault, place.scope, self._start) if self.is_pinned else None
+        self._pinned = vault_root(vault, scope, self._start) if self.is_pinned else None
         self._opened: dict[Path | None, Workspace] = {}
 
     def default_root(self) -> Path:
@@ -39,8 +42,10 @@ class ServedVaults:
         missing = None if chosen else uncloned(self._start)
         return missing or _no_vault(root, "The first write creates it.")
 
-    def open(self, vault: object = None, scope: object = None, *, create: bool = False) -> Workspace:
+    def open(self, vault: object = None, scope: object = None, *, create: bool = False) -> "Workspace":
         """A vault that was chosen stands alone, as with `-C`; the default one has its neighbours."""
+        from gitmem.vaults.registry import open_vault
+
         chosen = self._chosen(vault, scope) or self._pinned
         root, kept = chosen or self.default_root(), self._opened.get(chosen)
         exists = is_vault(root)

@@ -7,8 +7,9 @@ import pytest
 
 from gitmem.dispatch.json_calls import offered
 from gitmem.mcp.fitting import MOST_BYTES, as_text, fitted
+from gitmem.mcp.instructions import instructions
 from gitmem.mcp.schemas import listing
-from gitmem.mcp.tools import TOOLS, instructions
+from gitmem.mcp.tools import TOOLS
 from tests.running import assert_clean, commit_by_hand, git, put
 
 

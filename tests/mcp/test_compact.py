@@ -8,8 +8,6 @@ import pytest
 
 from gitmem import Vault
 from gitmem.dispatch.json_calls import offered
-from gitmem.dispatch.operation import Place
-from gitmem.mcp.dispatch import Dispatcher
 from gitmem.mcp.schemas import listing
 from gitmem.mcp.server import Server
 from gitmem.mcp.tools import TOOLS
@@ -25,9 +23,9 @@ def tools(vault, monkeypatch):
     started = []
 
     def call(tool, /, *, fails=False, **arguments):
-        started[:] = started or [Dispatcher(ServedVaults(Place()), compact=True)]
+        started[:] = started or [Server(ServedVaults(), compact=True)]
         params = {"name": tool, "arguments": arguments}
-        result = Server(started[0]).answer({"id": 1, "method": "tools/call", "params": params})["result"]
+        result = started[0].answer({"id": 1, "method": "tools/call", "params": params})["result"]
         [part] = result["content"]
         assert "structuredContent" not in result and "Unexpected failure" not in part["text"]
         assert fails is None or result.get("isError", False) == fails, part["text"]

@@ -32,7 +32,7 @@ def test_it_speaks_every_version_that_the_sdk_does():
 @pytest.mark.parametrize("spoken", [*server.HANDSHAKE_VERSIONS, *server.STATELESS_VERSIONS])
 def test_every_result_fits_its_versions_schema(vault, serve, spoken, compact):
     vault.write("a", "Text.")
-    answer = server.Server(serve(vault, compact=compact).dispatcher).answer
+    answer = serve(vault, compact=compact).server.answer
     is_stateless = spoken in server.STATELESS_VERSIONS
     opening = (
         {"server/discover": {}} if is_stateless else {"initialize": HELLO | {"protocolVersion": spoken}, "ping": {}}
@@ -57,7 +57,7 @@ def test_every_result_fits_its_versions_schema(vault, serve, spoken, compact):
     ],
 )
 def test_a_malformed_request_gets_the_protocols_error(vault, serve, method, params, code):
-    reply = server.Server(serve(vault).dispatcher).answer({"id": "x", "method": method, "params": params})
+    reply = serve(vault).server.answer({"id": "x", "method": method, "params": params})
     assert (reply["id"], reply["error"]["code"]) == ("x", code)
 
 

@@ -7,8 +7,7 @@ import sys
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from gitmem.dispatch.operation import Place
-from gitmem.mcp.dispatch import Dispatcher
+from gitmem.mcp.server import Server
 from gitmem.mcp.vaults import ServedVaults
 from tests.running import gitmem
 
@@ -45,7 +44,8 @@ def tool_call(tool, **arguments):
 
 class Served:
     def __init__(self, vault=None, *, client="tester", **terms):
-        self.dispatcher = Dispatcher(ServedVaults(Place(vault and str(vault.root))), **terms)
+        self.server = Server(ServedVaults(vault and str(vault.root)), **terms)
+        self.dispatcher = self.server.dispatcher
         self.client = client
 
     def __call__(self, tool, /, **arguments):

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import mmap
-import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from gitmem.discovery.names import user_cache_folder
 from gitmem.errors import GitmemError
 from gitmem.hooks.agents.event import Event
 from gitmem.store.file_lock import exclusive
@@ -100,4 +100,4 @@ def delete_old_conversations() -> None:
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gitmem" / "conversations"
+    return user_cache_folder() / "conversations"
