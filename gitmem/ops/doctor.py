@@ -96,6 +96,7 @@ def _around(place: Place, timeout: float) -> Iterator[Health]:
             yield _examined(part.__name__, partial(part, repo))
         yield _examined("remote", lambda: checks.remote(repo, Deadline.of(timeout)))
         yield _examined("cache", lambda: checks.cache(workspace))
+        yield _examined("copies", lambda: checks.conflict_copies(workspace))
         workspace.close()
     yield _examined("locks", lambda: checks.locks(repo))
 

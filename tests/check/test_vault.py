@@ -168,3 +168,10 @@ def test_it_works_in_a_shallow_detached_checkout_where_nothing_can_be_cached(not
     git(tmp_path / "ci", "switch", "--detach")
     put(tmp_path / "ci", ".git/gitmem", "Not a folder, which stops even the superuser from writing there.")
     assert found(Vault.open(tmp_path / "ci")) == [("error", "conflict_markers", "d.md", 1)]
+
+
+def test_many_concepts_do_not_hide_a_missing_file_from_a_person(vault):
+    commit_by_hand(vault, {"a.md": " ".join(f"[[idea {n}]]" for n in range(25)), "b.md": "![plan](plan.png)\n"})
+    printed = gitmem(vault.root, "check").stdout.decode()
+    assert "plan.png leads nowhere" in printed
+    assert "5 more of the kind broken_link" in printed

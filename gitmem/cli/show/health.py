@@ -35,18 +35,20 @@ def check(result: Checked) -> Iterator[Line]:
 
 
 def _findings(result: Checked) -> Iterator[Line]:
-    warned = Counter[str]()
+    shown, left_out = Counter[tuple[str, object]](), Counter[str]()
     for finding in result.findings:
-        warned[finding.code] += finding.severity == "warning"
+        # Concepts and missing files have different hints. They are counted apart, so that the first hide no others.
+        kind = finding.code, finding.code == "broken_link" and finding.hint
         if finding.severity == "error":
             yield _line(finding, "error", "red")
             yield dim(f"  {finding.hint}")
-        elif warned[finding.code] <= _MOST_WARNINGS:
+        elif shown[kind] < _MOST_WARNINGS:
+            shown[kind] += 1
             yield _line(finding, "warning", "yellow")
             yield from [] if finding.code == "broken_link" else [dim(f"  {finding.hint}")]
-    for code, count in warned.items():
-        if count > _MOST_WARNINGS:
-            yield dim(f"{count - _MOST_WARNINGS:,} more of the kind {code}; --json lists them all.")
+        else:
+            left_out[finding.code] += 1
+    yield from (dim(f"{count:,} more of the kind {code}; --json lists them all.") for code, count in left_out.items())
 
 
 def _line(finding: Finding, verdict: str, colour: str) -> Line:
