@@ -48,7 +48,7 @@ def soak(folder, writes):
         packs.update((folder / ".git/objects/pack").glob("*.pack"))
 
     generate(folder, NOTES)
-    writer, process, refusals, packs = Writer(NOTES, seed=1), psutil.Process(), [], set()
+    writer, process, refusals, packs = Writer(NOTES), psutil.Process(), [], set()
     table("Writes in one process", "Writes", "CPU for each", "Memory", "Open files", "Packs made", "Refused")
     with Vault.init(folder) as vault:
         for done, cpu in in_stages(writes, attempt):
