@@ -16,7 +16,7 @@ from gitmem.dispatch.operation import Definition, Operation, Place, Standalone
 from gitmem.dispatch.parameters import REQUIRED, Argument, Option, Parameter
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
-from gitmem.hooks.hosts.shell import as_detected_agent, opt_out_hint
+from gitmem.hosts.shell import as_detected_agent, opt_out_hint
 from gitmem.ops import catalog
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note, no_progress

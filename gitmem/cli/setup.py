@@ -14,9 +14,9 @@ from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import patch
-from gitmem.hooks.hosts.configs import FileChange, Wiring, edits_for
-from gitmem.hooks.hosts.table import HOSTS
-from gitmem.hooks.hosts.wiring import Choices, program, vault_option, wiring_for
+from gitmem.hosts.configs import FileChange, Wiring, edits_for
+from gitmem.hosts.table import HOSTS
+from gitmem.hosts.wiring import Choices, program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository
 from gitmem.values import Change

@@ -19,7 +19,7 @@ from gitmem.hooks.agents.conversation import Conversation, conversation_of, dele
 from gitmem.hooks.agents.event import Event, read_fields
 from gitmem.hooks.agents.files import files_of_prompt, files_of_tool
 from gitmem.hooks.agents.turn import Turn
-from gitmem.hooks.hosts.table import HOSTS, Moment
+from gitmem.hosts.table import HOSTS, Moment
 
 _LONGEST_MESSAGE = 2_000
 

@@ -10,9 +10,9 @@ from gitmem.check.commit import CommitCheck, config_at
 from gitmem.config import Config
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint
-from gitmem.hooks.hosts.shell import detected_agent, opt_out_hint
 from gitmem.hooks.invocation import MessageFile, is_amending
 from gitmem.hooks.supersession import check_claims
+from gitmem.hosts.shell import detected_agent, opt_out_hint
 from gitmem.policy.findings import Finding
 from gitmem.policy.judge import Policy
 from gitmem.policy.rules import too_large

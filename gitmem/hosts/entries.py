@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from gitmem.hooks.hosts.json_text import JsonText, Keys
+from gitmem.hosts.json_text import JsonText, Keys
 
 SERVER = "gitmem"
 SERVERS, HOOKS = "mcpServers", "hooks"
