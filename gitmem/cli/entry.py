@@ -12,6 +12,12 @@ _CALLED_BY_PROGRAMS = {
 def run_command(arguments: list[str]) -> int:
     if arguments and arguments[0] in _CALLED_BY_PROGRAMS:
         return int(import_module(_CALLED_BY_PROGRAMS[arguments[0]]).main(arguments[1:]))
+    if arguments[:1] == ["mcp"]:
+        from gitmem.mcp.stdio import plain_server, serve
+
+        if server := plain_server(arguments[1:]):
+            serve(server)
+            return 0
     from gitmem.cli.help import asks_for_overview, overview
 
     if asks_for_overview(arguments):

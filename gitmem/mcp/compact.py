@@ -75,7 +75,7 @@ def _read(note: Json) -> Iterator[str]:
 
 def _found(reply: Json) -> Iterator[str]:
     """The results of `search` and `list`."""
-    yield from _fields(reply, ("query", "results", "more", "total", "next_offset", "warnings", "truncated"))
+    yield from _fields(reply, ("query", "results", "more", "total", "next_offset", "hint", "warnings", "truncated"))
     for note in reply["results"]:
         yield "- " + _joined(
             note["uri"],
@@ -89,7 +89,7 @@ def _found(reply: Json) -> Iterator[str]:
         )
         yield from ["  " + " ".join(note["snippet"].split())] if note.get("snippet") else ()
     if not reply["results"]:
-        yield "No note matches."
+        yield f"No note matches. {reply.get('hint') or ''}".rstrip()
     yield from _more(reply)
 
 

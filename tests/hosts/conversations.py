@@ -71,10 +71,25 @@ def test_a_whole_conversation(host, project):
     assert git(project, "status", "--porcelain") == " M mine.md"
 
 
+@only("claude-code", "codex")
 def test_a_resumed_conversation_gets_no_note_twice(host):
     host.say(ASK, host.read("src/db.py"))
     *_, last = host.say(ASK, host.read("src/db.py"), resume=True)
     assert [last.count(text) for text in (PROXY, POOL)] == [1, 1]
+
+
+@only("gemini")
+def test_a_host_that_drops_a_prompts_notes_on_resuming_gets_them_again(host):
+    host.say(ASK)
+    [opening] = host.say(ASK, resume=True)
+    assert opening.count(PROXY) == 1
+
+
+def test_the_server_is_there_for_the_first_request(host):
+    host.say("Hello.")
+    host.is_patient = False
+    [opening] = host.say("Hello.")
+    assert "mcp__gitmem" in opening or "mcp_gitmem_recall" in opening
 
 
 def test_the_fullest_brief_arrives_whole(host, project):

@@ -73,6 +73,7 @@ class ClaudeCode(Program):
 class Codex(Program):
     name, executable = "codex", "codex"
     setup_flags = ("--auto-approve",)
+    is_patient = True
 
     def configure(self, url):
         # Newer models get one tool that runs code, in place of these.
@@ -86,6 +87,8 @@ class Codex(Program):
 
     def command(self, prompt, resume):
         flags = ["--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"]  # The only hooks are gitmem's.
+        # Codex waits one second for a server, which is too little for any program on a very busy machine.
+        flags += ["--config", "mcp_optional_startup_grace_ms=30000"] * self.is_patient
         return ["codex", "exec", *flags, *(["resume", "--last"] if resume else []), prompt]
 
     def read(self, path):

@@ -82,7 +82,7 @@ def test_each_reply_names_its_notes_and_their_marks(vault, tools):
     assert "+Paged." in tools("edit", note="ops", operation="append", content="Paged.", dry_run=True)
     steps = tools("apply", calls=[{"op": "move", "note": "ops", "to": "duty"}, {"op": "delete", "note": "db"}])
     assert "1. " in steps and "memory://duty" in steps and "2. " in steps
-    assert tools("search", query="zeppelin") == "No note matches."
+    assert tools("search", query="zeppelin").startswith("No note matches. The notes may say it in other words.")
 
 
 def test_a_stale_note_is_seen_and_verified(code, tools, monkeypatch):

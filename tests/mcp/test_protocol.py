@@ -23,6 +23,10 @@ def stateless(wanted):
     return {"_meta": {"io.modelcontextprotocol/protocolVersion": wanted}}
 
 
+def listed_tools(served):
+    return served.answer({"id": 1, "method": "tools/list"})["result"]["tools"]
+
+
 def test_it_speaks_every_version_that_the_sdk_does():
     assert list(version.HANDSHAKE_PROTOCOL_VERSIONS) == server.HANDSHAKE_VERSIONS
     assert list(version.MODERN_PROTOCOL_VERSIONS) == server.STATELESS_VERSIONS
@@ -59,6 +63,33 @@ def test_every_result_fits_its_versions_schema(vault, serve, spoken, compact):
 def test_a_malformed_request_gets_the_protocols_error(vault, serve, method, params, code):
     reply = serve(vault).server.answer({"id": "x", "method": method, "params": params})
     assert (reply["id"], reply["error"]["code"]) == ("x", code)
+
+
+GREET_AND_LIST_IMPORTS = """
+import sys
+from gitmem.mcp.stdio import plain_server
+server = plain_server(["--compact"])
+server.answer({"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}})
+print(len(server.answer({"id": 2, "method": "tools/list"})["result"]["tools"]), {"pygit2", "typer"} & set(sys.modules))
+"""
+
+
+def test_from_its_second_start_the_server_lists_its_tools_without_the_git_library(vault, serve):
+    count = len(listed_tools(serve().server))
+    printed = subprocess.check_output([sys.executable, "-c", GREET_AND_LIST_IMPORTS], cwd=vault.root, text=True)
+    assert printed == f"{count} set()\n"
+
+
+@pytest.mark.parametrize("saved", [b"", b"[1]", b'{"code": 0, "tools": [{"name": "of another release"}]}'])
+def test_a_saved_tool_list_is_used_only_for_the_same_code_and_options(vault, serve, home, saved):
+    whole = listed_tools(serve(vault).server)
+    [file] = home.glob(".cache/gitmem/tools-*")
+    assert serve(vault).server.can_answer_at_once("tools/list") and listed_tools(serve(vault).server) == whole
+    assert len(listed_tools(serve(vault, read_only=True).server)) < len(whole)
+    assert len(listed_tools(serve(vault, proposal="idea").server)) == len(whole) - 1
+    assert listed_tools(serve().server) != whole
+    file.write_bytes(saved)
+    assert listed_tools(serve(vault).server) == whole
 
 
 def test_while_a_call_waits_a_ping_is_answered_and_a_cancelled_call_never_runs(vault):
