@@ -57,7 +57,7 @@ TOOLS = (
     Tool(
         "search",
         "Each hit has a snippet and a `section` to read. Search before you write.",
-        unlisted="semantic at layer authority author agent until metadata",
+        unlisted="semantic at layer authority author agent until",
     ),
     Tool(
         "read",
