@@ -1,7 +1,7 @@
 """An open proposal as the vault stands now: what it would change, and drafting its acceptance."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gitmem.draft.draft import Draft
@@ -11,14 +11,14 @@ from gitmem.hints import command
 from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
-from gitmem.store.commits import Commit, read_commit
-from gitmem.store.proposals import PREFIX, TRAILER, branches, open_commits
+from gitmem.store.commits import Commit, changes_code, read_commit, write_commit
+from gitmem.store.proposals import PREFIX, REPEATS, TRAILER, branches, open_commits
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare, compare_commits
 from gitmem.treemerge.conflicts import is_record
 from gitmem.treemerge.renames import moves_since
-from gitmem.treemerge.trees import MergedTree, merge_commits
+from gitmem.treemerge.trees import MergedTree, Point, common_ancestor, merge_trees
 from gitmem.values import Change
 
 
@@ -34,13 +34,36 @@ class Pending:
         return open_commits(self.repo, self.tip)
 
     @cached_property
+    def own(self) -> list[Commit]:
+        """Its open commits, less those of another branch that it was made on."""
+        commits = [read_commit(self.repo, commit) for commit in self.commits]
+        proposed = [each for each in commits if len(each.parents) == 1 and each.message.value(TRAILER)]
+        if not proposed:  # Its branch was made with plain git.
+            return commits
+        name, own = proposed[-1].message.value(TRAILER), set[str]()  # The branch may have been renamed.
+        for each in commits:
+            if each.op == "accept" and each.message.value(TRAILER) == name:  # That was an earlier one of this name.
+                own.clear()
+            elif each.message.value(TRAILER) == name or not own.isdisjoint(each.parents):
+                own.add(each.id)
+        return [each for each in commits if each.id in own]
+
+    @cached_property
+    def made_on(self) -> list[str]:
+        """The commits that it stands on and that this branch lacks, such as a feature branch's."""
+        own = {each.id for each in self.own}
+        below = dict.fromkeys(parent for each in self.own for parent in each.parents if parent not in own)
+        return [commit for commit in below if commit in self.commits]
+
+    @cached_property
     def writes(self) -> list[Commit]:
-        commits = (read_commit(self.repo, commit) for commit in self.commits)
-        return [commit for commit in commits if len(commit.parents) < 2]
+        return [commit for commit in self.own if len(commit.parents) < 2]
 
     @cached_property
     def merged(self) -> MergedTree:
-        return merge_commits(self.repo, self.head.commit or self.tip, self.tip, "other")
+        repo, head = self.repo, self.head.commit or self.tip
+        base = common_ancestor(repo, self.tip, [head, *self.made_on])
+        return merge_trees(repo, base, Point.at(repo, head), Point.at(repo, self.tip), "other")
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -53,12 +76,12 @@ class Pending:
     @property
     def is_open(self) -> bool:
         """A squash merge leaves its commits unmerged, but with nothing more to give."""
-        return bool(self.commits and (self._changes_an_untouched_file() or self.differences or self.conflicts))
+        return bool(self.own and (self._changes_an_untouched_file() or self.differences or self.conflicts))
 
     def _changes_an_untouched_file(self) -> bool:
         """The usual case. Every sync and `status` asks, and a merge would read all the commits since its start."""
-        start = read_commit(self.repo, self.commits[0]).parents
-        if len(start) != 1 or len(self.writes) < len(self.commits) or not self.repo.has(start[0]):
+        start = self.own[0].parents
+        if len(start) != 1 or len(self.writes) < len(self.own) or not self.repo.has(start[0]):
             return False
         changes = compare_commits(self.repo, start[0], self.tip)
         return any(old and self.head.entry(path) == old for path, old, _ in changes)
@@ -68,7 +91,8 @@ class Pending:
         after = Tree(self.repo, self.merged.tree)
         changed = {each.path: each for each in self.differences}
         files = {path: each for path, each in changed.items() if not is_record(path)}
-        moves = moves_since(self.repo, self.head, commits_between(self.repo, [self.tip], [self.head.commit]), files)
+        brought = commits_between(self.repo, [self.tip], [self.head.commit, *self.made_on])
+        moves = moves_since(self.repo, self.head, brought, files)
         sources = {new: old for old, new in moves.items() if not changed[new].old}
         left = set(sources.values())
         for path in sorted(changed):
@@ -92,10 +116,25 @@ def find_pending(repo: Repository, name: str) -> Pending:
     raise GitmemError("not_found", message, command("proposals") if names else command("sync"), candidates=names)
 
 
+def copy_writes(repo: Repository, commits: Iterable[Commit], tip: str) -> tuple[str, bool]:
+    """Store a proposal's commits again on top of `tip`. Returns the last copy, and whether none conflicted."""
+    clean = True
+    for commit in (each for each in commits if len(each.parents) == 1):
+        base, onto, write = (Point.at(repo, each) for each in (commit.parents[0], tip, commit.id))
+        merged = merge_trees(repo, base, onto, write, "other")
+        block = (*commit.message.trailers, (REPEATS, commit.id))
+        tip = write_commit(repo, merged.tree, [tip], replace(commit.message, trailers=block), commit.author)
+        clean &= not merged.conflicts
+    return tip, clean
+
+
 def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
     """Make the draft a merge of the proposal, hand edits included. Returns the paths that it changes."""
     if any(entry and not entry.is_file for each in proposal.differences for entry in each[1:]):
         message = f"The proposal {proposal.name} changes a symlink or a submodule, which `review` cannot show."
+        raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge {PREFIX}{proposal.name}")
+    if any(changes_code(draft.repo, commit.id) for commit in proposal.own):
+        message = f"The proposal {proposal.name} changes code too, which gitmem never merges."
         raise GitmemError("invalid_path", message, f"Look at it with git, then: git merge {PREFIX}{proposal.name}")
     follow_ups = proposal.merged.follow_ups
     for path in follow_ups.outdated:
@@ -146,7 +185,12 @@ def _apply(draft: Draft, change: Change) -> bool:
 def _credit(draft: Draft, proposal: Pending) -> None:
     """The proposal's own commits join the history; a sole writer is the merge's author too."""
     person = draft.repo.settings.person("committer")
-    draft.merged.append(proposal.tip)
+    if proposal.made_on and proposal.head.commit:  # As a parent, its tip would mark that branch as merged.
+        draft.merged.append(copy_writes(draft.repo, proposal.writes, proposal.head.commit)[0])
+        made_on = proposal.made_on[-1][:12]
+        draft.warnings.append(f"It was made on {made_on}, which this branch lacks. Only its own changes were taken.")
+    else:
+        draft.merged.append(proposal.tip)
     draft.needs_commit = True
     draft.trailers += [(TRAILER, proposal.name), (trailers.ACCEPTED_BY, f"{person.name} <{person.email}>")]
     if len(writers := {(write.author, write.agent) for write in proposal.writes}) == 1:

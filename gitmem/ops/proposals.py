@@ -20,7 +20,7 @@ from gitmem.proposals import Pending, draft_acceptance, pending
 from gitmem.store import trailers
 from gitmem.store.agent_names import is_same_agent
 from gitmem.store.commits import read_commit
-from gitmem.store.proposals import PROPOSALS, TRAILER, close
+from gitmem.store.proposals import PROPOSALS, TRAILER, close, closing_message, own_commits
 from gitmem.store.refs import set_ref
 from gitmem.store.settings import Identity
 from gitmem.store.trailers import Message
@@ -66,6 +66,9 @@ class _Accepting(Write[P, Closed]):
                 return earlier
             result = super().run(workspace, arguments)
             if result.commit and workspace.repo.tip(PROPOSALS + result.name) == result.tip:
+                # Where copies of its commits were merged, history does not close them.
+                closing = closing_message(result.name, f"It was accepted in {result.commit}.")
+                close(workspace.repo, result.name, own_commits(workspace.repo, result.tip or result.commit), closing)
                 set_ref(workspace.repo, PROPOSALS + result.name, None)
         return result
 

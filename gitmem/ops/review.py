@@ -131,7 +131,8 @@ def _of_proposal(workspace: Workspace, name: str) -> ProposalReview:
         raise
     files, diff = describe_changes(found.changes())
     accepting = command(*_place(workspace), "accept", found.name, "--expect", found.tip[:12])
-    by_note = _described(workspace, of_range(workspace, found.head.commit or found.tip, found.tip), diff=False)
+    start = next(reversed(found.made_on), found.head.commit or found.tip)
+    by_note = _described(workspace, of_range(workspace, start, found.tip), diff=False)
     parts: dict[str, Any] = vars(by_note) | vars(describe_proposal(found)) | {"diff": diff, "following": accepting}
     return ProposalReview(**parts, files=files, accepting=accepting)
 

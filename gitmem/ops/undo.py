@@ -24,7 +24,8 @@ from gitmem.store.agent_names import is_same_agent
 from gitmem.store.ancestry import brought_in, present_id
 from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
-from gitmem.values import CONFIG_FILE
+from gitmem.store.trees import compare_commits
+from gitmem.values import CONFIG_FILE, is_note, is_vault_file
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -71,7 +72,7 @@ class _Undo(Write[..., Undone]):
 @_Undo
 def undo(
     draft: Draft,
-    commit: Annotated[str | None, Argument("The commit to take back; by default, the latest.")] = None,
+    commit: Annotated[str | None, Argument("The commit to take back; by default, the latest to a note.")] = None,
     *,
     by: Annotated[str | None, Option("Take back all that this agent did --since a time.", metavar="AGENT")] = None,
     since: Annotated[str | None, Option("From this time on: 2026-03-01, 2h, yesterday.", metavar="TIME")] = None,
@@ -128,7 +129,7 @@ def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
 
 
 def _commit(draft: Draft, given: str | None) -> Commit:
-    found = draft.committed.commit if given is None else draft.repo.find_commit(given)
+    found = _latest_about_notes(draft) if given is None else draft.repo.find_commit(given)
     found = found and present_id(draft.repo, found, draft.committed.commit)
     if found is None or Trails(draft.history).rank(found) is None:
         raise GitmemError("not_found", f"This branch's history has no commit {given or 'yet'}.", command("log"))
@@ -147,6 +148,18 @@ def _commit(draft: Draft, given: str | None) -> Commit:
             raise GitmemError("usage", "The latest commit is a merge of other people's work.", hint)
         draft.warnings.append("That was a merge: all that it brought in is taken back, for everyone who syncs.")
     return commit
+
+
+def _latest_about_notes(draft: Draft) -> str | None:
+    """Along first parents, passing over commits to code and other files. It goes no further than the vault's start."""
+    found = draft.committed.commit
+    while found and not _why_not(draft, commit := read_commit(draft.repo, found)):
+        paths = [change.path for change in compare_commits(draft.repo, commit.parents[0], found)]
+        is_about_claims = commit.message.claims() or commit.message.values(trailers.REINSTATES)
+        if any(map(is_vault_file if commit.op else is_note, paths)) or is_about_claims:
+            break
+        found = commit.parents[0]
+    return found
 
 
 def _require_own(draft: Draft, latest: Commit) -> None:

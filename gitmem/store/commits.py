@@ -73,6 +73,17 @@ def message_text(repo: Repository, commit_id: str) -> str:
         return commit.raw_message.decode("utf-8", "replace")
 
 
+def changes_code(repo: Repository, commit_id: str) -> bool:
+    """Whether a commit itself changes a file of the repository around an in-repo vault."""
+    if not repo.in_repo:
+        return False
+    paths = os.fsdecode(repo.git("diff-tree", "-r", "-c", "-z", "--root", "--no-commit-id", "--name-only", commit_id))
+    return not all(
+        path.startswith(repo.prefix) and repo.place.holds(path.removeprefix(repo.prefix))
+        for path in paths.split("\0")[:-1]
+    )
+
+
 def is_signed(repo: Repository, commit_id: str) -> bool:
     return repo.lib[commit_id].peel(pygit2.Commit).gpg_signature[0] is not None
 

@@ -1,12 +1,11 @@
 """Syncs proposals. A proposal's branch on the remote only grows, or is deleted once the proposal is closed."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache, partial
 
-from gitmem.proposals import Pending
+from gitmem.proposals import Pending, copy_writes
 from gitmem.store import proposals
-from gitmem.store.commits import read_commit, write_commit
+from gitmem.store.commits import read_commit
 from gitmem.store.proposals import LEDGER, LEDGER_BRANCH, PROPOSALS, close, closing_message, is_listed, own_commits
 from gitmem.store.refs import move_ref, set_ref
 from gitmem.store.remote import Pushed, Remote
@@ -15,7 +14,6 @@ from gitmem.store.snapshot import Tree
 from gitmem.sync.integrate import combine
 from gitmem.sync.last_seen import LastSeen
 from gitmem.sync.upstream import Upstream, is_only_branch
-from gitmem.treemerge.trees import Point, merge_trees
 from gitmem.values import PROJECT_BRANCH
 from gitmem.workspace.workspace import Workspace
 
@@ -160,23 +158,12 @@ class ProposalMerge:
         if late == self._own(tip):
             return tip
         head = repo.tip() or tip
-        copy, clean = self._copied(late, head)
+        copy, clean = copy_writes(repo, writes := [read_commit(repo, each) for each in late], head)
         if not clean:  # On its old base, it overwrites nothing unseen: `accept` will name the conflict.
-            copy, _ = self._copied(late, repo.merge_base(head, tip) or head)
+            copy, _ = copy_writes(repo, writes, repo.merge_base(head, tip) or head)
         close(repo, name, late, closing_message(name, "Its later writes were carried to a new proposal."))
         self.warnings.append(f"The proposal {name} was closed elsewhere. The writes added since are a new {name}.")
         return copy
-
-    def _copied(self, commits: list[str], tip: str) -> tuple[str, bool]:
-        repo, clean = self.repo, True
-        for commit in (read_commit(repo, each) for each in commits):
-            if len(commit.parents) == 1:
-                base, onto, write = (Point.at(repo, each) for each in (commit.parents[0], tip, commit.id))
-                merged = merge_trees(repo, base, onto, write, "other")
-                block = (*commit.message.trailers, (proposals.REPEATS, commit.id))
-                tip = write_commit(repo, merged.tree, [tip], replace(commit.message, trailers=block), commit.author)
-                clean &= not merged.conflicts
-        return tip, clean
 
     def _is_purged(self, tip: str | None) -> bool:
         return bool(tip and self.dropped and self.dropped.intersection(self._own(tip)))
