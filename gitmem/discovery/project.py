@@ -8,7 +8,8 @@ from gitmem.discovery.roots import PROJECT_FOLDER, global_root, in_repo_root, is
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.store.gitdir import code_roots, main_work_tree, may_have_remote_branch
-from gitmem.store.outside import branch_has, remote_branches, tracks
+from gitmem.store.outside import branch_has, main_branch_with, remote_branches, tracks
+from gitmem.store.place import folders_used
 from gitmem.values import CONFIG_FILE, PROJECT_BRANCH
 
 
@@ -51,9 +52,13 @@ def require_unclaimed(home: Path) -> None:
 
 
 def uncloned(start: Path) -> GitmemError | None:
-    """What to say, if the code's last fetch saw a vault and there is none here."""
+    """What to say, if the code's last fetch saw a vault and there is none here, or only this branch lacks it."""
     roots = [] if nearest_root(start) else code_roots(start)
     for root in roots:
+        for folder in folders_used(root):
+            if branch := main_branch_with(root, f"{folder}/{CONFIG_FILE}"):
+                message = f"This project's vault, {folder}/, is on {branch} and is not on this branch."
+                return GitmemError("not_found", message, f"git merge {branch}")
         if root / PROJECT_FOLDER != global_root() and (branch := _vault_branch(root)):
             hint = command("clone", "--project") if root == roots[0] else f"In {root}: " + command("clone", "--project")
             return GitmemError("not_found", f"This project's vault is on {branch}, and is not cloned here.", hint)

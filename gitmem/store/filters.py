@@ -55,8 +55,13 @@ def attribute(repo: Repository, path: str, name: str) -> bool | str | None:
     try:
         return repo.lib.get_attr(encode_path(repo.prefix + path), name)
     except (pygit2.GitError, ValueError):  # libgit2 cannot read a split or sparse index.
-        value = repo.git("check-attr", "-z", name, "--", repo.prefix + path).split(b"\0")[2].decode()
-        return {"set": True, "unset": False, "unspecified": None}.get(value, value)
+        return attribute_by_git(repo, path, name)
+
+
+def attribute_by_git(repo: Repository, path: str, name: str) -> bool | str | None:
+    """Slower, and exact: libgit2 also applies a rule that is gone from the file but is still in git's index."""
+    value = repo.git("check-attr", "-z", name, "--", repo.prefix + path).split(b"\0")[2].decode()
+    return {"set": True, "unset": False, "unspecified": None}.get(value, value)
 
 
 def _text_rule(repo: Repository, path: str) -> str | None:

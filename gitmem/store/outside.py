@@ -69,6 +69,14 @@ def branch_has(code: Path, branch: str, path: str) -> bool:
     return bool(run_git(code, *listing, env={"GIT_NO_LAZY_FETCH": "1"}, timeout=5))
 
 
+def main_branch_with(code: Path, path: str) -> str | None:
+    """The usual main branch, here or as last fetched, if it has this file."""
+    names = ("main", "master", "origin/HEAD")
+    asked = os.fsencode("".join(f"{name}:{path}\n" for name in names))
+    answers = run_git(code, "cat-file", "--batch-check", stdin=asked, env={"GIT_NO_LAZY_FETCH": "1"}).splitlines()
+    return next((name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b"missing")), None)
+
+
 def exclude(code: Path, name: str) -> None:
     """Hide a top-level name from a repository, in all its work trees, without changing a tracked file."""
     file = code / decode_path(run_git(code, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")

@@ -8,11 +8,11 @@ import os
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from gitmem.config import says_in_repo
 from gitmem.store.disk import stamp
-from gitmem.store.gitdir import git_dir_of, real_path, work_trees
+from gitmem.store.gitdir import git_dir_of, git_folder, real_path, work_trees
 from gitmem.store.program import run_git
 from gitmem.values import CONFIG_FILE, is_vault_file
 
@@ -52,6 +52,14 @@ class Place(NamedTuple):
 def state_dir(root: Path) -> Path:
     place = Place.of(root)
     return place.state_dir(git_dir_of(place.work_tree))
+
+
+def folders_used(work_tree: Path) -> list[str]:
+    """The folders in which this clone has used an in-repo vault, on whatever branch, such as `docs`."""
+    try:
+        return sorted(map(unquote, os.listdir(git_folder(work_tree) / "gitmem" / "folders")))
+    except OSError:
+        return []
 
 
 def vault_around(work_tree: Path, folder: Path) -> Path | None:

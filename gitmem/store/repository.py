@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -73,7 +73,7 @@ class Repository:
             self.git, self.work_tree, [self.common_dir / "config", self.git_dir / "config.worktree"]
         )
         self._env = {"GIT_DIR": str(self.git_dir)} if self.lib.is_bare else {}
-        self._packs = stamp(self.common_dir / "objects" / "pack")
+        self._loaded_from = self._loaded_once()
         if quarantine:
             self.lib.odb.add_disk_alternate(str(quarantine))
             self._env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = str(quarantine)
@@ -107,13 +107,25 @@ class Repository:
         return Sharing(self.common_dir, (config[key] or "true") if key in config else "")
 
     def refresh(self) -> None:
-        """Start an operation. libgit2 keeps every pack open, deleted ones too, so new packs mean opening it anew."""
+        """Start an operation. The repository is opened anew if something has changed that libgit2 reads only once."""
         self.settings.refresh()
         self.__dict__.pop("objects", None)
         self.__dict__.pop("sharing", None)
-        if (packs := stamp(self.common_dir / "objects" / "pack")) != self._packs:
-            self._packs = packs
+        if (sources := self._loaded_once()) != self._loaded_from:
+            self._loaded_from = sources
             self.close()
+
+    def _loaded_once(self) -> list[str | None]:
+        """libgit2 keeps every pack open, deleted ones too, and the attributes that git's index had at first."""
+        folders = accumulate((name + "/" for name in self.prefix.split("/")[:-1]), initial="")
+        attributes = (self._committed_id(folder + ".gitattributes") for folder in folders)
+        return [stamp(self.common_dir / "objects" / "pack"), *attributes]
+
+    def _committed_id(self, path: str) -> str | None:
+        try:
+            return str(self.lib.head.peel(pygit2.Tree)[path].id)
+        except (KeyError, ValueError, pygit2.GitError):
+            return None
 
     def close(self) -> None:
         """Close libgit2's files and drop its caches. The next use opens them again."""

@@ -30,6 +30,7 @@ class Watch:
         self._markers = os.path.realpath(folder)
         self._events: Generator[set[tuple[Any, str]], None, None] | None = None
         self._folders: set[str] = set()
+        self._rules = ""
         # Few names, since every idle watcher of this vault keeps an event for each.
         self._names = cycle([os.urandom(8).hex() for _ in range(8)])
         self._process = os.getpid()
@@ -41,7 +42,7 @@ class Watch:
             return None
         try:
             paths = self._drain()
-            if paths is None or any(map(self._is_folder, paths)):
+            if paths is None or any(map(self._is_folder, paths)) or self._rules != self._folder_rules():
                 self._start()
                 return None
         except (ImportError, OSError, RuntimeError, ValueError, StopIteration):
@@ -67,7 +68,7 @@ class Watch:
         self.close()
         logging.getLogger("watchfiles.main").setLevel(logging.ERROR)  # It would log every question.
         os.makedirs(self._markers, exist_ok=True)
-        self._folders = self._walk()
+        self._rules, self._folders = self._folder_rules(), self._walk()
         # On Linux a recursive watch would follow symlinks, and take in `.git`.
         each = sys.platform == "linux"
         self._events = watchfiles.watch(
@@ -106,13 +107,17 @@ class Watch:
     def _is_folder(self, path: str) -> bool:
         return path in self._folders or os.path.isdir(self._root + path)
 
+    def _folder_rules(self) -> str:
+        """Beside code, ignored folders are not watched. This changes when others may be ignored."""
+        return self._disk.ignore_stamp() if self._disk.repo.in_repo else ""
+
     def _walk(self) -> set[str]:
         found, waiting = {""}, [""]
         while waiting:
             folder = waiting.pop()
             with suppress(PermissionError), os.scandir(self._root + folder) as entries:
                 names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
-                inner = [f"{folder}/{name}".lstrip("/") for name in names if not name.startswith(".")]
+                inner = list(filter(self._disk.is_searched, (f"{folder}/{name}".lstrip("/") for name in names)))
                 found.update(inner)
                 waiting += inner
         return found

@@ -101,7 +101,7 @@ def driver(repo: Repository) -> Health:
 
 
 def attributes(repo: Repository) -> Health:
-    if filters.attribute(repo, "note.md", "merge") != "gitmem":
+    if filters.attribute_by_git(repo, "note.md", "merge") != "gitmem":
         hint = "Add `*.md diff=markdown merge=gitmem` as the last line of .gitattributes, and run: " + command("commit")
         return Health("warning", "Git's attributes do not send notes to gitmem's merge driver.", hint)
     return Health("ok", "*.md merge=gitmem")

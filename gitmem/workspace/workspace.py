@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from gitmem.index.removed import RemovedText
     from gitmem.index.verdicts import Verdicts
 
+_WAITING = "Waiting for another writer"
+
 
 class Workspace:
     """One vault's repository, work tree and caches, and the lock that writers take. Read it through a `View`."""
@@ -87,7 +89,9 @@ class Workspace:
         if self._locked:
             yield
             return
+        self.progress(_WAITING, 0, 0)
         with vault_lock(self.repo, wait):
+            self.progress(_WAITING, 1, 1)
             self.notices += recover(self.repo, self.staging)
             self._locked = True
             try:
@@ -101,6 +105,9 @@ class Workspace:
         if is_interrupted(self.repo):
             with suppress(GitmemError, OSError), self.locked(wait=0):
                 pass
+        if self.repo.in_repo and not self.disk.exists(CONFIG_FILE):  # It was opened before a `git switch`.
+            message = f"The branch that is checked out has no vault at {self.root}."
+            raise GitmemError("not_found", message, "Switch back, or merge the branch that has it.")
 
     def wrote(self, paths: list[str]) -> None:
         if "notes" in self.__dict__:
