@@ -1,15 +1,16 @@
 """Holds the end state of a simulation to what its clones were told."""
 
+import posixpath
 import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
 
 from gitmem import Vault
-from tests.fuzz.clone import TITLE, TOKEN, tokens
+from tests.fuzz.clone import TITLE, TOKEN, note_path, tokens
 from tests.running import git
 
-_LINK = re.compile(rf"- ({TOKEN.pattern}) (?:\[\[/(.+)\]\]|\[it\]\(/(.+)\.md\)) is (\w+)")
+_LINK = re.compile(rf"- ({TOKEN.pattern}) (?:\[\[(.+)\]\]|\[it\]\((.+)\)) is (\w+)")
 
 
 @dataclass
@@ -32,10 +33,10 @@ def audit(remote, roots, journal):
     on_disk = tokens("".join(file.read_text() for root in roots for file in root.glob("[!.]*/*.md")))
     on_disk |= tokens("".join(file.read_text() for root in roots for file in root.glob("*.md")))
     links = [
-        (token, (wiki or plain) + ".md", title)
-        for text in notes.values()
+        (token, _destination(wiki, plain, path), title)
+        for path, text in notes.items()
         for token, wiki, plain, title in _LINK.findall(text)
-        if journal.unfollowed.isdisjoint((token, title))
+        if journal.unfollowed.isdisjoint((token, title, *(TITLE.findall(text) if plain else ())))
         and any(title in TITLE.findall(each) for each in notes.values())
     ]
     faults = {
@@ -57,6 +58,13 @@ def audit(remote, roots, journal):
     checked = {"lines": len(journal.written), "links": len(links), "private lines": len(journal.private)}
     counts = {**journal.done, **checked, "merges": merges}
     return Report(counts, {kind: sorted(found) for kind, found in faults.items() if found})
+
+
+def _destination(wiki, plain, source):
+    """Worked out without gitmem. A note's name decides its folder."""
+    if wiki:
+        return note_path(int(wiki.rpartition("n")[2]))
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), plain))[1:]
 
 
 def _is_sound(repository):

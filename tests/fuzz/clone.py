@@ -6,6 +6,7 @@ journal of what it was told had happened, for `audit` to hold the end state to.
 
 import errno
 import os
+import posixpath
 import random
 import re
 import subprocess
@@ -31,6 +32,10 @@ _REFUSALS = ("exists", "conflict", "invalid_path", "usage", "not_found")
 
 def tokens(text):
     return set(TOKEN.findall(text or ""))
+
+
+def note_path(number):
+    return f"{FOLDERS[number % len(FOLDERS)]}n{number}.md"
 
 
 def new_note(name):
@@ -115,7 +120,10 @@ class Clone:
 
     def link(self, note, token):
         target = self.random.choice(self._notes())
-        link = self.random.choice([f"[[/{target.removesuffix('.md')}]]", f"[it](/{target})"])
+        name, relative = target.removesuffix(".md"), posixpath.relpath(target, posixpath.dirname(note) or ".")
+        link = self.random.choice(
+            [f"[[/{name}]]", f"[[{posixpath.basename(name)}]]", f"[it](/{target})", f"[it]({relative})"]
+        )
         for title in TITLE.findall(self._text(target))[:1]:
             self.vault.edit(note, "append", content=f"- {token} {link} is {title}")
             self.journal.written.add(token)
@@ -252,8 +260,7 @@ class Clone:
         return sorted(file.relative_to(self.root).as_posix() for at in FOLDERS for file in self.root.glob(at + "n*.md"))
 
     def _name(self):
-        number = self.random.randrange(15)
-        return f"{FOLDERS[number % len(FOLDERS)]}n{number}.md"
+        return note_path(self.random.randrange(15))
 
     def _is_checked_out(self, file):
         return "/far/" not in file.as_posix() or not (self.root / ".git/info/sparse-checkout").exists()

@@ -20,7 +20,7 @@ from unittest.mock import patch
 from gitmem import Vault
 from gitmem.store.remote import Remote
 from tests.fuzz.audit import audit
-from tests.fuzz.clone import FOLDERS, SHARED_RULE, Clone, Journal, new_note
+from tests.fuzz.clone import SHARED_RULE, Clone, Journal, new_note, note_path
 from tests.running import git, put
 from tests.support.scripts import sealed_folder
 
@@ -74,7 +74,7 @@ def _start_remote(folder, *, rebase):
     with Vault.init(folder / "first") as first:
         put(first, ".gitignore", SHARED_RULE)
         for number in range(6):
-            first.write(f"{FOLDERS[number % 3]}n{number}", new_note(f"n99x{number}x") + f"- t99x{number}x\n")
+            first.write(note_path(number), new_note(f"n99x{number}x") + f"- t99x{number}x\n")
         first.sync(remote=str(remote))
     return remote
 
