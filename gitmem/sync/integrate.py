@@ -17,6 +17,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
 from gitmem.store.trees import build_tree
+from gitmem.sync.lost_links import lost_links
 from gitmem.sync.rebase import Rebased, rebase
 from gitmem.treemerge.trees import FollowUps, Point, common_ancestor, merge_commits, merge_trees, with_records
 from gitmem.values import CONFIG_FILE, Actor
@@ -37,27 +38,50 @@ class Integrated:
     is_merge: bool = False
     """Whether a merge commit was made for it."""
     rebased: Rebased | None = None
+    sides: tuple[str, str] | None = None
+    """The two tips that were merged or replayed."""
 
 
 def combine(
-    repo: Repository, local: str | None, remote: str, subject: str, reason: str = "", how: Method = "merge"
+    repo: Repository,
+    local: str | None,
+    remote: str,
+    subject: str,
+    reason: str = "",
+    how: Method = "merge",
+    *,
+    no_ff: bool = False,
 ) -> Integrated:
     """The remote's side is a merge's first parent, so first parents are the same line of commits in every clone.
 
-    A merge is no agent's doing, whoever ran it, so it is credited to the git user.
+    A merge is no agent's doing, whoever ran it, so it is credited to the git user. `no_ff` is as in git: it merges or
+    replays even if `local` contains `remote`.
     """
     if local is None or repo.contains(remote, local):
         return Integrated(remote)
-    if repo.contains(local, remote):
+    if repo.contains(local, remote) and not no_ff:
         return Integrated(local)
     merged = merge_commits(repo, remote, local)
     tree = with_records(repo, merged, remote, local)
-    result = Integrated(remote, [conflict.path for conflict in merged.conflicts], merged.warnings, merged.follow_ups)
+    conflicted = [conflict.path for conflict in merged.conflicts]
+    result = Integrated(remote, conflicted, merged.warnings, merged.follow_ups, sides=(remote, local))
     may_replay = how == "remerge" or (how == "rebase" and not merged.conflicts)
     if may_replay and (rebased := rebase(repo, local, remote, merged, insist=how == "remerge")):
         return replace(result, commit=_with_tree(repo, rebased.tip, tree), rebased=rebased)
     commit = write_commit(repo, tree, [remote, local], Message(subject, reason, (SYNC,)))
     return replace(result, commit=commit, is_merge=True)
+
+
+def ends_in_pull(repo: Repository, local: str, remote: str) -> bool:
+    """Whether `local` has `remote` only through the merge of a plain `git pull`, which puts the remote's side second.
+
+    Pushed as it is, it would take the team's commits off the line of first parents, which `--at DATE` reads.
+    """
+    unpushed, at, has_pulled = set(commits_between(repo, [local], [remote])), local, False
+    while at in unpushed and (commit := read_commit(repo, at)).parents:
+        has_pulled |= len(commit.parents) > 1 and commit.op is None
+        at = commit.parents[0]
+    return has_pulled and at != remote
 
 
 def _with_tree(repo: Repository, tip: str, tree: str) -> str:
@@ -67,7 +91,16 @@ def _with_tree(repo: Repository, tip: str, tree: str) -> str:
     return write_commit(repo, tree, [tip], Message("Record conflicts with what was pushed meanwhile", "", (SYNC,)))
 
 
-def with_links_following(workspace: Workspace, integrated: Integrated) -> Integrated:
+def with_links_checked(workspace: Workspace, integrated: Integrated) -> Integrated:
+    """Make links follow moves, and warn of those that lost their targets in other ways."""
+    if not (sides := integrated.sides):
+        return integrated
+    result = _with_links_following(workspace, integrated)
+    lost = lost_links(workspace, sides, result.commit, result.follow_ups.moves)
+    return replace(result, warnings=[*result.warnings, *lost])
+
+
+def _with_links_following(workspace: Workspace, integrated: Integrated) -> Integrated:
     """Add a commit that mends the links which one side wrote while the other moved their notes, if there are any."""
     if not integrated.follow_ups.unaware:
         return integrated

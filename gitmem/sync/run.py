@@ -191,10 +191,11 @@ class Sync:
                 self._require_joining(theirs)
             how: Method = "remerge" if self._has_merged else "rebase" if self.workspace.config.rebase else "merge"
             subject, reason = f"Merge local changes into {self.upstream}", self.options.request.message
-            integrated = integrate.combine(repo, local, theirs, subject, reason, how)
+            no_ff = local is not None and integrate.ends_in_pull(repo, local, theirs)
+            integrated = integrate.combine(repo, local, theirs, subject, reason, how, no_ff=no_ff)
         if Tree(repo, integrated.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
             integrate.require_usable(repo, integrated.commit)
-        return despite_cache_resets(lambda: integrate.with_links_following(self.workspace, integrated))
+        return despite_cache_resets(lambda: integrate.with_links_checked(self.workspace, integrated))
 
     def _require_joining(self, theirs: str) -> None:
         if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):

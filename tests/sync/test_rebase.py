@@ -265,7 +265,8 @@ def test_a_sync_that_loses_races_makes_one_merge(team, one, two, racing, method)
 
 
 @pytest.mark.parametrize("method", ["merge", "rebase"])
-def test_a_past_date_reads_alike_after_a_teammates_late_sync(team, one, two, monkeypatch, method):
+@pytest.mark.parametrize("pulled_first", [False, True])
+def test_a_past_date_reads_alike_after_a_teammates_late_sync(team, one, two, monkeypatch, method, pulled_first):
     def on(day, call, *arguments):
         with monkeypatch.context() as patch:
             for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
@@ -275,7 +276,11 @@ def test_a_past_date_reads_alike_after_a_teammates_late_sync(team, one, two, mon
     on("01-01", sync_by, method, one, two)
     on("01-15", two.write, "other", "Other\n")
     on("02-01", change, one, "5", "10")
+    if pulled_first:
+        one.sync()
+        git(two, "pull", "-q", "--no-rebase", "--no-edit")
     level(one, two)
+    assert bool(merges(team.remote)) == (method == "merge")
     assert all("limit: 10" in vault.read("plan", at="2024-03-01").content for vault in (one, two))
 
 

@@ -150,6 +150,26 @@ def test_notes_that_take_each_others_names_by_hand_keep_their_own_lines(one, two
     assert len(one.list().results) == 3
 
 
+def test_new_links_that_lose_their_targets_without_a_move_are_named(one, two, pair):
+    headed = "# Kept\n\n## Setup\n\n## Usage\n"
+    commit_by_hand(one, {"gone.md": ALPHA, "far/twin.md": "Far\n", "titled.md": GAMMA, "kept.md": headed})
+    level(one, two)
+    pair[0].delete("gone")
+    pair[0].write("near/twin", "Near\n")
+    change(pair[0], "# Gamma", "# Delta", "titled")
+    change(pair[0], "Setup", "Install", "kept")
+    lost, sound = "[[gone]] [[twin]] [[Gamma]] [it](../kept.md#setup)", "[[titled]] [[kept#Usage]] [[a concept]]"
+    pair[1].write("near/l", f"{lost}\n{sound}\n\n```\n[[gone#code]]\n```\n")
+    one.sync()
+    lead = "A new link in near/l.md was to {}.md, but after the other side's changes "
+    assert two.sync().warnings == [
+        lead.format("gone") + "'gone' leads nowhere.",
+        lead.format("far/twin") + "'twin' leads to near/twin.md.",
+        lead.format("titled") + "'Gamma' leads nowhere.",
+        lead.format("kept") + "that note has no heading 'setup'.",
+    ]
+
+
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_new_note_in_a_folder_that_moved_links_to_a_real_file(one, two, pair, by_hand):
     one.write("plans/a", ALPHA)
