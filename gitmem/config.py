@@ -4,6 +4,7 @@ import re
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from gitmem.encoding import text_of
@@ -40,6 +41,7 @@ class Config:
     rebase: bool = False
 
     @classmethod
+    @lru_cache(maxsize=16)  # An edit asks three times.
     def parse(cls, data: bytes | None) -> "Config":
         """Read the file's bytes; None gives the defaults."""
         if data is None:

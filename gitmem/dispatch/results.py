@@ -1,8 +1,11 @@
 """What operations return. A result's fields are its JSON."""
 
-from dataclasses import Field, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+_SCALARS = {str, int, float, bool, type(None)}
 
 NOT_IN_JSON = {"json": False}
 """The `metadata` of a field that only Python callers get."""
@@ -49,16 +52,24 @@ class Written(Result):
 
 
 def as_json(value: Any) -> Any:
-    if is_dataclass(value):
-        shown = (found for found in fields(value) if found.metadata.get("json", True))
-        return {found.name.rstrip("_"): _field_as_json(getattr(value, found.name), found) for found in shown}
+    if type(value) in _SCALARS:
+        return value
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
+    if is_dataclass(value):
+        shown = _json_fields(value.__class__)
+        return {key: _field_as_json(getattr(value, name), keys) for key, name, keys in shown}
     return str(value) if isinstance(value, Path) else value
 
 
-def _field_as_json(value: Any, spec: Field[Any]) -> Any:
-    keys = spec.metadata.get("keys")
+@cache
+def _json_fields(kind: Any) -> list[tuple[str, str, tuple[str, ...]]]:
+    """For each field: its key in JSON, its name, and the `keys` of its metadata."""
+    shown = (found for found in fields(kind) if found.metadata.get("json", True))
+    return [(found.name.rstrip("_"), found.name, found.metadata.get("keys", ())) for found in shown]
+
+
+def _field_as_json(value: Any, keys: tuple[str, ...]) -> Any:
     return [{key: getattr(item, key) for key in keys} for item in value] if keys else as_json(value)

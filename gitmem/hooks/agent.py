@@ -81,7 +81,7 @@ def _follow(
             return "", []
         case "start":
             delete_old_conversations()
-            if event.text("source") != "resume":  # A resumed conversation still holds what it was sent.
+            if not (event.text("source") == "resume" and event.sender.resumes_with_context):
                 conversation.forget_notes()
             if event.text("source") != "compact":  # That may come in the middle of a turn.
                 Turn(event, conversation, vault).begin(by_prompt=False)

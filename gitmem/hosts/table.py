@@ -47,6 +47,8 @@ class Host(NamedTuple):
     """Takes a hook's context in place of `hookSpecificOutput`. Such a host has no field for messages to the person."""
     brief_again_at: Moment | None = None
     """The first chance to add context after a compaction, if the host does not fire its start event again."""
+    resumes_with_context: bool = True
+    """Whether a resumed conversation still holds all that hooks added to it."""
     summary_mark: bytes | None = None
     """Opens a compaction's summary in the transcript, if no event tells of each compaction."""
 
@@ -91,6 +93,7 @@ _HOSTS = (
         project_files=_CODEX_FILES,
         user_files=_CODEX_FILES,
         moved_files=("CODEX_HOME", Files("config.toml", "hooks.json")),
+        # The server is not `required`: Codex would then not start for a teammate who has no gitmem.
         # A server gets only the variables that are listed, and must find the same vault as the hooks and the shell.
         server_needs={
             "env_vars": ["GITMEM_VAULT", "GITMEM_HOME", "GITMEM_PROJECT", "GITMEM_SESSION", "XDG_CONFIG_HOME"]
@@ -135,6 +138,7 @@ _HOSTS = (
         allows_comments=True,
         auto_approval={"trust": True},
         brief_again_at="prompt",
+        resumes_with_context=False,
         # Its automatic PreCompress fires before every request, whether or not it compacts.
         summary_mark=b"<state_snapshot>",
     ),

@@ -60,6 +60,13 @@ def test_a_note_comes_again_when_it_has_changed_but_not_on_resuming(project, cha
     assert "waits a minute" in chat.prompt(ASK)
 
 
+def test_gemini_gets_a_prompts_note_again_on_resuming_since_it_drops_that_context(project, code):
+    chat = Chat("gemini", code)
+    chat.prompt(ASK)
+    chat.start(source="resume")
+    assert POOL in chat.prompt(ASK)
+
+
 @pytest.mark.parametrize("prompt", ["", "?", "👍", "yes", "Go on.", "and the", "Write a haiku about autumn rain."])
 def test_a_prompt_about_no_note_brings_nothing(project, chat, prompt):
     project.write("rule", "Be brief.", authority="mandatory")
