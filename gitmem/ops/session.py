@@ -21,7 +21,7 @@ from gitmem.ops.options import Content, ContentFile, required
 from gitmem.policy.rules import secret_in_text
 from gitmem.store import trailers
 from gitmem.store.commits import read_commit
-from gitmem.workspace.transcript import Transcript, find_transcript, transcript_folder
+from gitmem.workspace.transcript import Transcript, find_transcript, part_path, part_with, transcript_folder
 from gitmem.workspace.workspace import Workspace
 
 P = ParamSpec("P")
@@ -75,7 +75,7 @@ def session_open(
     if earlier := find_transcript(draft, session):
         message = f"The session {session} has been opened before."
         raise GitmemError("exists", message, command("read", earlier.path), path=earlier.path)
-    transcript = Transcript.begin(session, draft.vacant(f"{transcript_folder(draft)}/{session}.md"), title)
+    transcript = Transcript.begin(session, draft.vacant(part_path(transcript_folder(draft), session)), title)
     return _record(draft, transcript, transcript.doc.encode(), f"Open session {session}")
 
 
@@ -94,7 +94,7 @@ def session_log(
     hint = log_command(transcript.session, transcript.due)
     if exchange is None or not text.strip():
         raise GitmemError("usage", "`session log` needs --exchange and some text.", hint)
-    if transcript.has_turn(exchange, text):
+    if part_with(draft, transcript, exchange).has_turn(exchange, text):
         return _result(transcript)
     for finding in out_of_order(transcript, exchange):
         raise finding.error()
@@ -104,6 +104,11 @@ def session_log(
     # First on the text alone, so that the line number means something to its writer.
     draft.enforce(secret_in_text(text, "the exchange"))
     subject = f"Log exchange {exchange} of {transcript.session}"
+    if transcript.is_full:
+        path = part_path(transcript_folder(draft), transcript.session, transcript.part + 1)
+        following = transcript.next_part(draft.vacant(path))
+        _record(draft, transcript, transcript.continued_in(following), subject)
+        transcript = following
     return _record(draft, transcript, transcript.with_turn(exchange, text), subject)
 
 
@@ -154,7 +159,7 @@ def _result(transcript: Transcript) -> Recorded:
     return Recorded(
         path=transcript.path,
         session=transcript.session,
-        exchanges=len(transcript.turns),
+        exchanges=transcript.exchanges,
         closed=transcript.is_closed,
         next=next_call(transcript),
     )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from gitmem import Vault
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import outline
+from gitmem.workspace import transcript as transcripts
 from gitmem.workspace.transcript import Transcript
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 
@@ -161,6 +162,27 @@ def test_a_transcript_keeps_its_line_ends_and_is_followed_when_moved(vault, sess
     vault.move(path, "archive/talk.md")
     assert vault.session_log("a\nb", session=session, exchange=1).path == "archive/talk.md"
     assert (vault.root / "archive/talk.md").read_bytes().endswith(b"\r\n## Exchange 1\r\n\r\n> a\r\n> b\r\n")
+
+
+def test_a_long_transcript_goes_on_in_parts_so_that_logging_does_not_slow_down(vault, session, monkeypatch):
+    def log(number):
+        return vault.session_log(f"turn {number} " + "word " * 100, session=session, exchange=number, agent="bot")
+
+    monkeypatch.setattr(transcripts, "PART_CHARACTERS", 1000)
+    with_policy(vault, 'require_concepts = true\nprotected = ["sessions/"]')
+    paths = [log(number).path for number in range(1, 8)]
+    assert len(set(paths)) == 4 and max((vault.root / path).stat().st_size for path in paths) < 2000
+    assert vault.read(paths[4], section="Exchange 5").title == "Plan the release, part 3"
+    assert [link.path for link in vault.links(paths[0]).outgoing] == [paths[2]]
+    assert (log(1).commit, log(4).commit) == (None, None)
+    refusal("session", vault.session_log, "other", session=session, exchange=2)
+    assert vault.write("a", "[[x]]", session=session).next["exchange"] == 8
+    vault.move(paths[2], "archive/second.md")
+    vault.move(paths[-1], "archive/last.md")
+    assert [log(number).path for number in (8, 9)] == ["archive/last.md", f"sessions/{session}+part-5.md"]
+    assert vault.session_close(session=session).exchanges == 9
+    refusal("session", vault.write, "b", "[[x]]", session=session)
+    assert [finding for finding in vault.check().findings if finding.severity == "error"] == []
 
 
 def test_the_folder_takes_the_spelling_that_the_vault_has(vault):
