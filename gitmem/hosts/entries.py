@@ -13,12 +13,12 @@ from gitmem.hosts.json_text import JsonText, Keys
 
 SERVER = "gitmem"
 SERVERS, HOOKS = "mcpServers", "hooks"
+TOML_SERVERS = "mcp_servers"
 
-_TOML_SERVERS = "mcp_servers"
 _OUR_COMMAND = re.compile(r"""gitmem(?:\.exe)?["']? agent-hook """, re.IGNORECASE)
 # Our table and those under it, up to the last line that is no comment: what follows is about the next table.
 _OUR_TABLE = re.compile(
-    rf"(?:\A|(?:\r?\n){{1,2}})\[{_TOML_SERVERS}\.{SERVER}(?:\.[^\]\r\n]+)?\][^\r\n]*"
+    rf"(?:\A|(?:\r?\n){{1,2}})\[{TOML_SERVERS}\.{SERVER}(?:\.[^\]\r\n]+)?\][^\r\n]*"
     r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*?\r?\n[ \t]*[^\s\[#][^\r\n]*)*"
 )
 
@@ -48,6 +48,12 @@ def put_hooks(config: JsonText, wanted: dict[str, Any]) -> None:
             config.set([HOOKS, event, len(entries)], entry)
 
 
+def our_commands(config: JsonText) -> dict[str, str]:
+    """The command of gitmem's hook for each event that has one."""
+    events = _shaped(config, [HOOKS], dict)
+    return {event: config.get(keys)["command"] for event in events for keys in _our_hooks(config, event)}
+
+
 def handler_of(entry: dict[str, Any]) -> dict[str, Any]:
     """Cursor lists hooks as they are; the other hosts, in groups."""
     handler: dict[str, Any] = entry.get(HOOKS, [entry])[0]
@@ -56,9 +62,9 @@ def handler_of(entry: dict[str, Any]) -> dict[str, Any]:
 
 def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
     settings = tomllib.loads(text)
-    servers = settings.get(_TOML_SERVERS, {})
+    servers = settings.get(TOML_SERVERS, {})
     if not (isinstance(servers, dict) and isinstance(old := servers.get(SERVER, {}), dict)):
-        raise ValueError(f"`{_TOML_SERVERS}` is not a table of tables")
+        raise ValueError(f"`{TOML_SERVERS}` is not a table of tables")
     others = {name: server for name, server in servers.items() if name != SERVER}
     entry = entry and _renewed(old, entry)
     wanted = others if entry is None else others | {SERVER: old | entry}
@@ -67,11 +73,11 @@ def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
     for attempt in (_spliced, _rewritten):
         try:
             new = attempt(text, entry)
-            if {_TOML_SERVERS: {}} | tomllib.loads(new) == settings | {_TOML_SERVERS: wanted}:
+            if {TOML_SERVERS: {}} | tomllib.loads(new) == settings | {TOML_SERVERS: wanted}:
                 return new
         except ValueError:
             continue
-    raise ValueError(f"`{_TOML_SERVERS}` is written in a form that cannot be edited safely")
+    raise ValueError(f"`{TOML_SERVERS}` is written in a form that cannot be edited safely")
 
 
 def _renewed(old: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +97,7 @@ def _spliced(text: str, entry: dict[str, Any] | None) -> str:
         return rest.lstrip("\r\n") if _OUR_TABLE.match(text) and text.startswith("[") else rest
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
-    table = newline.join([f"[{_TOML_SERVERS}.{SERVER}]", *lines])
+    table = newline.join([f"[{TOML_SERVERS}.{SERVER}]", *lines])
     body = text.removesuffix(newline)
     return body + 2 * newline + table + text[len(body) :] if text else table + newline
 
@@ -101,7 +107,7 @@ def _rewritten(text: str, entry: dict[str, Any] | None) -> str:
     import tomlkit
 
     settings: Any = tomlkit.parse(text)
-    servers = settings[_TOML_SERVERS]
+    servers = settings[TOML_SERVERS]
     if entry is None:
         del servers[SERVER]
     elif SERVER in servers:

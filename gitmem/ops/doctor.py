@@ -8,7 +8,7 @@ from typing import Annotated
 from gitmem.client import control
 from gitmem.client.address import why_not_used
 from gitmem.discovery.locate import is_pinned
-from gitmem.discovery.project import uncloned
+from gitmem.discovery.project import uncloned, work_tree_at
 from gitmem.discovery.roots import current_folder
 from gitmem.dispatch.operation import Place, standalone
 from gitmem.dispatch.parameters import Option
@@ -53,6 +53,7 @@ def doctor(
     found = [_examined("git", checks.git_program)]
     if found[0].status != "error":
         found += _around(place, timeout)
+        found.append(_examined("agents", lambda: checks.hosts(work_tree_at(current_folder()))))
     return Diagnosis(ok=all(check.status != "error" for check in found), checks=[*found, resident])
 
 

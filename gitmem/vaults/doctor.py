@@ -6,11 +6,14 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from gitmem.check.sync_copies import copies_in_git_folder, copies_of_files
 from gitmem.commit.publish import require_idle
 from gitmem.hints import command
+from gitmem.hosts.installed import Installed
+from gitmem.hosts.table import HOSTS
 from gitmem.store import filters
 from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder
@@ -142,6 +145,19 @@ def conflict_copies(workspace: Workspace) -> Health:
     return Health(
         "warning", message, found[0].hint if len(found) == 1 else "To see how to mend each: " + command("check")
     )
+
+
+def hosts(project: Path | None) -> Health:
+    """A user's own config names gitmem by its full path, which goes wrong when the environment is moved."""
+    places = dict.fromkeys((None, project))
+    found = [Installed.read(host, place) for host in HOSTS.values() for place in places]
+    if broken := [each for each in found if each.missing_programs()]:
+        faults = (f"{each.host.name} cannot start {' or '.join(each.missing_programs())}" for each in broken)
+        hint = " && ".join(each.setup_command() for each in broken)
+        return Health("error", f"gitmem has been moved or removed: {'; '.join(faults)}.", hint)
+    if names := dict.fromkeys(each.host.name for each in found if each.server or each.hooks):
+        return Health("ok", ", ".join(names))
+    return Health("ok", "No agent is set up; to add one: " + command("setup", "claude-code"))
 
 
 def locks(repo: Repository) -> Health:

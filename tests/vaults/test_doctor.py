@@ -1,9 +1,12 @@
 import os
 import socket
+import sys
+from pathlib import Path
 
 import pytest
 
 from gitmem.dispatch.operation import Place
+from gitmem.hosts.table import HOSTS
 from gitmem.index.notes import FILE
 from gitmem.ops.doctor import doctor
 from tests.running import git, gitmem, gitmem_json, put
@@ -16,7 +19,7 @@ def faults(vault, **options):
 
 def test_a_new_vault_is_healthy(vault):
     checks = gitmem_json(vault, "doctor")["checks"]
-    names = "git vault identity signing hooks driver attributes remote cache locks resident"
+    names = "git vault identity signing hooks driver attributes remote cache copies locks agents resident"
     assert [(check["name"], check["status"]) for check in checks] == [(name, "ok") for name in names.split()]
 
 
@@ -75,3 +78,24 @@ def test_a_server_is_examined_for_its_hook(vault, tmp_path):
     assert faults(vault)["remote"].hint == "gitmem sync"
     git(vault, "push", "-u", "origin", "main")
     assert faults(vault) == {}
+
+
+@pytest.mark.parametrize(
+    ("host", "options"),
+    [
+        ("claude-code", []),
+        ("codex", ["--read-only", "-C", "global"]),
+        ("cursor", ["--sync", "--no-auto-recall"]),
+        ("gemini", ["--propose", "ideas"]),
+    ],
+)
+def test_a_host_that_names_a_moved_gitmem_is_set_up_again_with_the_same_options(vault, home, host, options):
+    gitmem(home, "setup", host, *options)
+    before = {file: file.read_text() for file in HOSTS[host].files(None)}
+    assert faults(vault) == {}
+    for file, text in before.items():
+        file.write_text(text.replace(Path(sys.executable).parent.as_posix(), "/old/environment"))
+    fault = faults(vault)["agents"]
+    assert f"{host} cannot start /old/environment/" in fault.message
+    gitmem(home, *fault.hint.split()[1:])
+    assert {file: file.read_text() for file in before} == before
