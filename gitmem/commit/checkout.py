@@ -22,6 +22,7 @@ def check_out(workspace: Workspace, old: str | None, new: str, reason: str) -> l
         staged = {path: entry for path, was, now in updates if (entry := staging.entry(path)) not in (was, now, None)}
         restaged = {each.path: _restaged(workspace, each, staged[each.path]) for each in updates if each.path in staged}
         warnings = _clear_the_way(workspace, updates)
+        _keep_hidden_edits_private(workspace, updates)
         warnings += advance(workspace, old, new, reason, updates)
         if restaged:
             staging.update(restaged, set(filter(staging.is_skipped, restaged)))
@@ -58,6 +59,14 @@ def _clear_the_way(workspace: Workspace, updates: list[Difference]) -> list[str]
         state = "ignored" if private else "uncommitted"
         warnings.append(f"{path} was {state} and in the way of {update.path}, so it is now {free}.")
     return warnings
+
+
+def _keep_hidden_edits_private(workspace: Workspace, updates: list[Difference]) -> None:
+    """An edited file outlives its deletion as a new one, which git would then no longer hide."""
+    disk = workspace.disk
+    hidden = ((path, old) for path, old, new in updates if old and not new and workspace.staging.is_hidden(path))
+    if edited := [path for path, old in hidden if (data := disk.read(path)) and disk.checksum(path, data) != old.blob]:
+        keep_out(workspace.repo, edited)
 
 
 def _blocker(workspace: Workspace, update: Difference) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from gitmem.commit.attachments import choose_attachments
+from gitmem.commit.out_of_reach import out_of_reach
 from gitmem.config import Config
 from gitmem.draft.warnings import lost_text
 from gitmem.errors import Code
@@ -25,6 +26,7 @@ from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _SETTINGS = (CONFIG_FILE, ".gitattributes", ".gitignore")
+_MANY_DELETED = 10
 _BLANK = b"\0 \t\r\n"  # A power cut can leave a file full of NULs.
 
 
@@ -61,7 +63,9 @@ class Capture:
         result = Captured(head.commit)
         self._overrides: dict[str, None] = {}
         self._staged: dict[str, Entry | None] = {}
-        blobs = self._survey(sorted(paths), head, result)
+        findings = {path: out_of_reach(self.workspace, path) for path in sorted(paths)}
+        result.refused += filter(None, findings.values())
+        blobs = self._survey([path for path, finding in findings.items() if not finding], head, result)
         if not store:
             list(blobs)
             return result
@@ -99,6 +103,8 @@ class Capture:
             result.changed.append(path)
             result.warnings += _likely_accident(changes[-1], head) if committed else length_warnings(path)
             yield from [] if stored is None else [stored]
+        deleted = [path for path in result.changed if is_note(path) and not (result.entries[path] or path in origins)]
+        result.warnings += _many_deleted(deleted)
 
     def _renames(self, paths: list[str], head: Tree) -> dict[str, str]:
         """For exact renames, maps the old and new paths to the old path."""
@@ -159,6 +165,13 @@ def _likely_accident(change: Change, head: Tree) -> Iterator[str]:
         is_emptied = old.strip(_BLANK) and not new.strip(_BLANK)
         if loss := "has been emptied" if is_emptied else lost_text(old, new):
             yield f"{path} {loss}. If nobody meant that: " + command("restore", path, "--at", (head.commit or "")[:12])
+
+
+def _many_deleted(notes: list[str]) -> Iterator[str]:
+    """As when a folder is dragged away, or a sync service empties it."""
+    if len(notes) >= _MANY_DELETED:
+        hint = "If nobody meant that, `" + command("list", "--deleted") + "` names them, and this brings one back: "
+        yield f"{len(notes):,} notes were deleted by hand. " + hint + command("restore", notes[0])
 
 
 def commit_trailers(op: str, paths: list[str], agent: str | None, overrides: Iterable[str]) -> list[Trailer]:

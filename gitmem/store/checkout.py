@@ -138,7 +138,9 @@ class Checkout:
 
     def finish(self, staging: Staging) -> list[str]:
         """Put the files in place, and bring git's index along. Returns warnings."""
-        warnings, skipped = [], set(self._plan.skipped)
+        # A file that is marked and on disk holds changes that a person keeps to this clone, so it stays marked.
+        marked = (path for path, old, new in self._changes if old and new and staging.is_skipped(path))
+        warnings, skipped = [], {*self._plan.skipped, *marked}
         for number, change in enumerate(self._changes):
             if self._apply(change, self._scratch / str(number)):
                 continue
@@ -164,7 +166,7 @@ class Checkout:
             if self._files.obstacle(path):
                 return new is None
             found = self._look(path)
-            if self._holds(path, found, old):
+            if self._holds(path, found, old) or (new and not found.kind and self._files.is_evicted(path)):
                 source, is_whole = ready if new else None, True
             elif self._holds(path, found, new):
                 return True

@@ -69,6 +69,11 @@ class Files:
             folder += "/"
         return None
 
+    def is_evicted(self, path: str) -> bool:
+        """To free space, iCloud Drive before macOS 14 puts a hidden stub in a file's place."""
+        folder, slash, name = path.rpartition("/")
+        return not self.mode(path) and bool(self.mode(f"{folder}{slash}.{name}.icloud"))
+
     def names(self, folder: str) -> list[str]:
         return os.listdir(self._prefix + folder) if not folder or stat.S_ISDIR(self.mode(folder)) else []
 

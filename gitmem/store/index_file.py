@@ -22,7 +22,7 @@ _EXTENSION = struct.Struct(">4sI")
 _FIELDS = struct.Struct(">10I20sH")  # Times, device, inode, mode, owner, group, size; blob; flags.
 _FLAGS = 60
 _SKIP_WORKTREE = b"\x40\0"
-_STAGE, _MORE_FLAGS, _LONGEST_NAME, _HASH = 0x30, 0x40, 0xFFF, 20
+_STAGE, _MORE_FLAGS, _ASSUME_UNCHANGED, _LONGEST_NAME, _HASH = 0x30, 0x40, 0x80, 0xFFF, 20
 # NULs pad an entry to a multiple of eight bytes. Its path starts two bytes later if it has more flags.
 _ENTRY = re.compile(rb"(?s)(?>.{60}[\x40-\x7f\xc0-\xff].{10}|.{63})(?:[^\0].{7})*+\0")
 _CACHED_TREE = re.compile(rb"(?s)(?P<name>[^\0]*)\0(?P<stale>-)?\d+ (?P<folders>\d+)\n(?(stale)|.{20})")
@@ -38,6 +38,7 @@ class Staged(NamedTuple):
     times: tuple[int, int]
     """Its file's change and modification times when it was staged, in nanoseconds."""
     is_skipped: bool
+    is_assumed_unchanged: bool
 
 
 class IndexFile:
@@ -66,11 +67,13 @@ class IndexFile:
         if skip:
             self._version = 3
         name = encode_path(path)
-        if not self._numbers(name):  # A new file takes the place of a folder, and a new folder that of a file.
+        if not (old := self._numbers(name)):  # A new file takes the place of a folder, and a new folder that of a file.
             inside = map(self._name, range(self._position(name + b"/"), self._position(name + b"0")))
             for other in [*inside, *(folder[:-1] for folder in _folders(name))]:
                 self._replace(other, b"")
-        self._replace(name, _encoded(name, entry, file, _SKIP_WORKTREE if skip else b""))
+        encoded = bytearray(_encoded(name, entry, file, _SKIP_WORKTREE if skip else b""))
+        encoded[_FLAGS] |= self._entry(old[0])[_FLAGS] & _ASSUME_UNCHANGED if old else 0
+        self._replace(name, bytes(encoded))
 
     def remove(self, path: str) -> None:
         self._replace(encode_path(path), b"")
@@ -180,7 +183,8 @@ def _decoded(entry: bytes) -> Staged:
     changed, changed_ns, modified, modified_ns, _, _, mode, _, _, _, blob, _ = _FIELDS.unpack_from(entry)
     times = changed * 10**9 + changed_ns, modified * 10**9 + modified_ns
     is_skipped = bool(entry[_FLAGS] & _MORE_FLAGS and entry[_FIELDS.size] & _SKIP_WORKTREE[0])
-    return Staged(Entry(blob.hex(), mode), bool(entry[_FLAGS] & _STAGE), times, is_skipped)
+    is_assumed_unchanged = bool(entry[_FLAGS] & _ASSUME_UNCHANGED)
+    return Staged(Entry(blob.hex(), mode), bool(entry[_FLAGS] & _STAGE), times, is_skipped, is_assumed_unchanged)
 
 
 def _encoded(name: bytes, entry: Entry, file: os.stat_result | None, more_flags: bytes) -> bytes:

@@ -69,15 +69,11 @@ class Objects:
         """Fetch missing objects in one request, as git itself would."""
         if not (ids := list(ids)):
             return
+        if self.written.intersection(ids):
+            raise GitmemError("busy", "A `git gc` removed what was being written. Nothing is lost.", "Try again.")
         if self.promisor is None:
             raise GitmemError("io", f"The repository lacks the object {ids[0]}.", "See what is damaged: git fsck")
-        options = (
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--recurse-submodules=no",
-            "--no-auto-gc",
-            "--filter=blob:none",
-        )
+        options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc")
         try:
             fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--filter=blob:none", "--stdin")
             wanted = "".join(f"{each}\n" for each in ids).encode()

@@ -45,11 +45,20 @@ class Staging:
             yield self
 
     def entry(self, path: str) -> Entry | None:
-        staged = self._index.get(self._repo.prefix + path)
-        if staged and staged.in_conflict:
+        if self.in_conflict(path):
             message = f"{path} has a conflict that git is waiting on."
             raise GitmemError("busy", message, "Settle it, then `git add` the file.")
+        staged = self._index.get(self._repo.prefix + path)
         return staged.entry if staged else None
+
+    def in_conflict(self, path: str) -> bool:
+        staged = self._index.get(self._repo.prefix + path)
+        return staged is not None and staged.in_conflict
+
+    def is_hidden(self, path: str) -> bool:
+        """Whether git was told not to look at the file, with `--skip-worktree` or `--assume-unchanged`."""
+        staged = self._index.get(self._repo.prefix + path)
+        return staged is not None and (staged.is_skipped or staged.is_assumed_unchanged)
 
     def is_skipped(self, path: str) -> bool:
         """Whether the path is marked as not checked out."""
@@ -62,7 +71,7 @@ class Staging:
         prefix = self._repo.prefix
         own = entries
         if len(entries) >= _BULK:  # Git for Windows refuses to touch a name that it cannot check out.
-            own = {path: entry for path, entry in entries.items() if path in skipped or self.is_skipped(path)}
+            own = {path: entry for path, entry in entries.items() if path in skipped or self.is_hidden(path)}
         if own:
             self._loaded = None
             self._write({prefix + path: entry for path, entry in own.items()}, {prefix + path for path in skipped})

@@ -1,11 +1,14 @@
 """What `commit` and `sync` take from the disk, and which rules hold when the files there say otherwise."""
 
+import shutil
+
 import pytest
 
 from gitmem.policy import rules
 from tests.running import commit_by_hand, git, put, refusal
 from tests.support.hooks import TOKEN
-from tests.support.team import head, text
+from tests.support.platforms import posix_only
+from tests.support.team import PLAN, change, head, text
 
 LOCKED = "---\nlocked: true\n---\nNever deploy on Fridays.\n"
 MARKED = "<<<<<<< HEAD\nlimit: 10\n=======\nlimit: 20\n>>>>>>> other\n"
@@ -64,6 +67,47 @@ def test_a_note_with_conflict_markers_stays_on_disk_and_the_rest_is_pushed(team,
     assert any("n.md stays uncommitted" in warning for warning in one.sync().warnings)
     assert committed(team.remote) == {"plan.md", "fine.md"}
     assert (one.root / "n.md").read_bytes() == saved
+
+
+def test_a_conflict_from_git_stash_does_not_hold_up_other_notes(team, one):
+    put(one, "plan.md", PLAN.replace("5", "6"))
+    git(one, "stash")
+    change(one, "5", "7")
+    git(one, "stash", "pop", check=False)
+    put(one, "fine.md", "Fine.\n")
+    assert [finding.path for finding in one.sync().refused] == ["plan.md"]
+    assert committed(team.remote) == {"plan.md", "fine.md"} and git(one, "status", "--porcelain") == "UU plan.md"
+
+
+@pytest.mark.parametrize("how", [pytest.param("symlink", marks=posix_only("needs symlinks")), "repository", "icloud"])
+def test_a_note_that_is_only_out_of_reach_is_not_taken_for_deleted(vault, tmp_path, how):
+    before, folder = vault.write("plans/a", "- one").commit, vault.root / "plans"
+    if how == "symlink":
+        folder.symlink_to(folder.rename(tmp_path / "elsewhere"))
+    elif how == "repository":
+        git(folder, "init")
+        put(folder, "a.md", "- one\n- two\n")
+    else:
+        (folder / "a.md").rename(folder / ".a.md.icloud")
+    assert [finding.path for finding in vault.commit().refused] == ["plans/a.md"]
+    assert head(vault) == before
+
+
+def test_a_teammates_edit_arrives_in_a_note_that_icloud_has_evicted(one, two):
+    (two.root / "plan.md").rename(two.root / ".plan.md.icloud")
+    change(one, "5", "7")
+    one.sync()
+    two.sync()
+    assert text(two) == text(one)
+
+
+def test_many_notes_deleted_at_once_get_a_warning_and_many_moved_do_not(vault):
+    commit_by_hand(vault, {f"old/{number}.md": f"Note {number}.\n" for number in range(10)})
+    folder = (vault.root / "old").rename(vault.root / "new")
+    assert vault.commit().warnings == []
+    shutil.rmtree(folder)
+    [warning] = vault.commit().warnings
+    assert warning.startswith("10 notes") and vault.restore(warning.split()[-1]).path == "new/0.md"
 
 
 def test_a_write_may_remove_conflict_markers_but_not_commit_them(vault):

@@ -9,7 +9,7 @@ import pytest
 from gitmem.store import disk
 from tests.running import assert_clean, git, put, refusal
 from tests.support.platforms import notes_in
-from tests.support.team import text
+from tests.support.team import PLAN, text
 
 NOTE = "## Top\n\n- a\n\n## Middle\n\n- b\n\n## End\n\n- c\n"
 
@@ -63,6 +63,19 @@ def test_an_ignored_file_in_the_way_of_a_teammates_note_stays_private(
     assert notes_in(team.remote)[theirs] == text(two, theirs).strip() == "- ship it"
     assert any(file.is_file() and "raise" in file.read_text() for file in two.root.rglob("*.md"))
     assert_clean(two)
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_an_edit_that_git_was_told_to_pass_over_stays_private(team, one, two, flag):
+    git(two, "update-index", flag, "plan.md")
+    put(two, "plan.md", "Ask for a raise.\n\n" + PLAN)
+    for teammate_does in (lambda: one.edit("plan", "append", "- second"), lambda: one.delete("plan")):
+        teammate_does()
+        one.sync()
+        two.sync()
+        two.sync()
+        assert text(two) == f"Ask for a raise.\n\n{PLAN}- second\n"
+    assert "raise" not in git(team.remote, "log", "--all", "-p")
 
 
 @pytest.mark.parametrize(("name", "refusals"), [("a.md", 3), ("main", 3), ("index", 3), ("main", 10**6)])
