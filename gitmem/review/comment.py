@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from gitmem.policy.secrets import redacted
 from gitmem.review.changes import ChangedNote
 from gitmem.values import CONFIG_FILE
+from gitmem.wording import first_few
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_CHARACTERS = 45_000
@@ -62,17 +63,12 @@ def _cells(note: ChangedNote) -> tuple[str, str, str, str]:
         change += f"{'' if change == 'superseded' else ', superseded'} by {_code(note.superseded_by)}"
     labels = f"labels: {_listed(note.labels)}" if note.labels and note.change not in ("added", "deleted") else ""
     people = [_code(name) for name in note.authors if name not in note.agents]
-    writers = _joined([*people, *(f"{_code(name)} (agent)" for name in note.agents)])
+    writers = first_few([*people, *(f"{_code(name)} (agent)" for name in note.agents)], _MOST_ITEMS)
     return name, change, "; ".join(filter(None, [_listed(note.sections), labels])), writers
 
 
 def _listed(texts: Sequence[str]) -> str:
-    return _joined([*map(_code, texts[:_MOST_ITEMS]), *texts[_MOST_ITEMS:]])
-
-
-def _joined(items: Sequence[str]) -> str:
-    rest = len(items) - _MOST_ITEMS
-    return ", ".join(items[:_MOST_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
+    return first_few([*map(_code, texts[:_MOST_ITEMS]), *texts[_MOST_ITEMS:]], _MOST_ITEMS)
 
 
 def _code(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, local_time, short, styled, table
+from gitmem.wording import first_few
 
 if TYPE_CHECKING:
     from gitmem.ops.proposals import Closed, Proposals
@@ -52,9 +53,9 @@ def _changes(result: Review) -> Iterator[Line]:
     for note in result.notes:
         rules = [styled(f"  [{rule}]", "bold", "red") for rule in note.rules]
         yield styled(f"{note.change:12}", _COLOURS[note.change]), styled(note.path, "bold"), *rules, *_writers(note)
-        yield from (f"{'':12}{name}: {_some(items)}" for name, items in _details(note) if items)
+        yield from (f"{'':12}{name}: {first_few(items, _MOST_ITEMS)}" for name, items in _details(note) if items)
     if result.other_files:
-        yield f"Other files: {_some(result.other_files)}"
+        yield f"Other files: {first_few(result.other_files, _MOST_ITEMS)}"
     for each in result.stale:
         yield styled("stale", "yellow"), " " * 7, styled(each.path, "bold"), f" cites {each.source}, which changed"
     yield from diff_lines(result.diff or "")
@@ -74,11 +75,6 @@ def _details(note: ChangedNote) -> Iterator[tuple[str, list[str]]]:
     yield "superseded by", [note.superseded_by] if note.superseded_by else []
     yield "sections", note.sections
     yield "labels", [] if note.change in ("added", "deleted") else note.labels
-
-
-def _some(items: list[str]) -> str:
-    rest = len(items) - _MOST_ITEMS
-    return ", ".join(items[:_MOST_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _proposal(result: ProposalReview) -> Iterator[Line]:
