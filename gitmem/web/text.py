@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
+from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
 
 # Controls, the marks that reorder text, bytes that were not UTF-8, and the invisible tag letters, in which
@@ -22,10 +23,6 @@ _AGES = ((86400, "day"), (3600, "hour"), (60, "minute"))
 def visible(text: str) -> str:
     """Applied to each whole page, so that no place can be forgotten."""
     return _HIDDEN.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def marked(snippet: str, spans: list[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
