@@ -12,7 +12,7 @@ from functools import cached_property
 
 from gitmem.markdown.blocks import Block, blocks
 from gitmem.markdown.document import Document
-from gitmem.markdown.links import INLINE_LINK, WIKILINK
+from gitmem.markdown.links import WIKILINK, with_labels_only
 from gitmem.markdown.sections import HEADING_ID, has_section, outline
 from gitmem.values import fold
 
@@ -163,9 +163,7 @@ def _shown(heading: str) -> str:
     pieces = re.split(r"(`[^`]*+`)", heading)
     for at in range(0, len(pieces), 2):
         text = re.sub(WIKILINK, lambda link: link[1].rpartition("|")[2], re.sub(_DECORATION, "", pieces[at]))
-        for link in reversed(list(re.finditer(INLINE_LINK, text))):
-            text = text[: link.start()] + link["label"] + text[link.end("rest") :]
-        pieces[at] = text
+        pieces[at] = with_labels_only(text)
     return "".join(pieces).strip()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from gitmem.markdown.document import Document
 from gitmem.markdown.lines import line_end, trim_start
-from gitmem.markdown.links import INLINE_LINK, WIKILINK
+from gitmem.markdown.links import WIKILINK, with_labels_only
 from gitmem.markdown.prose import prose
 from gitmem.markdown.sections import HEADING_ID, headings
 from gitmem.values import fold, stem
@@ -139,9 +139,7 @@ def _words_of(heading: str) -> str:
         return heading
     pieces = re.split(r"(`[^`]*+`)", heading)
     for at in range(0, len(pieces), 2):
-        text = re.sub(_BESIDE_TITLE, "", pieces[at])
-        for link in reversed(list(re.finditer(INLINE_LINK, text))):
-            text = text[: link.start()] + link["label"] + text[link.end("rest") :]
+        text = with_labels_only(re.sub(_BESIDE_TITLE, "", pieces[at]))
         pieces[at] = re.sub(r"\*\*(\w[^*]*+)\*\*", r"\1", text)
     return "".join(pieces)
 

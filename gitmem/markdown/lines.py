@@ -1,6 +1,7 @@
 """Lines as Markdown counts them: CRLF, CR and LF end one, and nothing else does."""
 
 import re
+from collections.abc import Iterable
 
 LINE_END = re.compile(r"\r\n?|\n")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -62,3 +63,12 @@ def trim_start(text: str, start: int, end: int) -> int:
     """Where the first line of `text[start:end]` that is not blank starts; `end` if all are blank."""
     filled = len(text[start:end].lstrip(" \t\r\n"))
     return max(start, line_start(text, end - filled)) if filled else end
+
+
+def spliced(text: str, patches: Iterable[tuple[int, int, str]]) -> str:
+    """Replaces spans of a text. Each patch is a start, an end and the new text, in order and apart."""
+    pieces, position = [], 0
+    for start, end, new in patches:
+        pieces += [text[position:start], new]
+        position = end
+    return "".join(pieces) + text[position:]

@@ -285,3 +285,10 @@ def _decoded(written: str) -> str:
     from markdown_it.common.utils import unescapeAll
 
     return unquote(unescapeAll(written))
+
+
+def with_labels_only(text: str) -> str:
+    """The text with each Markdown link replaced by its label."""
+    for link in reversed(list(re.finditer(INLINE_LINK, text))):
+        text = text[: link.start()] + link["label"] + text[link.end("rest") :]
+    return text

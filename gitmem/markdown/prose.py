@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gitmem.markdown.blocks import Block, parse_blocks, skim
+from gitmem.markdown.lines import spliced
 
 BLANK = "\0"
 
@@ -59,11 +60,7 @@ _BACKTICKS = re.compile(r"`+")
 @lru_cache(maxsize=2)
 def prose(body: str) -> str:
     """The body with all that is not prose blanked out, at the same offsets."""
-    pieces, position = [], 0
-    for start, end, _ in other_spans(body):
-        pieces += [body[position:start], BLANK * (end - start)]
-        position = end
-    return "".join(pieces) + body[position:]
+    return spliced(body, ((start, end, BLANK * (end - start)) for start, end, _ in other_spans(body)))
 
 
 @lru_cache(maxsize=2)

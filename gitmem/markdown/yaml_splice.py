@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gitmem.markdown.lines import line_end, line_start
+from gitmem.markdown.lines import line_end, line_start, spliced
 from gitmem.markdown.yaml_reader import Node
 from gitmem.markdown.yaml_writer import entry_lines, fingerprint, inline, item_lines, value_lines
 
@@ -37,11 +37,7 @@ class Splicer:
 
     def apply(self, root: Node, values: dict[str, Any], unset: Collection[str]) -> str:
         patches = self._mapping(root, values, unset, len(self.source))
-        pieces, position = [], 0
-        for start, end, text in sorted(patches, key=lambda patch: patch[:2]):
-            pieces += [self.source[position:start], text]
-            position = end
-        return "".join(pieces) + self.source[position:]
+        return spliced(self.source, sorted(patches, key=lambda patch: patch[:2]))
 
     def _mapping(self, node: Node, values: dict[str, Any], unset: Collection[str], end: int) -> Iterator[Patch]:
         """Set and remove keys; new ones go at `end`. Of a repeated key, the last is the one that counts."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from gitmem.markdown.lines import line_end, line_start
+from gitmem.markdown.lines import line_end, line_start, spliced
 from gitmem.markdown.prose import prose
 from gitmem.merge.diff import ThreeWay
 from gitmem.merge.lines import BodyLine, Lines
@@ -51,11 +51,7 @@ class _Footnotes:
                 self.citations.setdefault(found[1], set()).add(body[start:end].strip())
 
     def relabelled(self, renamed: dict[str, str]) -> str:
-        pieces, position = [], 0
-        for found in self._found:
-            pieces += [self._body[position : found.start(1)], renamed.get(found[1], found[1])]
-            position = found.end(1)
-        return "".join(pieces) + self._body[position:]
+        return spliced(self._body, ((*found.span(1), renamed.get(found[1], found[1])) for found in self._found))
 
 
 def misdirected_lines(versions: ThreeWay[Lines]) -> Iterator[BodyLine]:

@@ -11,6 +11,7 @@ from gitmem.markdown.anchors import Anchors
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.markdown.labels import Labels
+from gitmem.markdown.lines import spliced
 from gitmem.markdown.links import Link, links
 from gitmem.refactor.link_style import escaped
 from gitmem.refactor.relink import Target, resolver_of
@@ -52,11 +53,8 @@ class HeadingRename:
         edits = {link: new for link, new in wanted.items() if new and new != (link.target, link.anchor)}
         stuck = sum(new is None for new in wanted.values())
         expected = [edits.get(link, (link.target, link.anchor)) for link in found]
-        pieces, position = [], 0
-        for start, end, text in sorted(patch for link, new in edits.items() for patch in _patches(doc, link, *new)):
-            pieces += [doc.text[position:start], text]
-            position = end
-        edited = doc.with_text("".join(pieces) + doc.text[position:])
+        patches = sorted(patch for link, new in edits.items() for patch in _patches(doc, link, *new))
+        edited = doc.with_text(spliced(doc.text, patches))
         try:
             edited, corrections = self._with_corrections(edited, source)
             edited.encode()

@@ -11,6 +11,7 @@ from gitmem.errors import GitmemError
 from gitmem.index.names import key
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
+from gitmem.markdown.lines import spliced
 from gitmem.markdown.links import Link, links
 from gitmem.markdown.supersession import Copies
 from gitmem.refactor.link_style import Style, escaped
@@ -139,11 +140,8 @@ class Relinker:
         """The edited note, if it reads back with just these links changed."""
         if not edits:
             return doc
-        pieces, position = [], 0
-        for link, target in edits.items():
-            pieces += [doc.text[position : link.start], _written(doc, link, target)]
-            position = link.end
-        edited = doc.with_text("".join(pieces) + doc.text[position:])
+        patches = ((link.start, link.end, _written(doc, link, target)) for link, target in edits.items())
+        edited = doc.with_text(spliced(doc.text, patches))
         expected = [(edits.get(link, link.target), link.anchor) for link in found]
         try:
             edited.encode()
