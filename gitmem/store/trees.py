@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pygit2
@@ -21,10 +21,7 @@ SUBMODULE = 0o160000
 
 _FOLDER = 0o40000
 # Comparing two trees here takes about 0.3 ms; git is several times faster, once its 3 ms start is paid.
-_ASK_GIT_FROM = 20
-_IN_LITTLE_MEMORY = "-c core.packedGitWindowSize=1m -c core.packedGitLimit=8m -c core.deltaBaseCacheLimit=8m"
 _RAW_ENTRY = re.compile(rb"\d+ [^\0]+\0.{20}", re.DOTALL)
-_DIFF_RECORD = re.compile(rb"(\w+ \w+\n)|:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0")
 
 
 class Entry(NamedTuple):
@@ -140,28 +137,6 @@ def compare_commits(repo: Repository, old: str | None, new: str | None) -> list[
     return compare(repo, tree_of(repo, old), tree_of(repo, new))
 
 
-def compare_many(repo: Repository, pairs: Sequence[tuple[str, str]]) -> Iterator[list[Difference]]:
-    """`compare` for each pair of trees, in order."""
-    if len(pairs) < _ASK_GIT_FROM:
-        yield from (compare(repo, old, new) for old, new in pairs)
-        return
-    for _, tree in pairs:  # Git would fetch them one at a time.
-        repo.objects.require_tree(tree)
-    asked = "".join(f"{old} {new}\n" for old, new in pairs).encode()
-    options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-    records = _DIFF_RECORD.finditer(repo.git(*_IN_LITTLE_MEMORY.split(), "diff-tree", *options, stdin=asked))
-    next(records)
-    found: list[Difference] = []
-    for record in records:
-        header, old_mode, new_mode, old, new, path = record.groups()
-        if header:
-            yield found
-            found = []
-        elif repo.place.holds(name := decode_path(path)):
-            found.append(Difference(name, _entry(old, old_mode), _entry(new, new_mode)))
-    yield found
-
-
 def index_info(entries: Mapping[str, Entry | None]) -> bytes:
     """The input of `git update-index -z --index-info`. Removals go first, to make room."""
     removal = Entry("0" * len(EMPTY_TREE), 0)
@@ -186,10 +161,6 @@ def _builder(repo: Repository, base: str) -> pygit2.TreeBuilder:
 def _folder_in(repo: Repository, tree: str, name: str) -> str:
     entries = load_tree(repo, tree)
     return str(entries[name].id) if name in entries and entries[name].filemode == _FOLDER else EMPTY_TREE
-
-
-def _entry(blob: bytes, mode: bytes) -> Entry | None:
-    return Entry(blob.decode(), int(mode, 8)) if int(mode) else None
 
 
 def _raw_entries(repo: Repository, tree: str) -> set[bytes]:
