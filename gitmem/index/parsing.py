@@ -1,6 +1,7 @@
 """Turning many notes into rows on several cores. If a child process fails in any way, its work is done here.
 
-The children are plain subprocesses, since `multiprocessing` would fork threads or run the caller's script again.
+The children are plain subprocesses. A `multiprocessing` pool either forks a process that has threads, or runs the
+caller's script again: with Python 3.11's `spawn`, a script without a `__main__` guard ran twice and broke the pool.
 """
 
 import marshal
