@@ -14,7 +14,7 @@ Json = Mapping[str, Any]
 _DIGITS = 10  # of a checksum or commit; `expect` takes 7 or more
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _EDITS_THAT_DELETE = ("find_replace", "replace_section")
-_LABELS_SHOWN_ELSEWHERE = ("title", "supersedes", "superseded_by", "authority", PINS)
+_LABELS_SHOWN_APART = ("title", "supersedes", "superseded_by", "authority", PINS)
 _IN_A_WRITES_FIRST_LINE = ("path", "uri", "checksum", "commit", "subject", "dry_run", "replayed", "proposal", "step")
 _NOT_WORTH_SHOWING = ("paths", "scope", "op", "results", "diff", "warnings", "truncated")
 
@@ -52,7 +52,7 @@ def _read(note: Json) -> Iterator[str]:
     labels = (
         f"{key}: {_value(value)}"
         for key, value in note["metadata"].items()
-        if key not in _LABELS_SHOWN_ELSEWHERE and value not in _EMPTY
+        if key not in _LABELS_SHOWN_APART and value not in _EMPTY
     )
     opens_with_title = note["content"].lstrip().partition("\n")[0].strip("# \r") == note["title"]
     yield _joined(
