@@ -19,7 +19,7 @@ from gitmem.values import is_note
 _MOST_SCANNED = 200_000_000  # characters in all, for one version of a note: about a tenth of a second
 
 
-class Change(NamedTuple):
+class BlobChange(NamedTuple):
     path: str
     old: str | None
     new: str | None
@@ -63,7 +63,7 @@ class Version:
         return f" {' '.join(filter(None, self.lines))} "
 
 
-def removals(repo: Repository, commit: str, changes: Sequence[Change]) -> Iterator[Removal]:
+def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> Iterator[Removal]:
     """`changes` are the commit's. Of a merge, only what the merge itself dropped counts."""
     notes = [change for change in changes if is_note(change.path)]
     kept = {change.new for change in notes}

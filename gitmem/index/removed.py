@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitmem.index.commits import CommitIndex
 from gitmem.index.notes import NoteIndex
-from gitmem.index.removals import Change, Removal, removals
+from gitmem.index.removals import BlobChange, Removal, removals
 from gitmem.index.rows import label_rows, part_rows
 from gitmem.index.tables import PART_BITS, VERSION, Rows, Writer, listed, open_cache, restored, stored, writing
 from gitmem.markdown.labels import Labels
@@ -78,7 +78,9 @@ class RemovedText:
             if not writer.db.execute("INSERT OR IGNORE INTO commits_read VALUES (?)", (commit,)).rowcount:
                 continue  # Another process was quicker.
             changes = list(group)
-            for removal in removals(self._repo, commit, [Change(each.path, each.old, each.new) for each in changes]):
+            for removal in removals(
+                self._repo, commit, [BlobChange(each.path, each.old, each.new) for each in changes]
+            ):
                 key = f"{removal.path}/{commit}/{removal.blob}"
                 row = stored(key), stored(removal.path), commit, changes[0].time, changes[0].rank
                 file = writer.db.execute("INSERT INTO removals VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
