@@ -25,7 +25,7 @@ class BlobChange(NamedTuple):
     new: str | None
 
 
-class Removal(NamedTuple):
+class LostLines(NamedTuple):
     """What one version of a note lost."""
 
     path: str
@@ -63,7 +63,7 @@ class Version:
         return f" {' '.join(filter(None, self.lines))} "
 
 
-def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> Iterator[Removal]:
+def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> Iterator[LostLines]:
     """`changes` are the commit's. Of a merge, only what the merge itself dropped counts."""
     notes = [change for change in changes if is_note(change.path)]
     kept = {change.new for change in notes}
@@ -81,7 +81,7 @@ def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> It
                 lost.append((path, blob, version, gone))
     for path, blob, version, gone in lost:
         if passages := list(_passages(version, gone - added)):
-            yield Removal(path, blob, version.doc, passages)
+            yield LostLines(path, blob, version.doc, passages)
 
 
 def _sides(repo: Repository, path: str, parents: Sequence[str]) -> list[tuple[str | None, Version, set[str]]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitmem.index.commits import CommitIndex
 from gitmem.index.notes import NoteIndex
-from gitmem.index.removals import BlobChange, Removal, removals
+from gitmem.index.removals import BlobChange, LostLines, removals
 from gitmem.index.rows import label_rows, part_rows
 from gitmem.index.tables import PART_BITS, VERSION, Rows, Writer, listed, open_cache, restored, stored, writing
 from gitmem.markdown.labels import Labels
@@ -95,7 +95,7 @@ def _forget(writer: Writer, commits: Collection[str]) -> None:
     writer.db.execute(f"DELETE FROM commits_read {among}", values)
 
 
-def _rows(key: str, removal: Removal) -> Rows:
+def _rows(key: str, removal: LostLines) -> Rows:
     """The labels are those that the note had then. Its title is not searched, since that was not removed."""
     rows = label_rows(key, removal.blob, removal.doc, Labels.of(removal.doc, removal.path))
     rows |= {"texts": [], "parts": [], "words": []}
