@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markdown_it.rules_block import StateBlock
 
 
-class _Form(NamedTuple):
+class _Syntax(NamedTuple):
     """One way to write such a block. `{name}` in `closing` stands for the opening's first group."""
 
     kind: str
@@ -21,23 +21,23 @@ class _Form(NamedTuple):
 _CODE_NAMES = "highlight|code[\\w-]*|mermaid|goat|math|katex|raw[\\w-]*"
 # By first character, since the rule is tried on every block.
 _FORMS = {
-    "%": [_Form("comment", r"%%", r"%%")],  # Obsidian
-    "$": [_Form("math", r"\$\$", r"\$\$")],
-    "\\": [_Form("math", r"\\\[\s*$", r"\\\]"), _Form("math", r"\\begin\{([\w*]+)\}", r"\\end\{{name}\}")],
-    "<": [_Form("comment", r"<%(?!.*%>)", r"%>")],  # Templater
-    ":": [_Form("comment", r":LOGBOOK:\s*$", r":END:")],  # Logseq
+    "%": [_Syntax("comment", r"%%", r"%%")],  # Obsidian
+    "$": [_Syntax("math", r"\$\$", r"\$\$")],
+    "\\": [_Syntax("math", r"\\\[\s*$", r"\\\]"), _Syntax("math", r"\\begin\{([\w*]+)\}", r"\\end\{{name}\}")],
+    "<": [_Syntax("comment", r"<%(?!.*%>)", r"%>")],  # Templater
+    ":": [_Syntax("comment", r":LOGBOOK:\s*$", r":END:")],  # Logseq
     "#": [  # Logseq
-        _Form("comment", r"#\+BEGIN_COMMENT", r"#\+END_COMMENT"),
-        _Form("code", r"#\+BEGIN_(SRC|EXAMPLE|QUERY|EXPORT)", r"#\+END_{name}"),
+        _Syntax("comment", r"#\+BEGIN_COMMENT", r"#\+END_COMMENT"),
+        _Syntax("code", r"#\+BEGIN_(SRC|EXAMPLE|QUERY|EXPORT)", r"#\+END_{name}"),
     ],
     "{": [  # Hugo, Jekyll, kramdown and MDX. Between other `{{% tags %}}`, the text is Markdown.
-        _Form("comment", r"\{\{[<%] *comment *[>%]\}\}", r"\{\{[<%] */ *comment\b"),
-        _Form("code", rf"\{{\{{[<%] *({_CODE_NAMES})(?![\w/-])", r"\{\{[<%] */ *{name}(?![\w/-])"),
-        _Form("shortcode", r"\{\{< *(\w[\w/-]*)", r"\{\{< */ *{name}(?![\w/-])"),
-        _Form("comment", r"\{%-? *comment\b", r"\{%-? *endcomment\b"),
-        _Form("code", r"\{%-? *highlight\b", r"\{%-? *endhighlight\b"),
-        _Form("comment", r"\{::comment\}", r"\{:/(?:comment)?\}"),
-        _Form("comment", r"\{/\*(?!.*\*/\}.)", r"\*/\}"),
+        _Syntax("comment", r"\{\{[<%] *comment *[>%]\}\}", r"\{\{[<%] */ *comment\b"),
+        _Syntax("code", rf"\{{\{{[<%] *({_CODE_NAMES})(?![\w/-])", r"\{\{[<%] */ *{name}(?![\w/-])"),
+        _Syntax("shortcode", r"\{\{< *(\w[\w/-]*)", r"\{\{< */ *{name}(?![\w/-])"),
+        _Syntax("comment", r"\{%-? *comment\b", r"\{%-? *endcomment\b"),
+        _Syntax("code", r"\{%-? *highlight\b", r"\{%-? *endhighlight\b"),
+        _Syntax("comment", r"\{::comment\}", r"\{:/(?:comment)?\}"),
+        _Syntax("comment", r"\{/\*(?!.*\*/\}.)", r"\*/\}"),
     ],
 }
 _LOOK_BACK = 2_000  # characters of a paragraph, in which a mark may have been opened
@@ -85,7 +85,7 @@ def _paired_line(state: StateBlock, line: int, end: int, mark: str, interrupts: 
     return None
 
 
-def _closing_line(state: StateBlock, line: int, end: int, form: _Form, opening: re.Match[str]) -> int | None:
+def _closing_line(state: StateBlock, line: int, end: int, form: _Syntax, opening: re.Match[str]) -> int | None:
     """The line of the closing mark, unless the same opening comes again first."""
     name = opening[1] if opening.lastindex else ""
     closing = re.compile(form.closing.replace("{name}", re.escape(name)))
