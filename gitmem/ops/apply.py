@@ -48,7 +48,7 @@ class Applied(Written):
     """For each step: `step` (from 1), `op`, and the fields of that operation's result, as of that step."""
 
 
-class _Step(NamedTuple):
+class _Call(NamedTuple):
     definition: Write[..., Any]
     arguments: dict[str, Any]
     message: str
@@ -130,7 +130,7 @@ def _naming(number: int, call: Mapping[str, Any]) -> Iterator[None]:
         raise GitmemError(error.code, message, error.hint, **{**error.details, "step": number}) from None
 
 
-def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
+def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Call:
     if (op := call.get("op")) not in STEPS:
         problem = "It has no `op`." if op is None else f"{op!r:.60} is no operation that a batch can hold."
         raise GitmemError("usage", problem, f"`op` is one of: {', '.join(STEPS)}.", candidates=list(STEPS))
@@ -145,7 +145,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Step:
     _require_agreement(draft, options)
     if op == "undo" and arguments.keys() != {"commit"}:
         raise GitmemError("usage", "In a batch, `undo` takes a `commit` and nothing else.", command("log"))
-    return _Step(definition, arguments, message)
+    return _Call(definition, arguments, message)
 
 
 def _require_agreement(draft: Draft, options: Mapping[str, Any]) -> None:
@@ -169,7 +169,7 @@ def _require_this_vault(draft: Draft, vault: Any, scope: Any) -> None:
         raise GitmemError("usage", "This step names another vault, and one commit cannot change two.", hint)
 
 
-def _run(draft: Draft, step: _Step) -> dict[str, Any]:
+def _run(draft: Draft, step: _Call) -> dict[str, Any]:
     known = len(draft.warnings)
     result = step.definition.function(draft, **step.arguments)
     draft.review()
