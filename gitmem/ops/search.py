@@ -94,21 +94,21 @@ def search(
     )
 
 
-class _Page(NamedTuple):
+class _ResultPage(NamedTuple):
     rankings: list[Ranking]
     results: list[SearchHit]
     more: bool
 
 
-def _in_the_present(searches: "list[_Search]", wanted: slice) -> _Page:
+def _in_the_present(searches: "list[_Search]", wanted: slice) -> _ResultPage:
     hits = [(each, hit) for each in searches for hit in each.top(wanted.stop + 1)]
     hits.sort(key=lambda pair: -pair[1].score)  # Stable, so a successor stays above.
     shown = {each: each.describe([hit for owner, hit in hits[wanted] if owner is each]) for each in searches}
     results = [shown[each][hit.path] for each, hit in hits[wanted] if hit.path in shown[each]]
-    return _Page([each.ranking for each in searches], results, len(hits) > wanted.stop)
+    return _ResultPage([each.ranking for each in searches], results, len(hits) > wanted.stop)
 
 
-def _in_the_past(vaults: list[Source], query: str, filters: Filters, wanted: slice) -> _Page:
+def _in_the_past(vaults: list[Source], query: str, filters: Filters, wanted: slice) -> _ResultPage:
     from gitmem.query.past import PastSearch
 
     searches = {source: PastSearch(source, query, filters) for source in vaults}
@@ -127,7 +127,7 @@ def _in_the_past(vaults: list[Source], query: str, filters: Filters, wanted: sli
         )
         for source, (score, note, removed, passage) in hits[wanted]
     ]
-    return _Page([each.ranking for each in searches.values()], results, len(hits) > wanted.stop)
+    return _ResultPage([each.ranking for each in searches.values()], results, len(hits) > wanted.stop)
 
 
 class _Search:
