@@ -14,7 +14,7 @@ from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import patch
-from gitmem.hosts.configs import FileChange, Wiring, edits_for
+from gitmem.hosts.configs import ConfigChange, Wiring, edits_for
 from gitmem.hosts.table import HOSTS
 from gitmem.hosts.wiring import Choices, program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
@@ -126,7 +126,7 @@ def _cautions(project: Path, words: list[str], vault: list[str]) -> Iterator[str
         yield f"{vault[1]} is found only if the host starts in {project}. A name works anywhere: gitmem vaults --help"
 
 
-def _save(edit: FileChange, removing: bool) -> None:
+def _save(edit: ConfigChange, removing: bool) -> None:
     try:
         edit.save(removing=removing)
     except OSError as error:
@@ -139,7 +139,7 @@ def _shown(file: Path, project: Path | None) -> str:
     return file.relative_to(base if file.is_relative_to(base) else file.anchor).as_posix()
 
 
-def _action(edit: FileChange) -> Literal["created", "updated", "removed", "unchanged"]:
+def _action(edit: ConfigChange) -> Literal["created", "updated", "removed", "unchanged"]:
     if edit.old == edit.new:
         return "unchanged"
     return "created" if edit.old is None else "removed" if edit.new is None else "updated"

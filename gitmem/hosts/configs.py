@@ -27,7 +27,7 @@ class Wiring:
 
 
 @dataclass(frozen=True)
-class FileChange:
+class ConfigChange:
     """One config file before and after. None means that it does not exist."""
 
     file: Path
@@ -50,7 +50,7 @@ class FileChange:
             _remove_if_empty(receipt.parent)
 
 
-def edits_for(host: Host, project: Path | None, wiring: Wiring) -> list[FileChange]:
+def edits_for(host: Host, project: Path | None, wiring: Wiring) -> list[ConfigChange]:
     servers_file, hooks_file = host.files(project)
     return [
         _Config(host, file, servers=file == servers_file, hooks=file == hooks_file).edit(wiring)
@@ -67,7 +67,7 @@ class _Config:
     servers: bool
     hooks: bool
 
-    def edit(self, wiring: Wiring) -> FileChange:
+    def edit(self, wiring: Wiring) -> ConfigChange:
         try:
             return self._edit(self.file.read_bytes() if os.path.lexists(self.file) else None, wiring)
         except OSError as error:
@@ -76,19 +76,19 @@ class _Config:
             message = f"{self.file} cannot be used, so nothing was changed: {error}."
             raise GitmemError("usage", message, "Correct it in an editor, then run this again.") from None
 
-    def _edit(self, old: bytes | None, wiring: Wiring) -> FileChange:
+    def _edit(self, old: bytes | None, wiring: Wiring) -> ConfigChange:
         doc = Document.parse(old or b"")
         text = self._wired(doc.text, wiring)
         if wiring.server is not None:
-            return FileChange(
+            return ConfigChange(
                 self.file, old, doc.with_text(text).encode(), None if old is None else self._hollow(doc.text)
             )
         if text == doc.text:
-            return FileChange(self.file, old, old)
+            return ConfigChange(self.file, old, old)
         kept = self._kept()
         text = self._tidied(text, kept)
         stays = text or kept or self.file.is_symlink()
-        return FileChange(self.file, old, doc.with_text(text).encode() if stays else None)
+        return ConfigChange(self.file, old, doc.with_text(text).encode() if stays else None)
 
     def _wired(self, text: str, wiring: Wiring) -> str:
         if self.file.suffix == ".toml":
