@@ -53,13 +53,13 @@ class ConfigChange:
 def edits_for(host: Host, project: Path | None, wiring: Wiring) -> list[ConfigChange]:
     servers_file, hooks_file = host.files(project)
     return [
-        _Config(host, file, servers=file == servers_file, hooks=file == hooks_file).edit(wiring)
+        _ConfigFile(host, file, servers=file == servers_file, hooks=file == hooks_file).edit(wiring)
         for file in dict.fromkeys((servers_file, hooks_file))
     ]
 
 
 @dataclass(frozen=True)
-class _Config:
+class _ConfigFile:
     """One config file, which lists servers, hooks or both."""
 
     host: Host
