@@ -32,7 +32,7 @@ def serve(listener: socket.socket, vaults: list[str]) -> None:
     os.rename(listener.getsockname(), path)
     _make_room(path.parent)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    Server(listener, path, code, set(vaults)).run()
+    Listener(listener, path, code, set(vaults)).run()
 
 
 def _make_room(folder: Path) -> None:
@@ -42,7 +42,7 @@ def _make_room(folder: Path) -> None:
             path.unlink()
 
 
-class Server:
+class Listener:
     """The listening socket and the workers. A worker leaves when its channel closes and it has no call to finish."""
 
     def __init__(self, listener: socket.socket, path: Path, code: Code, vaults: set[str]) -> None:
