@@ -44,7 +44,7 @@ class Secret(NamedTuple):
     line: int
 
 
-class _Match(NamedTuple):
+class _Occurrence(NamedTuple):
     start: int
     end: int
     kind: str
@@ -75,16 +75,16 @@ def redacted(text: str) -> str:
     return text
 
 
-def _matches(text: str) -> Iterator[_Match]:
+def _matches(text: str) -> Iterator[_Occurrence]:
     yield from _private_keys(text)
     for kind, words, pattern in _KINDS:
         if any(word in text for word in words):
             for match in re.finditer(pattern.replace(r"\b", _EDGE), text, re.ASCII):
                 if not is_placeholder(match[match.lastindex or 0]):
-                    yield _Match(*match.span(), kind, "".join(match[0].split()))
+                    yield _Occurrence(*match.span(), kind, "".join(match[0].split()))
 
 
-def _private_keys(text: str) -> Iterator[_Match]:
+def _private_keys(text: str) -> Iterator[_Occurrence]:
     """Each opening line that a line of random characters follows. A path, a commit id or a phrase is not one."""
     for opening in re.finditer(_KEY_OPENING, text) if "PRIVATE KEY" in text else ():
         start = opening.end()
@@ -94,5 +94,5 @@ def _private_keys(text: str) -> Iterator[_Match]:
             is_one_case = line[0] in (line[0].lower(), line[0].upper())
             if not (is_in_prose and is_one_case) and not is_placeholder(line[0]):
                 end = start + line.end()
-                yield _Match(opening.start(), end, "a private key", "".join(text[opening.start() : end].split()))
+                yield _Occurrence(opening.start(), end, "a private key", "".join(text[opening.start() : end].split()))
                 break
