@@ -17,7 +17,7 @@ _IMPLIED = r"^(?:module\.)?exports\.|^this\.|\bprototype\."
 _NAMELESS_PARTS = ("comment", "attribute_declaration", "lifetime", "mutable_specifier", "ms_call_modifier")
 
 
-class Definition(NamedTuple):
+class CodeDefinition(NamedTuple):
     name: Name
     start: int
     end: int
@@ -33,7 +33,7 @@ def name_of(text: str) -> Name:
     return (*re.findall(r"[\w$~-]+", text), *("".join(name.split()) for name in operator))
 
 
-def matching(found: Sequence[Definition], name: Name) -> list[Definition]:
+def matching(found: Sequence[CodeDefinition], name: Name) -> list[CodeDefinition]:
     """The definitions that a name may mean. Overloads share one full name, so several full names are an ambiguity."""
     ending = [each for each in found if name and each.name[-len(name) :] == name]
     exact = [each for each in ending if each.name == name]
@@ -42,7 +42,7 @@ def matching(found: Sequence[Definition], name: Name) -> list[Definition]:
     return [each for each in best if each.name[:-1] not in names]  # A class, and not its constructor.
 
 
-def definitions(root: "Node", grammar: Grammar) -> Iterator[Definition]:
+def definitions(root: "Node", grammar: Grammar) -> Iterator[CodeDefinition]:
     """In the order of the file. A function's own variables are left out, but not the functions inside it."""
     fields = {**grammar.minor, **grammar.types, **grammar.functions}
     waiting: list[tuple[Node, Name, bool]] = [(root, (), False)]
@@ -55,7 +55,7 @@ def definitions(root: "Node", grammar: Grammar) -> Iterator[Definition]:
             own = [] if is_minor and is_local else _names(node, fields[kind])
             is_value = kind in grammar.lambdas or kind == "class"  # `send = function send() {}` defines one name.
             names = [scope + name for name in own if not (is_value and name == scope[-1:])]
-            yield from (Definition(name, *_extent(node, grammar), is_minor) for name in names)
+            yield from (CodeDefinition(name, *_extent(node, grammar), is_minor) for name in names)
             scope, is_local = names[0] if names else scope, is_local or is_function
             if kind in grammar.types and not is_minor:
                 is_local = False

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmem.code.definitions import Definition, definitions, matching, name_of
+from gitmem.code.definitions import CodeDefinition, definitions, matching, name_of
 from gitmem.code.grammars import grammar_for, suffix_of
 from gitmem.code.tokens import Token, normal_form, parsed_tokens, plain_tokens
 from gitmem.errors import GitmemError
@@ -160,7 +160,7 @@ class CodeFile:
         return self._grammar.parse(self.text or b"")
 
     @cached_property
-    def _definitions(self) -> list[Definition]:
+    def _definitions(self) -> list[CodeDefinition]:
         return list(definitions(self._root, self._grammar)) if self._grammar else []
 
     @cached_property
