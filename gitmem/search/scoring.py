@@ -20,7 +20,7 @@ _WINDOW = 32  # words: a sentence or two
 _SHORT = 30  # words; up to this, a note loses nothing by its length
 
 
-class Found(NamedTuple):
+class TermPosition(NamedTuple):
     """One term of the query at one place in a column, counted in words."""
 
     start: int
@@ -32,11 +32,11 @@ class Found(NamedTuple):
 class Findings(NamedTuple):
     """Where one part holds the query's terms, column by column."""
 
-    names: list[Found]
-    labels: list[Found]
-    body: list[Found]
-    pieces: list[Found]
-    addresses: list[Found]
+    names: list[TermPosition]
+    labels: list[TermPosition]
+    body: list[TermPosition]
+    pieces: list[TermPosition]
+    addresses: list[TermPosition]
     terms: Terms
 
 
@@ -73,7 +73,7 @@ class Scorer:
         total += _ADDRESS_WEIGHT * sum(worth for term, worth in linked.items() if term not in best)
         return total / (_CEILING * self._total) if self._total else 0.0
 
-    def _found(self, terms: list[str]) -> list[Found]:
+    def _found(self, terms: list[str]) -> list[TermPosition]:
         if not terms:
             return []
         found = []
@@ -81,14 +81,14 @@ class Scorer:
             for phrase, place, worth in self._by_first[terms[start]]:
                 end = start + len(phrase.terms)
                 if end == start + 1 or _is_phrase(terms[start:end], phrase):
-                    found.append(Found(start, end, place, worth))
+                    found.append(TermPosition(start, end, place, worth))
         for phrase, place, worth in self._starts:
             starts = (at for at, term in enumerate(terms) if term.startswith(phrase.terms[0]))
-            found += (Found(start, start + 1, place, worth) for start in starts)
+            found += (TermPosition(start, start + 1, place, worth) for start in starts)
         return sorted(found) if self._starts else found
 
 
-def best_worths(places: list[Found]) -> dict[int, float]:
+def best_worths(places: list[TermPosition]) -> dict[int, float]:
     """For each term that is found, the worth of its best form."""
     best: dict[int, float] = {}
     for _, _, term, worth in places:
@@ -97,11 +97,11 @@ def best_worths(places: list[Found]) -> dict[int, float]:
     return best
 
 
-def densest(body: list[Found]) -> tuple[float, list[Found]]:
+def densest(body: list[TermPosition]) -> tuple[float, list[TermPosition]]:
     """The worth of the terms in the best passage, and one place for each. Of equal passages the shortest wins."""
     best, shortest = 0.0, 0
-    passage: list[Found] = []
-    inside: dict[int, Found] = {}  # the last place of each term, the earliest first
+    passage: list[TermPosition] = []
+    inside: dict[int, TermPosition] = {}  # the last place of each term, the earliest first
     for found in body:
         before = inside.get(found.term)
         if before and before.worth > found.worth and found.start - before.start <= _WINDOW:
@@ -124,7 +124,7 @@ def name_share(part: Findings) -> float:
     return max((sum(name) / len(name) for name in letters), default=0.0)
 
 
-def _in_order(body: list[Found]) -> float:
+def _in_order(body: list[TermPosition]) -> float:
     """The worth of the terms that follow one another as they do in the query, with room for a `the` between."""
     pairs = {
         one.term: min(one.worth, other.worth)

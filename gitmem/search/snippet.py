@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.index.fulltext import Text
 from gitmem.index.letters import spans, words
 from gitmem.index.words import identifier_pieces
-from gitmem.search.scoring import Findings, Found, densest
+from gitmem.search.scoring import Findings, TermPosition, densest
 
 _LENGTH, _LEAD = 240, 70  # characters in all, and before the first match
 _HEADING = r"#{1,6} .*\n\s*(?=\S)"
@@ -36,14 +36,14 @@ def passage(text: Text, part: Findings, position: int | None = None) -> Passage:
     return Passage(None, *_around(text.body.lstrip(), 0, []))
 
 
-def located(text: str, places: list[Found]) -> list[Span]:
+def located(text: str, places: list[TermPosition]) -> list[Span]:
     """Places in a text's words, as spans of its characters. None, if another process has just changed the text."""
     last = max((found.end for found in places), default=0)
     each = list(islice(spans(text), last))
     return [(each[found.start][0], each[found.end - 1][1]) for found in places] if len(each) == last else []
 
 
-def on_lines(text: Text, places: list[Found]) -> Iterator[tuple[int, Found]]:
+def on_lines(text: Text, places: list[TermPosition]) -> Iterator[tuple[int, TermPosition]]:
     """Each place in a part's body, after the number of its line in the file."""
     line, position = text.line, 0
     for found, (start, _) in zip(places, located(text.body, places), strict=False):
@@ -51,7 +51,7 @@ def on_lines(text: Text, places: list[Found]) -> Iterator[tuple[int, Found]]:
         yield line, found
 
 
-def _shown(body: str, places: list[Found], marks: list[Span]) -> Found:
+def _shown(body: str, places: list[TermPosition], marks: list[Span]) -> TermPosition:
     """The start of the best passage. A heading is shown as the section anyway, so a match in the text wins."""
 
     def is_heading(position: int) -> bool:
