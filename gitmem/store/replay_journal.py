@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitmem.store.disk import write_atomic
 from gitmem.store.refs import Raced, move_ref
-from gitmem.store.replayed import Copy
+from gitmem.store.replayed import ReplayedCommit
 from gitmem.store.repository import Repository
 
 
@@ -22,7 +22,7 @@ class MovedRef(NamedTuple):
 
 
 @contextmanager
-def replaying(repo: Repository, tip: str, copies: Sequence[Copy], refs: Sequence[MovedRef]) -> Iterator[None]:
+def replaying(repo: Repository, tip: str, copies: Sequence[ReplayedCommit], refs: Sequence[MovedRef]) -> Iterator[None]:
     """Move HEAD to `tip` inside this block, with the vault locked."""
     if copies:
         write_atomic(_journal(repo), json.dumps([tip, copies, refs]).encode())
@@ -43,7 +43,7 @@ def finish_replay(repo: Repository) -> None:
         return
     tip, copies, refs = json.loads(_journal(repo).read_bytes())
     if (head := repo.tip()) and repo.has(tip) and repo.contains(head, tip):
-        repo.replayed.add(Copy(*copy) for copy in copies)
+        repo.replayed.add(ReplayedCommit(*copy) for copy in copies)
         for ref, old, new in refs:
             with suppress(Raced):
                 if repo.has(new):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 _ID = re.compile(r"[0-9a-f]{7,40}")
 
 
-class Copy(NamedTuple):
+class ReplayedCommit(NamedTuple):
     """One line of the list."""
 
     old: str
@@ -42,21 +42,21 @@ class Replayed:
         """Some of the files' versions that a replayed commit wrote."""
         return [blob for copy in self._find(commit, column=0) for blob in copy.blobs]
 
-    def add(self, copies: Iterable[Copy]) -> None:
+    def add(self, copies: Iterable[ReplayedCommit]) -> None:
         # Each line starts with its line end, so one that a crash cut short spoils no other.
         with open(self._file, "ab") as file:
             file.writelines("\n{}".format(" ".join((old, new, *blobs))).encode() for old, new, blobs in copies)
             file.flush()
             os.fsync(file.fileno())
 
-    def _find(self, commit: str, column: int) -> list[Copy]:
+    def _find(self, commit: str, column: int) -> list[ReplayedCommit]:
         if not (_ID.fullmatch(commit := commit.lower()) and self._file.exists()):
             return []
         text = self._file.read_text("ascii", "replace") + "\n"
         starts = (text.rfind("\n", 0, found.start()) + 1 for found in re.finditer(commit, text))
         lines = (text[start : text.index("\n", start)].split() for start in starts)
         return [
-            Copy(ids[0], ids[1], ids[2:])
+            ReplayedCommit(ids[0], ids[1], ids[2:])
             for ids in lines
             if len(ids) > 1 and len(ids[1]) == len(ids[0]) and ids[column].startswith(commit)
         ]

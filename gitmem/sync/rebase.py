@@ -15,7 +15,7 @@ from gitmem.store import proposals, trailers
 from gitmem.store.ancestry import commits_between, present_id
 from gitmem.store.commits import Commit, is_signed, message_text, read_commit, write_commit
 from gitmem.store.replay_journal import MovedRef
-from gitmem.store.replayed import Copy
+from gitmem.store.replayed import ReplayedCommit
 from gitmem.store.repository import Repository
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Tree
@@ -37,7 +37,7 @@ class _CannotReplay(Exception):
 @dataclass
 class Rebased:
     tip: str
-    copies: list[Copy] = field(default_factory=list)
+    copies: list[ReplayedCommit] = field(default_factory=list)
     proposals: list[MovedRef] = field(default_factory=list)
     """The proposals that stood on a replayed commit."""
 
@@ -60,7 +60,7 @@ class _Rebase:
     def __init__(self, repo: Repository, local: str, remote: str, goal: MergedTree, insist: bool) -> None:
         self._repo, self._local, self._remote, self._goal, self._insist = repo, local, remote, goal, insist
         self._unpushed = set(commits_between(repo, [local], [remote]))
-        self._copies: dict[str, Copy] = {}
+        self._copies: dict[str, ReplayedCommit] = {}
         self._places: dict[str, str] = {}
         """What the children of each old commit stand on: its copy or, if it was left out, the copy before."""
 
@@ -122,7 +122,7 @@ class _Rebase:
             if is_contested and not insist:
                 self._require_allowed(commit.id, copy)
         blobs = [new.blob for _, _, new in changes[:_MOST_BLOBS] if new]
-        self._copies[commit.id] = Copy(commit.id, copy, blobs)
+        self._copies[commit.id] = ReplayedCommit(commit.id, copy, blobs)
         return copy
 
     def _applied(
