@@ -79,21 +79,23 @@ def _replaced(repo: Repository, differences: Sequence[Difference]) -> set[str]:
     found = {path for path, (old, new) in changed.items() if old != new and new in olds}
     if len(changed) < len(notes) <= _MOST_REWRITES:
         present = (path for path, blobs in changed.items() if all(map(repo.has, blobs)))
-        found.update(path for path in present if _likeness(*(_Text.of(repo, blob) for blob in changed[path])) < _ALIKE)
+        found.update(
+            path for path in present if _likeness(*(_DistinctLines.of(repo, blob) for blob in changed[path])) < _ALIKE
+        )
     return found
 
 
-class _Text(NamedTuple):
+class _DistinctLines(NamedTuple):
     lines: set[bytes]
     size: int
 
     @classmethod
-    def of(cls, repo: Repository, blob: str) -> "_Text":
+    def of(cls, repo: Repository, blob: str) -> "_DistinctLines":
         lines = set(repo.blob(blob).splitlines())
         return cls(lines, sum(map(len, lines)) or 1)
 
 
-def _likeness(one: _Text, other: _Text) -> float:
+def _likeness(one: _DistinctLines, other: _DistinctLines) -> float:
     return sum(map(len, one.lines & other.lines)) / max(one.size, other.size)
 
 
@@ -101,7 +103,7 @@ def _alike(repo: Repository, sources: dict[str, str], targets: dict[str, str]) -
     """Pair notes that share half their text, the most alike first, as git's rename detection does."""
     if not 0 < len(sources) * len(targets) <= _MOST_PAIRS:
         return {}
-    texts = {blob: _Text.of(repo, blob) for blob in (*sources.values(), *targets.values())}
+    texts = {blob: _DistinctLines.of(repo, blob) for blob in (*sources.values(), *targets.values())}
     scored = [(_likeness(texts[sources[old]], texts[targets[new]]), old, new) for old in sources for new in targets]
     moves: dict[str, str] = {}
     for likeness, old, new in sorted(scored, reverse=True):
