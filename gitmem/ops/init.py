@@ -19,7 +19,7 @@ from gitmem.history.patch import patch
 from gitmem.store.outside import exclude
 from gitmem.values import is_note
 from gitmem.vaults.adopt import Layout
-from gitmem.vaults.create import Creation, Plan, create_vault, plan_vault
+from gitmem.vaults.create import Creation, InitPlan, create_vault, plan_vault
 from gitmem.vaults.in_repo import advice, place_for
 
 
@@ -102,7 +102,7 @@ def _root(place: Place, folder: Path | None, project: bool) -> Path:
     return Path(os.path.realpath(current_folder() / given))
 
 
-def _rehearsed(root: Path, scope: str, plan: Plan, warnings: list[str]) -> Initialised:
+def _rehearsed(root: Path, scope: str, plan: InitPlan, warnings: list[str]) -> Initialised:
     return Initialised(
         root=str(root),
         scope=scope,

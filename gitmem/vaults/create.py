@@ -27,7 +27,7 @@ ATTRIBUTES_FILE = ".gitattributes"
 
 
 @dataclass(frozen=True)
-class Plan:
+class InitPlan:
     created: bool
     layouts: list[Layout]
     changes: list[Change]
@@ -46,7 +46,7 @@ class Creation:
     """Untracked files that are not notes, which were left alone."""
 
 
-def plan_vault(place: Place, require_concepts: bool) -> Plan:
+def plan_vault(place: Place, require_concepts: bool) -> InitPlan:
     """What `create_vault` would do, for a dry run."""
     _require_folder(root := place.root)
     repo = Repository(place) if os.path.lexists(place.work_tree / ".git") else None
@@ -54,7 +54,7 @@ def plan_vault(place: Place, require_concepts: bool) -> Plan:
     layouts, changes = _own_changes(place, require_concepts, adopted=bool(head and head.commit))
     untracked = listed_files(root, tracked=False, in_repo=place.in_repo)
     notes = [path for path in untracked if is_note(path) and not (root / path).is_symlink()]
-    return Plan(not (head and head.exists(CONFIG_FILE)), layouts, changes, notes)
+    return InitPlan(not (head and head.exists(CONFIG_FILE)), layouts, changes, notes)
 
 
 def create_vault(
