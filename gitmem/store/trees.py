@@ -20,7 +20,6 @@ SYMLINK = 0o120000
 SUBMODULE = 0o160000
 
 _FOLDER = 0o40000
-# Comparing two trees here takes about 0.3 ms; git is several times faster, once its 3 ms start is paid.
 _RAW_ENTRY = re.compile(rb"\d+ [^\0]+\0.{20}", re.DOTALL)
 
 
