@@ -11,7 +11,7 @@ from gitmem.draft.supersede import require_editable
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.ops.options import Expect
-from gitmem.refactor.move import check_expected, conflict_records, files_under, listed, remove, subject_of
+from gitmem.refactor.move import check_expected, conflict_records, files_under, remove, subject_of
 from gitmem.refactor.relink import resolver_of
 from gitmem.refactor.restore import bring_back, find_version
 from gitmem.values import is_note

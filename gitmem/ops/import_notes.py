@@ -20,7 +20,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.supersession import Copies
-from gitmem.refactor.move import Skipped, listed
+from gitmem.refactor.move import Skipped
 from gitmem.values import MAX_NOTE_BYTES, is_note
 
 Existing = Literal["refuse", "skip", "rename", "replace"]

@@ -11,7 +11,7 @@ from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.ops.options import Destination, Expect
-from gitmem.refactor.move import Skipped, check_expected, destination, files_under, listed, relocate, subject_of
+from gitmem.refactor.move import Skipped, check_expected, destination, files_under, relocate, subject_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
-from gitmem.refactor.move import forbidding_rule, listed
+from gitmem.refactor.move import forbidding_rule
 from gitmem.refactor.relink import Relinker, resolver_of
 from gitmem.treemerge.trees import FollowUps, Unaware
 from gitmem.treemerge.versions import Version

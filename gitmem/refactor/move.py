@@ -17,9 +17,8 @@ from gitmem.markdown.document import Document
 from gitmem.refactor.other_files import CANVAS, files_ending, holding_old_paths, relinked_canvas
 from gitmem.refactor.relink import Relinker
 from gitmem.values import Change, conflict_folder, is_note, with_suffix
+from gitmem.wording import first_few
 from gitmem.workspace.view import Note
-
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def relocate(
     for path, data in texts.items():
         draft.put(path, data)
     if result.left:
-        named = listed([f"{left.path} ({left.reason})" for left in result.left])
+        named = first_few([f"{left.path} ({left.reason})" for left in result.left])
         draft.warnings.append(f"Links were left as they were, and may now lead elsewhere, in: {named}.")
     return result
 
@@ -114,12 +113,6 @@ def subject_of(draft: Draft, given: str) -> tuple[str, bool]:
         message = f"{given!r} is both a note and a folder."
         raise GitmemError("ambiguous", message, f"Say {names[0]} or {names[1]}", candidates=names)
     return draft.target_path(given), False
-
-
-def listed(names: list[str]) -> str:
-    """The first few of a list, for a message."""
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _walk(draft: Draft, folder: str) -> Iterator[tuple[str, bool]]:

@@ -10,7 +10,7 @@ from gitmem.index.trails import Fate, Trails
 from gitmem.markdown.supersession import Copies
 from gitmem.policy.rules import is_immutable
 from gitmem.refactor.follow import Tracer
-from gitmem.refactor.move import Skipped, listed, relocate
+from gitmem.refactor.move import Skipped, relocate
 from gitmem.store.snapshot import Tree
 from gitmem.treemerge.conflicts import is_record
 from gitmem.values import Change, conflict_folder, is_note

@@ -2,8 +2,9 @@
 
 from gitmem.draft.draft import Draft
 from gitmem.markdown.document import Document
-from gitmem.refactor.move import Skipped, forbidding_rule, listed
+from gitmem.refactor.move import Skipped, forbidding_rule
 from gitmem.values import Change
+from gitmem.wording import first_few
 
 
 class Rewrites:
@@ -32,6 +33,6 @@ class Rewrites:
     def finish(self, what: str) -> dict[str, Document]:
         """The notes to put in the draft. `what` starts the warning about those that were left."""
         if self.left:
-            named = listed([f"{left.path} ({left.reason})" for left in self.left])
+            named = first_few([f"{left.path} ({left.reason})" for left in self.left])
             self._draft.warnings.append(f"{what} were left as they were in: {named}.")
         return self._docs

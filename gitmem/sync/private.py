@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterable
 
-from gitmem.refactor.move import listed
 from gitmem.store.ignoring import IGNORE_FILE, ignored_under, keep_out, kept_private, untracked_files
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree

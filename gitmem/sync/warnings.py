@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from gitmem.check.commit import config_at
 from gitmem.check.push import judge_fetched
 from gitmem.hints import command
-from gitmem.refactor.move import listed
 from gitmem.store.ancestry import commits_between, former_tips
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
