@@ -26,6 +26,7 @@ from gitmem.store.commits import Commit, read_commit
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import compare_commits
 from gitmem.values import CONFIG_FILE, is_note, is_vault_file
+from gitmem.wording import counted
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -105,7 +106,7 @@ def undo(
         hint = command("log", *(("--session", session) if session else ("--agent", by or "")))
         raise GitmemError("not_found", "No commit matches, so there is nothing to undo.", hint)
     result = _undo_run(draft, run)
-    number = f"{len(result.undone):,} commit{'' if len(result.undone) == 1 else 's'}"
+    number = counted(len(result.undone), "commit")
     draft.subject = f"Undo {number} " + (f"of session {session}" if session else f"by {by}")
     return result
 

@@ -26,12 +26,12 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import EMPTY_TREE, build_tree
 from gitmem.sync.upstream import configured, url_of
 from gitmem.vaults.git_hooks import DRIVER, DRIVER_KEY, PYTHON_KEY
+from gitmem.wording import first_few
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 39)  # The oldest that gitmem is tested with.
 _STALE_SECONDS = 60
-_MOST_NAMED = 5
 _INSTALL = command("hooks", "install")
 
 
@@ -140,8 +140,7 @@ def conflict_copies(workspace: Workspace) -> Health:
     found = [*copies_in_git_folder(workspace.repo), *copies_of_files(view, sorted(workspace.disk.scan()))]
     if not found:
         return Health("ok", "No sync service has left a conflict copy.")
-    more = f" and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
-    message = f"A sync service left conflict copies: {', '.join(each.path for each in found[:_MOST_NAMED])}{more}."
+    message = f"A sync service left conflict copies: {first_few([each.path for each in found])}."
     return Health(
         "warning", message, found[0].hint if len(found) == 1 else "To see how to mend each: " + command("check")
     )
