@@ -1,6 +1,5 @@
 """One version of a file of code, and the text that an anchor cites in it."""
 
-import hashlib
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import entries
 from gitmem.markdown.sections import Section, find_section, outline
 from gitmem.store.code import LARGEST_READ
+from gitmem.store.repository import blob_id
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -62,7 +62,7 @@ class CodeFile:
 
     def is_blob(self, blob: str) -> bool:
         """Whether these very bytes have that id, in a repository of SHA-1 or of SHA-256."""
-        return _blob_id(self._data, "sha1" if len(blob) == 40 else "sha256") == blob
+        return blob_id(self._data, "sha1" if len(blob) == 40 else "sha256") == blob
 
     def cite(self, anchor: str) -> Excerpt | None:
         """None if the anchor names nothing in this file, or several things, or if the file is not text."""
@@ -189,11 +189,7 @@ class CodeFile:
 
 def _checksum(form: bytes) -> str:
     """As `git hash-object` in a SHA-1 repository. Twelve digits are enough to tell one text from its next version."""
-    return _blob_id(form, "sha1")[:12]
-
-
-def _blob_id(data: bytes, algorithm: str) -> str:
-    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    return blob_id(form)[:12]
 
 
 def _slug(heading: str) -> str:

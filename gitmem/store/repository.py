@@ -47,9 +47,9 @@ pygit2.settings.mwindow_size = 2 * 2**20
 pygit2.settings.mwindow_mapped_limit = 12 * 2**20
 
 
-def blob_id(data: bytes) -> str:
+def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     # Several times as fast as libgit2's, which also looks for SHA-1 collisions.
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 class Repository:
