@@ -39,6 +39,9 @@ class Host(NamedTuple):
     uses_powershell: bool = True
     """For its hooks, on Windows."""
 
+    takes_short_replies: bool = False
+    """Whether it cuts MCP replies at a smaller size than other hosts do."""
+
     project_variable: str | None = None
     """Gives a hook the project's folder."""
     own_field: str | None = None
@@ -131,6 +134,7 @@ _HOSTS = (
             "AfterAgent": "turn_end",
         },
         shell_variable="GEMINI_CLI",
+        takes_short_replies=True,
         afterwards="Restart Gemini CLI, and trust the folder if it asks.",
         project_files=_GEMINI_FILES,
         user_files=_GEMINI_FILES,

@@ -14,6 +14,7 @@ from gitmem.dispatch.parameters import REQUIRED
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint
+from gitmem.hosts.table import HOSTS
 from gitmem.mcp.compact import without_empty
 from gitmem.mcp.fitting import FEWER_BYTES, MOST_BYTES, bundle_of, fitted, markdown_of, page_of
 from gitmem.mcp.schemas import STEP_ARGUMENTS
@@ -26,7 +27,7 @@ from gitmem.store.repository import faults_as_errors
 from gitmem.workspace.workspace import Workspace
 
 _LONGEST_NAME = 100
-_TAKE_SHORTER_REPLIES = ("gemini",)
+_TAKE_SHORTER_REPLIES = [host.name for host in HOSTS.values() if host.takes_short_replies]
 # What a writer needs to see its own proposal. Nothing is recalled or found before a person has accepted it.
 _SEE_THE_PROPOSAL = ("read", "list")
 
