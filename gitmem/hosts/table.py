@@ -9,7 +9,7 @@ Moment = Literal["start", "prompt", "tool", "compacting", "turn_end"]
 """What a host's event means to gitmem. `tool` is just after a tool has run."""
 
 
-class Files(NamedTuple):
+class ConfigPaths(NamedTuple):
     """Where a host lists its MCP servers and its hooks."""
 
     servers: str
@@ -26,10 +26,10 @@ class Host(NamedTuple):
     afterwards: str
     """What a person must still do after `setup`."""
 
-    project_files: Files
-    user_files: Files
+    project_files: ConfigPaths
+    user_files: ConfigPaths
     """From the home folder."""
-    moved_files: tuple[str, Files] | None = None
+    moved_files: tuple[str, ConfigPaths] | None = None
     """A variable that moves the user's files, and their paths from the folder that it names."""
     allows_comments: bool = False
     hooks_file_needs: Mapping[str, Any] = {}
@@ -72,9 +72,9 @@ _CLAUDE_CODE_EVENTS: dict[str, Moment] = {
     "PostToolUse": "tool",
     "Stop": "turn_end",
 }
-_CODEX_FILES = Files(".codex/config.toml", ".codex/hooks.json")
-_CURSOR_FILES = Files(".cursor/mcp.json", ".cursor/hooks.json")
-_GEMINI_FILES = Files(".gemini/settings.json", ".gemini/settings.json")
+_CODEX_FILES = ConfigPaths(".codex/config.toml", ".codex/hooks.json")
+_CURSOR_FILES = ConfigPaths(".cursor/mcp.json", ".cursor/hooks.json")
+_GEMINI_FILES = ConfigPaths(".gemini/settings.json", ".gemini/settings.json")
 
 _HOSTS = (
     Host(
@@ -82,9 +82,9 @@ _HOSTS = (
         events=_CLAUDE_CODE_EVENTS,
         shell_variable="CLAUDECODE",
         afterwards="Restart Claude Code, and approve the gitmem server if it asks.",
-        project_files=Files(".mcp.json", ".claude/settings.json"),
-        user_files=Files(".claude.json", ".claude/settings.json"),
-        moved_files=("CLAUDE_CONFIG_DIR", Files(".claude.json", "settings.json")),
+        project_files=ConfigPaths(".mcp.json", ".claude/settings.json"),
+        user_files=ConfigPaths(".claude.json", ".claude/settings.json"),
+        moved_files=("CLAUDE_CONFIG_DIR", ConfigPaths(".claude.json", "settings.json")),
         uses_powershell=False,
         project_variable="CLAUDE_PROJECT_DIR",
     ),
@@ -95,7 +95,7 @@ _HOSTS = (
         afterwards="Restart Codex, trust the project if it asks, and trust the hooks in /hooks, or it skips them.",
         project_files=_CODEX_FILES,
         user_files=_CODEX_FILES,
-        moved_files=("CODEX_HOME", Files("config.toml", "hooks.json")),
+        moved_files=("CODEX_HOME", ConfigPaths("config.toml", "hooks.json")),
         # The server is not `required`: Codex would then not start for a teammate who has no gitmem.
         # A server gets only the variables that are listed, and must find the same vault as the hooks and the shell.
         server_needs={
