@@ -46,7 +46,10 @@ def _start_resident(arguments: list[str]) -> None:
 
 
 def _restart_in_utf8() -> None:
-    """A vault's file names are UTF-8 whatever the locale, and Python can be told so only as it starts."""
+    """Restarts Python in UTF-8 mode, which can be set only at start-up.
+
+    A vault's file names are UTF-8 in any locale.
+    """
 
     def recoded(word: str) -> bytes:
         try:

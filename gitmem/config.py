@@ -30,6 +30,8 @@ SETTINGS = (
 
 @dataclass(frozen=True)
 class Config:
+    """The settings of a vault, with defaults for those that the file leaves out."""
+
     stamp: str | None = None
     exclude: tuple[str, ...] = ()
     """Patterns of the notes that `search`, `recall` and `check` pass over."""
@@ -74,7 +76,10 @@ def says_in_repo(data: bytes | None) -> bool:
 
 
 def unknown_settings(data: bytes | None) -> list[str]:
-    """They are no error, since a teammate's newer gitmem may have written them."""
+    """The names of the settings that this version does not know.
+
+    They are no error: a newer gitmem may have written them.
+    """
     return _unknown(_load(data or b""))
 
 

@@ -19,12 +19,14 @@ _FORMATS = (".txt", ".xml", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv",
 
 @dataclass(frozen=True)
 class Memories:
+    """Maps the model's paths under /memories to the vault's files, and back."""
+
     view: View
     folder: str
     """The vault's folder that is /memories; "" for its root."""
 
     def literal(self, given: str) -> str:
-        """The path in the vault, name for name."""
+        """The vault path that a path under /memories spells, without looking for a note of that name."""
         if given != ROOT and not given.startswith(f"{ROOT}/"):
             raise GitmemError("invalid_path", f"Path must start with {ROOT}, got: {given}")
         names = [name for name in given.removeprefix(ROOT).split("/") if name not in ("", ".")]
@@ -35,7 +37,7 @@ class Memories:
         return inside(self.view.repo.root, "/".join(filter(None, [self.folder, *names])))
 
     def find(self, given: str) -> str | None:
-        """The file or folder that is there. A file that has the very name wins over a note."""
+        """The existing file or folder that a path means. An exact name wins over the same name with `.md` added."""
         literal = self.literal(given)
         spellings = (literal, unicodedata.normalize("NFC", literal), unicodedata.normalize("NFD", literal))
         paths = [*spellings, *map(with_suffix, spellings)]
@@ -65,7 +67,7 @@ class Memories:
         return sorted(path for path in paths if self.is_file(path) or self.is_folder(path))
 
     def shown(self, path: str) -> str:
-        """The name that the model gave a file, or would give it."""
+        """The path under /memories by which the model knows a file."""
         bare = without_suffix(path)
         is_ours = path.endswith(".md") and bare.lower().endswith(_FORMATS) and self.is_file(path)
         name = bare if is_ours and not (self.is_file(bare) or self.is_folder(bare)) else path

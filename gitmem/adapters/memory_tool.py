@@ -30,7 +30,7 @@ _NAMELESS = "claude"
 
 
 class MemoryTool(BetaAbstractMemoryTool):
-    """Give it to `client.beta.messages.tool_runner(tools=[...])`, or pass a tool call's input to `call`.
+    """The memory tool, backed by a vault. Give it to the SDK's `tool_runner(tools=[...])`, or use `call` directly.
 
     `vault` is an open one, or what `Vault.open` takes. /memories is the whole vault, or its `folder`.
     """
@@ -125,7 +125,7 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
 
 
 def _check(operation: Operation[..., Any], arguments: tuple[object, ...]) -> None:
-    """Refuse in the tool's own names for the command and its fields, which are all that the model knows."""
+    """Checks a command's arguments. Errors use the tool's own field names, since the model knows no others."""
     given = dict(zip(list(operation.parameters)[1:], arguments, strict=False))
     fields = {name: replace(operation.parameters[name], spec=Option("", flag=f"`{name}`")) for name in given}
     checked(operation.function.__name__, fields, given)

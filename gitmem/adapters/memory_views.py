@@ -1,4 +1,4 @@
-"""The memory tool's `view`, in the layout that the model was taught. Line numbers count the whole file."""
+"""The memory tool's `view`, laid out as the SDK's own backend does it. Line numbers include the frontmatter."""
 
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -38,7 +38,7 @@ class Done(Written):
 
 
 def _recorded_as(op: str) -> Callable[[Callable[Concatenate[Draft, P], Done]], Write[P, Done]]:
-    """As `writes`, under the name of gitmem's own operation, so that `log --op` finds it."""
+    """A decorator like `writes` that records the commit under a gitmem operation's name, so that `log --op` finds it."""
 
     def named(function: Callable[Concatenate[Draft, P], Done]) -> Write[P, Done]:
         write = writes(function)
@@ -146,7 +146,10 @@ def _save(draft: Draft, old: Note, doc: Document) -> Document:
 
 
 def _only_match(text: str, wanted: str, path: str) -> tuple[int, int]:
-    """The model sees neither line endings nor normal forms, so any will do."""
+    """The span of the one match of `wanted`.
+
+    Line endings and Unicode normal forms are ignored: the model sees neither.
+    """
     if not wanted and text:
         raise GitmemError("usage", "No replacement was performed, old_str is empty.")
     forms = dict.fromkeys([wanted, unicodedata.normalize("NFC", wanted), unicodedata.normalize("NFD", wanted)])
@@ -165,7 +168,7 @@ def _only_match(text: str, wanted: str, path: str) -> tuple[int, int]:
 
 
 def _subject(memories: Memories, path: str, verb: str) -> str:
-    """A file or a folder, as `move` and `delete` cannot mistake it."""
+    """The path to pass to `move` or `delete`. A folder gets a closing slash, so that it is not taken for a note."""
     if path == memories.folder:
         raise GitmemError("invalid_path", f"Cannot {verb} the /memories directory itself")
     return path if memories.is_file(path) else f"{path}/"

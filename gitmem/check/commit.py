@@ -1,4 +1,4 @@
-"""Holds a commit that git made, or is about to make, to the policy. Whatever the write path allows passes here."""
+"""Checks a commit that git made, or is about to make, against the policy. It allows all that the write path does."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ from gitmem.values import CONFIG_FILE, Actor, Change, fold, is_note
 
 
 class CommitCheck:
-    """A commit under judgement; `id` is "" while it is still being made."""
+    """One commit and the checks on it. `id` is "" if the commit is still being made."""
 
     def __init__(self, tree: Tree, parents: Sequence[str], message: Message, agent: str | None, id: str = "") -> None:
         self.repo = tree.repo
@@ -55,7 +55,7 @@ class CommitCheck:
 
     @cached_property
     def overrides(self) -> set[str]:
-        """The rules that its author set aside, which only a person can."""
+        """The rules that the commit's trailers override. An agent's commit overrides none."""
         named = " ".join(self.message.values(trailers.OVERRIDE)).lower().replace(",", " ").split()
         return set() if self.actor.agent else set(named)
 
@@ -70,7 +70,7 @@ class CommitCheck:
         return [finding for finding in found if finding.code not in self.overrides]
 
     def secrets(self) -> Iterator[Finding]:
-        """The first new one in the message and in each file. One that only changes places is not new."""
+        """Finds the first new secret in the message and in each file. A secret that was only moved is not new."""
         if "secret" in self.overrides or self.is_code_only:
             return
         message = self.message
@@ -85,7 +85,7 @@ class CommitCheck:
 
     @cached_property
     def _replaced(self) -> list[bytes]:
-        """The parents' versions that this commit does not keep, of those that hold a secret."""
+        """The contents of the parents' files that hold a secret, and that this commit changes or removes."""
         # A conflict's record also holds the version from where the parents parted.
         bases = [self.repo.merge_base(self.parents[0], other) for other in self.parents[1:]]
         trees = (Tree(self.repo, commit).id for commit in (*self.parents, *bases))
@@ -145,7 +145,10 @@ def comes_before(earlier: CommitCheck, later: CommitCheck) -> bool:
 
 
 def config_at(repo: Repository, commit: str | None) -> Config:
-    """The policy in force at a commit. A file that cannot be used changes nothing, so that it can be mended."""
+    """The config in force at a commit.
+
+    An invalid one is passed over for an earlier one, so that a commit can mend it.
+    """
     while commit and repo.has(commit):
         try:
             return Config.parse(Tree(repo, commit).read(CONFIG_FILE))
@@ -164,7 +167,7 @@ def change_of(repo: Repository, edit: FileEdit) -> Change:
 
 
 def _content(repo: Repository, path: str, entry: Entry | None) -> bytes | None:
-    """No rule but the one on secrets looks inside an attachment, so none is loaded."""
+    """A file's content, for the rules to check. An attachment is not loaded: its blob id stands in for it."""
     if entry is None or not entry.is_file:
         return None
     return filters.smudge(repo, path, entry.blob) if is_note(path) or path == CONFIG_FILE else entry.blob.encode()

@@ -1,4 +1,4 @@
-"""Judges a push on the server: its net change by the policy in force before it, and every commit for secrets.
+"""Checks a push on the server: its net change against the policy from before it, and each commit for secrets.
 
 A change is refused only if the push as a whole breaks a rule and a commit that still counts broke it too. So a
 correcting commit unblocks, and each commit is held to the rules for its own author.
@@ -31,7 +31,7 @@ _USUAL_TRUNKS = ("gitmem", "main", "master")
 
 
 class Update(NamedTuple):
-    """One line of a push; None stands for a ref that is being made, or deleted."""
+    """One ref that a push updates. `old` is None for a new ref, and `new` is None for a deleted one."""
 
     old: str | None
     new: str | None
@@ -45,7 +45,7 @@ class _Touch(NamedTuple):
 
 @dataclass
 class _File:
-    """One file through a push, whatever it is called on the way."""
+    """The changes that a push makes to one file, followed across renames."""
 
     origin: str | None
     path: str
@@ -53,7 +53,7 @@ class _File:
 
 
 def judge_push(repo: Repository, updates: list[Update]) -> list[Finding]:
-    """Why the push must be refused. Each message names the ref and the commit."""
+    """The findings for which the push must be refused. Each message names the ref and the commit."""
     trunk = _trunk(repo)
     return [finding for update in updates for finding in _judge_update(repo, update, trunk)]
 
@@ -86,14 +86,14 @@ def _judge_update(repo: Repository, update: Update, trunk: str | None) -> Iterat
 
 
 def _trunk(repo: Repository) -> str | None:
-    """The vault's main branch. In a repository of code, that is not the default one."""
+    """The ref of the vault's main branch. Where the vault shares a remote with code, that is not the default branch."""
     names = [repo.branch(), *_USUAL_TRUNKS, *sorted(repo.refs(_BRANCHES))]
     refs = (_BRANCHES + name for name in names if name)
     return next((ref for ref in refs if not is_proposal(ref) and Tree(repo, repo.tip(ref)).exists(CONFIG_FILE)), None)
 
 
 class _Push:
-    """What one ref receives."""
+    """The commits that a push brings to one ref, and the checks on them."""
 
     def __init__(
         self, repo: Repository, update: Update, tip: str, trunk: str | None, *, merged_into: Sequence[str] = ()
@@ -154,7 +154,7 @@ class _Push:
         return files
 
     def _rewind(self) -> list[CommitCheck]:
-        """A forced push first takes back commits, and that is a change like any other."""
+        """For a forced push, the removal of commits as one more change to check. Empty for a fast-forward."""
         if self.old is None or self.old == self.shared:
             return []
         agents = [commit.actor.agent for commit in self._commits]
@@ -180,7 +180,7 @@ class _Push:
                 yield finding
 
     def _claims(self) -> Iterator[Finding]:
-        """Supersession by trailers alone; a copy in frontmatter is judged with its file."""
+        """Checks the supersession that trailers record. Its copy in frontmatter is checked with the file."""
         claims: dict[tuple[str, str], CommitCheck] = {}
         for commit in self._commits:
             for ended in map(named_path, commit.message.values(trailers.REINSTATES)):
@@ -228,7 +228,7 @@ class _Push:
 
 
 def _standing(touches: list[_Touch]) -> list[_Touch]:
-    """Less each run of edits that ends where it began."""
+    """The edits that still count: a run of edits that returns a file to an earlier state is dropped."""
     kept: list[_Touch] = []
     starts = set()
     for touch in touches:
@@ -245,5 +245,8 @@ def _standing(touches: list[_Touch]) -> list[_Touch]:
 
 
 def _rule(finding: Finding) -> str:
-    """A note that came with a concept and then lost it is, in sum, a new note without one."""
+    """The rule that a finding belongs to.
+
+    `no_concept` and `orphaned` are one rule, as a push can turn one into the other.
+    """
     return "concept" if finding.code in CONCEPT_RULES else finding.code

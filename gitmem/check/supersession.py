@@ -17,7 +17,7 @@ _FIX = command("check", "--fix")
 
 
 class Mend(NamedTuple):
-    """A change to the copy of one claim in one note; with no note, the end of the claim."""
+    """A repair that adds a claim to one note's frontmatter, or removes it. With no note, it ends the claim itself."""
 
     pair: Pair
     note: str | None
@@ -28,7 +28,10 @@ Fault = tuple[Finding, Mend | None]
 
 
 def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Fault]:
-    """`with_copies` are the notes whose frontmatter has either key."""
+    """Yields each problem, with its repair if there is one.
+
+    `with_copies` are the notes with either supersession key.
+    """
     copies = {path: Copies.of(view.files.read(path)).pairs(path) for path in with_copies}
     ends = {*copies, *view.claims.candidates}
     held = dict.fromkeys((claim.old, claim.new) for path in sorted(ends) for claim in view.claims.around(path))
@@ -47,7 +50,7 @@ def claim_problems(view: View, with_copies: Iterable[str]) -> Iterator[Fault]:
 
 
 def apply(draft: Draft, mend: Mend) -> bool:
-    """False if a rule keeps the actor from it, or the frontmatter cannot be edited."""
+    """Makes a repair in the draft. Returns False if a rule forbids it, or the frontmatter cannot be edited."""
     (old, new), note = mend.pair, mend.note
     if note is None:
         unlink(draft, old, new)
@@ -66,7 +69,7 @@ def apply(draft: Draft, mend: Mend) -> bool:
 
 
 def keep_claims(draft: Draft, held: Iterable[Pair]) -> None:
-    """Dropping the old name of a moved note reads as ending its claim, so those are stated again."""
+    """Records again the claims that a repair ended by accident, as it does by dropping a moved note's old name."""
     for old, new in held:
         if new not in draft.claims.successors(old):
             record(draft, old, new)
@@ -104,7 +107,7 @@ def _cycles(onward: dict[str, list[str]]) -> Iterator[list[str]]:
 
 
 def _unfounded(view: View, path: str, pair: Pair) -> Fault:
-    """A copy of a claim that does not hold."""
+    """The problem of frontmatter that states a claim which history does not have."""
     key, other = (SUPERSEDED_BY, pair[1]) if path == pair[0] else (SUPERSEDES, pair[0])
     severity, hint = _if_mendable(view, [path], "error")
     line, mend = _line_of(view, path, key), Mend(pair, path, False)
@@ -124,7 +127,10 @@ def _unfounded(view: View, path: str, pair: Pair) -> Fault:
 
 
 def _uncopied(view: View, path: str, pair: Pair, *, is_alone: bool) -> Fault:
-    """With no copy at all, a squash merge or a shallow clone would lose the claim."""
+    """The problem of a claim that frontmatter lacks.
+
+    If both notes lack it, a squash or a shallow clone would lose it.
+    """
     key = SUPERSEDED_BY if path == pair[0] else SUPERSEDES
     severity, hint = _if_mendable(view, [path, pair[0]], "warning" if is_alone else "error")
     message = f"{pair[1]} supersedes {pair[0]}, but this note's `{key}` does not say so."

@@ -1,4 +1,4 @@
-"""One pass over a vault, reading each file once."""
+"""Checks a whole vault in one pass, reading each file once."""
 
 from collections.abc import Container, Iterator
 
@@ -22,7 +22,7 @@ from gitmem.workspace.view import View
 
 
 class VaultCheck:
-    """Everything but supersession, which `--fix` looks at under the lock."""
+    """Runs every check on a vault except those of supersession, which `--fix` must run with the vault locked."""
 
     def __init__(self, view: View, code_commit: str | None = None, *, only: Container[str] | None = None) -> None:
         """Sources are compared with the code on disk, or in `code_commit`. Files outside `only` may be skipped."""

@@ -28,6 +28,8 @@ _REPORTED_BY_FILE = ("secret", "too_large", "conflict")
 
 
 class Violations:
+    """Finds what breaks the policy in a vault's files, its hand edits and its commits."""
+
     def __init__(self, view: View) -> None:
         self._view, self._repo = view, view.repo
         self._commit = cache(lambda commit: CommitCheck.read(view.repo, commit))
@@ -58,7 +60,7 @@ class Violations:
                     yield Finding(finding.code, path, "This note has no [[concept]].", finding.hint, severity)
 
     def hand_edits(self) -> Iterator[Finding]:
-        """Those that `commit` and `sync` would leave out."""
+        """Finds the hand edits that break a rule, which `commit` and `sync` would leave uncommitted."""
         view = self._view
         changes = [Change(path, view.committed.read(path), self._read(path)) for path in hand_edits(view.workspace)]
         moved = {each.old for each in changes if each.new is None} & {each.new for each in changes if each.old is None}
@@ -72,7 +74,7 @@ class Violations:
                 yield Finding(finding.code, change.path, message, hint)
 
     def agents_commits(self) -> Iterator[Finding]:
-        """Agents' changes to protected paths, until a person has changed the file since or allowed them."""
+        """Finds agents' changes to protected paths, except those that a person has since changed or allowed."""
         view = self._view
         for path in sorted(view.history.touched(CommitFilter())):
             if is_protected(path, view.config):
@@ -102,7 +104,7 @@ class Violations:
         return {edit.source: edit for edit in edits} | {edit.path: edit for edit in edits if edit.new}
 
     def _allowed_versions(self, path: str) -> Iterable[bytes | None]:
-        """The file as it was whenever a person overrode the rule for it."""
+        """The versions of a file in which a person allowed a secret by overriding the rule."""
         names = {revision.commit: revision.path for revision in self._view.history.lineage(path)}
         for commit in self._marked:
             if "secret" in commit.overrides:

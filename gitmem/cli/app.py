@@ -1,4 +1,4 @@
-"""From the words on the command line to an exit code. Only the command that was asked for is built."""
+"""Runs a command line and returns its exit code. For speed, only the command that was asked for is built."""
 
 import os
 import sys

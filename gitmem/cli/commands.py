@@ -175,7 +175,7 @@ def _cli_type(parameter: Parameter) -> Any:
 
 
 def _literal(text: str) -> str:
-    """At a terminal the help is rich markup, in which `[[concept]]` would be a style."""
+    """Escapes help text for rich, which would read `[[concept]]` as a style."""
     if "[" not in text or not output.is_terminal():
         return text
     from rich.markup import escape

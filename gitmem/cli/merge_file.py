@@ -19,6 +19,8 @@ _LONGEST_MARKER = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class MergedFile(Result):
+    """The result of `merge-file`."""
+
     path: str | None
     """The file that was written; None when the result is printed."""
     clean: bool

@@ -87,5 +87,5 @@ def web(
 
 
 def _has_screen() -> bool:
-    """Without one, Python would start a text browser in this very terminal."""
+    """Whether there is a graphical desktop. Without one, Python would start a text browser in this terminal."""
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))

@@ -96,7 +96,7 @@ def setup(
 
 
 def _project(scope: str | None, start: Path) -> Path | None:
-    """A home folder that is kept in git is no project."""
+    """The root of the project to set up, or None for the user's own config. A home folder in git is no project."""
     require_scope(scope)
     found = work_tree_at(start) if scope != "global" else None
     if found == Path.home().resolve():

@@ -1,4 +1,4 @@
-"""What only a command line has: piped text, and `KEY=value` pairs."""
+"""Reads the input that only the command line has: piped text, and `KEY=value` pairs."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ _STDIN = "-"
 
 
 def parse_pairs(pairs: list[str]) -> dict[str, Any]:
-    """`KEY=text` is always text; `KEY:=json` is anything else."""
+    """Parses `--meta` values. `KEY=text` always gives text, and `KEY:=json` gives any JSON value."""
     values: dict[str, Any] = {}
     for pair in pairs:
         key, has_value, text = pair.partition("=")
@@ -49,7 +49,7 @@ def with_piped_input(definition: Definition[..., Any], arguments: dict[str, Any]
 
 
 def _with_calls(arguments: dict[str, Any]) -> dict[str, Any]:
-    """On a command line, the calls come from the one file that is named, or else from standard input."""
+    """Fills in the calls of `apply` from the file that is named, or else from standard input."""
     from gitmem.dispatch.batch import parse_calls, read_calls
 
     rest = {name: value for name, value in arguments.items() if name not in ("calls", "file")}

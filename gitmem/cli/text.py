@@ -31,6 +31,8 @@ _WIDEST_COLUMN = 60
 
 @dataclass(frozen=True)
 class Styled:
+    """A piece of text with terminal styles. As a string it is the plain text."""
+
     text: str
     codes: str
 
@@ -66,7 +68,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def table(rows: Iterable[Sequence[Piece]], indent: str = "") -> Iterator[Line]:
-    """Rows of equal length, with their columns lined up. An outsize cell pushes only its own row."""
+    """Lines up the columns of rows. A very wide cell shifts only its own row."""
     cells = list(rows)
     widths = [max(min(_width(cell), _WIDEST_COLUMN) for cell in column) for column in zip(*cells, strict=True)]
     for row in cells:

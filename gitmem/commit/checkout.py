@@ -1,4 +1,4 @@
-"""Moves the vault to a commit that a sync made or fetched, around whatever is uncommitted."""
+"""Checks out a commit that a sync made or fetched, keeping uncommitted edits."""
 
 import os
 import stat
@@ -16,7 +16,10 @@ from gitmem.workspace.workspace import Workspace
 
 
 def check_out(workspace: Workspace, old: str | None, new: str, reason: str) -> list[str]:
-    """Returns warnings. Call with the vault locked. An uncommitted edit is merged into its file, and stays so."""
+    """Moves the branch and the files to a new commit, and returns warnings. Call with the vault locked.
+
+    An uncommitted edit is merged into the new version of its file, and stays uncommitted.
+    """
     updates = compare_commits(workspace.repo, old, new)
     with index_locked(workspace) as staging:
         staged = {path: entry for path, was, now in updates if (entry := staging.entry(path)) not in (was, now, None)}
@@ -32,7 +35,7 @@ def check_out(workspace: Workspace, old: str | None, new: str, reason: str) -> l
 
 
 def _restaged(workspace: Workspace, update: Difference, staged: Entry | None) -> Entry | None:
-    """A staged version may be nowhere else, so it takes in the update and stays staged."""
+    """Merges an update into a file's staged version. That version may exist nowhere else, so it must not be dropped."""
     versions = (Version(update.path, entry) if entry else None for entry in (update.old, staged, update.new))
     return merge_file(workspace.repo, update.path, Versions(*versions), "current")[0]
 
@@ -83,7 +86,7 @@ def _blocker(workspace: Workspace, update: Difference) -> str | None:
 
 
 def _apply_new_filters(workspace: Workspace, updates: list[Difference]) -> None:
-    """Files that arrived with their filter's rule were written before that rule was on disk."""
+    """Writes files again through a filter that arrived in the same commit, and so was not yet in force for them."""
     repo, disk = workspace.repo, workspace.disk
     filtered = {path: new for path, _, new in updates if new and disk.mode(path) and filters.needs_git(repo, path)}
     for path, new in filtered.items():

@@ -32,7 +32,7 @@ _BLANK = b"\0 \t\r\n"  # A power cut can leave a file full of NULs.
 
 @dataclass
 class Captured:
-    """Commits that are stored but not published."""
+    """The commits made of hand edits. They are stored, but the branch has not moved yet."""
 
     tip: str | None
     entries: dict[str, Entry | None] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Captured:
 
 @dataclass
 class Capture:
-    """Use with the vault and git's index locked."""
+    """Turns hand edits into commits. Use it with the vault and git's index locked."""
 
     workspace: Workspace
     actor: Actor
@@ -57,7 +57,7 @@ class Capture:
     """False where an agent commits edits that it does not claim: its rules apply, but the person has the credit."""
 
     def run(self, paths: Iterable[str], *, store: bool = True) -> Captured:
-        """A file that breaks the policy is left out, and reported."""
+        """Stores commits of the hand edits to these paths. A file that breaks the policy is left out, and reported."""
         repo = self.workspace.repo
         head = Tree(repo, repo.tip())
         result = Captured(head.commit)
@@ -175,7 +175,7 @@ def _many_deleted(notes: list[str]) -> Iterator[str]:
 
 
 def commit_trailers(op: str, paths: list[str], agent: str | None, overrides: Iterable[str]) -> list[Trailer]:
-    """What every commit of gitmem's says. Past the size of a batch, the paths are left to the diff."""
+    """The trailers that every gitmem commit has. The paths are left out if there are more than a batch may hold."""
     return [
         (trailers.OP, op),
         *((trailers.NOTE, path) for path in (paths if len(paths) <= MAX_BATCH else [])),

@@ -149,7 +149,7 @@ def _publish_proposal(draft: Draft, ref: str) -> str:
 
 
 def _capture_first(draft: Draft, paths: list[str]) -> Captured:
-    """Only the files that the draft changes; a hand edit that breaks the policy must not ride in under it."""
+    """Commits hand edits to the files that the draft changes. One that breaks the policy refuses the whole write."""
     workspace, files = draft.workspace, draft.files
     for path in (path for path in paths if files.original(path) is not None and not workspace.staging.entry(path)):
         if workspace.disk.matches_ignore_rule(path):

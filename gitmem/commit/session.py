@@ -1,4 +1,4 @@
-"""The session guard: a conversation's writes come in order, and none comes after its close."""
+"""The rules of sessions: a conversation's writes come in order, and none comes after it is closed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +25,10 @@ _MOST_CANDIDATES = 5
 
 
 def check_session(draft: Draft) -> dict[str, Any] | None:
-    """Hold a write to its session, and give it the current exchange if it names none. Returns the next call."""
+    """Enforces the session's rules, and fills in the current exchange if the write names none.
+
+    Returns the next call due.
+    """
     request = draft.request
     transcript = transcript_for(draft.workspace, request)
     draft.enforce(_objections(draft, request, transcript))
@@ -35,7 +38,10 @@ def check_session(draft: Draft) -> dict[str, Any] | None:
 
 
 def transcript_for(workspace: Workspace, request: Request) -> Transcript | None:
-    """A conversation in a project may write to the global vault too, so its record may be in the other one."""
+    """The transcript of a request's session.
+
+    It may be in another vault, as when a project's session writes globally.
+    """
     if request.session is None or request.op in RECORDING:
         return None
     if found := find_transcript(View.now(workspace), request.session):
@@ -54,7 +60,10 @@ def transcript_for(workspace: Workspace, request: Request) -> Transcript | None:
 
 
 def _objections(view: View, request: Request, transcript: Transcript | None) -> Iterator[Finding]:
-    """What stands against a write. A session that was never opened is only a label, where no rule hangs on it."""
+    """The session rules that a write breaks.
+
+    Where sessions are not required, one that was never opened is only a label.
+    """
     if request.op in RECORDING:
         return
     required = bool(request.actor.agent) and view.config.require_session

@@ -111,7 +111,10 @@ def _begin(workspace: Workspace, request: Request) -> Draft:
 
 
 def _replay(workspace: Workspace, request: Request, verb: Callable[[Draft], R], commit: str) -> Outcome[R]:
-    """The first result is not stored: the same call on the same base gives it again."""
+    """The result of a call that was already committed under its key.
+
+    It is computed by running the call on its old base.
+    """
     repo = workspace.repo
     original = repo.replayed.original(commit)  # A sync may have put the commit on another base.
     first = read_commit(repo, original if repo.has(original) else commit)

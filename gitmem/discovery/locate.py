@@ -13,7 +13,7 @@ from gitmem.store.place import Place
 
 
 def vault_root(vault: str | os.PathLike[str] | None, scope: str | None, start: Path) -> Path:
-    """The folder that the lookup arrives at. Only the global vault's may not exist yet."""
+    """The folder of the vault that a command means. Only the global vault's folder may not exist yet."""
     require_scope(scope)
     if scope and vault is not None:
         raise GitmemError("usage", "Both a vault and a scope were given.", "Give only one of --vault and --scope.")
@@ -30,7 +30,7 @@ def require_scope(scope: str | None) -> None:
 
 
 def is_pinned(vault: str | os.PathLike[str] | None, scope: str | None = None) -> bool:
-    """Whether the caller chose a vault, and so means no other."""
+    """Whether the caller chose a vault, in which case no other is consulted."""
     return vault is not None or scope is not None or bool(os.environ.get("GITMEM_VAULT"))
 
 
@@ -50,7 +50,7 @@ def _scope_root(scope: str, start: Path) -> Path:
 
 
 def _given_root(given: str, start: Path) -> Path:
-    """A name wins over a folder of the same name, so that it means one vault everywhere; `./NAME` is the folder."""
+    """The folder that `-C` means. A vault's name wins over a folder of the same name; write `./NAME` for the folder."""
     if given in SCOPES:
         return _scope_root(given, start)
     if not given or "\0" in given:

@@ -1,4 +1,4 @@
-"""The names that the user's own config gives to vaults. No vault can add to them, so no teammate can."""
+"""The names that the user's own config gives to vaults. A vault's config cannot add any, so neither can a teammate."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def user_cache_folder() -> Path:
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """As a shell would: an unknown `~name` stays as it is."""
+    """Expands `~` as a shell does, leaving an unknown `~name` as it is."""
     return Path(os.path.expanduser(path))
 
 

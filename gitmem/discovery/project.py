@@ -40,7 +40,7 @@ def project_home(start: Path) -> Path:
 
 
 def require_unclaimed(home: Path) -> None:
-    """Refuse to start a vault where the code has files, or a second history beside the team's."""
+    """Refuses to create a project vault if the code tracks files in its place, or the team already has one on a remote."""
     if os.path.lexists(home / PROJECT_FOLDER / ".git"):
         return
     if tracks(home, PROJECT_FOLDER):
@@ -70,7 +70,7 @@ def as_warning(missing: GitmemError) -> str:
 
 
 def _vault_branch(root: Path) -> str | None:
-    """A branch of the code may have that name too."""
+    """The remote branch that holds the project's vault, if any. A branch of code with the same name does not count."""
     with suppress(GitmemError):
         names = remote_branches(root, PROJECT_BRANCH) if may_have_remote_branch(root, PROJECT_BRANCH) else []
         return next((name for name in names if branch_has(root, name, CONFIG_FILE)), None)
@@ -78,7 +78,7 @@ def _vault_branch(root: Path) -> str | None:
 
 
 def require_cloned(start: Path) -> None:
-    """Before advising a new vault: the team may have one."""
+    """Raises if the team has a project vault that is not cloned here. Call it before advising to create one."""
 
     if missing := uncloned(start):
         raise missing

@@ -66,7 +66,7 @@ def nearest_root(start: Path) -> Path | None:
 
 
 def current_folder() -> Path:
-    """GITMEM_PROJECT stands in for it, where a host starts a server outside the project."""
+    """The folder to look for a vault from: GITMEM_PROJECT if a host has set it, or else the working directory."""
     if os.path.isdir(project := os.environ.get("GITMEM_PROJECT", "")):
         return Path(project).absolute()
     try:
@@ -76,6 +76,6 @@ def current_folder() -> Path:
 
 
 def _enclosing(folder: Path) -> Path | None:
-    """The vault around a folder. The search ends at the first work tree, unless that is a vault."""
+    """The vault that contains a folder. The search does not go above the nearest git work tree."""
     root = next(work_trees(folder), None)
     return root and (root if is_vault(root) else vault_around(root, folder))

@@ -54,7 +54,10 @@ def _after_space(text: str, position: int) -> int:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON lets the last of two equal keys win, which could switch a guard off."""
+    """Builds a JSON object, refusing a key with two values.
+
+    JSON lets the last one win, which could switch a guard off.
+    """
     found: dict[str, Any] = {}
     for key, value in pairs:
         if found.setdefault(key, value) != value:

@@ -17,6 +17,8 @@ Count = Callable[[Workspace], int]
 
 
 class Pointer(NamedTuple):
+    """A sentence about what another vault holds, with the command that shows it."""
+
     finding: str
     hint: str
 
@@ -25,7 +27,7 @@ class Pointer(NamedTuple):
 
 
 def pointers(vaults: Iterable[Workspace], count: Count, noun: str, *words: str) -> list[Pointer]:
-    """For each vault that has any of `noun`, the command `words` aimed at it."""
+    """A pointer for each vault in which `count` finds any of `noun`. Its hint is the command `words` for that vault."""
     return [
         Pointer(
             f"The {other.scope} vault has {number:,} {noun}{'' if number == 1 else 's'}",
@@ -37,7 +39,7 @@ def pointers(vaults: Iterable[Workspace], count: Count, noun: str, *words: str) 
 
 
 def commit_pointers(workspace: Workspace, count: Count, op: str, options: Mapping[str, Any]) -> list[Pointer]:
-    """One run may write to several vaults, and `log` and `undo` cover one."""
+    """Pointers to other vaults with matching commits. An agent may write to several, and `log` and `undo` cover one."""
     words = [op]
     for name, value in options.items():
         for each in value if isinstance(value, list) else [value]:
@@ -65,7 +67,7 @@ def find_proposal(workspace: Workspace, name: str) -> "Pending":
 
 @contextmanager
 def pointing(look: Callable[[], list[Pointer]]) -> Iterator[None]:
-    """Gives a `not_found` the hint that leads to the vault which has it."""
+    """Adds pointers to other vaults to a `not_found` error that is raised inside the block."""
     try:
         yield
     except GitmemError as error:
@@ -76,7 +78,7 @@ def pointing(look: Callable[[], list[Pointer]]) -> Iterator[None]:
 
 
 def _counted(other: Workspace, count: Count) -> int:
-    """A fault in another vault must not fail a command that was not for it."""
+    """Counts in another vault. A fault there gives 0, since it must not fail a command that was meant for this one."""
     with suppress(GitmemError), faults_as_errors(), other.turn:
         return despite_cache_resets(lambda: count(other))
     return 0

@@ -70,7 +70,7 @@ def value_in(call: Mapping[str, Any], name: str) -> Any:
 
 
 def _unquoted(parameter: Parameter, value: Any) -> Any:
-    """Some hosts send a list, an object or a truth value as its JSON text."""
+    """Parses a value that a host sent as JSON text, where the parameter takes a list, an object or a boolean."""
     kinds = [get_origin(kind) or kind for kind in parameter.types]
     if isinstance(value, str) and str not in kinds and {list, dict, bool} & set(kinds):
         with suppress(ValueError, RecursionError, GitmemError):

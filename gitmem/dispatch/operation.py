@@ -24,7 +24,7 @@ R = TypeVar("R", bound=Result)
 
 @dataclass(frozen=True)
 class Place:
-    """Where the caller pointed, for an operation that does not start from an open vault."""
+    """The vault that the caller named, if any, for an operation that does not start from an open vault."""
 
     vault: str | None = None
     scope: str | None = None
@@ -56,12 +56,16 @@ class Definition(Generic[P, R]):
 
 
 class Standalone(Definition[P, R]):
+    """An operation that needs no open vault, such as `init` or `doctor`."""
+
     def __call__(self, place: Place, /, *positional: P.args, **named: P.kwargs) -> R:
         with faults_as_errors():
             return despite_cache_resets(lambda: self.function(place, **self.arguments(positional, named)))
 
 
 class Operation(Definition[P, R]):
+    """An operation on an open vault. Calling it checks the arguments, picks the vault and runs the function."""
+
     def __call__(self, workspace: Workspace, /, *positional: P.args, **named: P.kwargs) -> R:
         with faults_as_errors():
             given = self.arguments(positional, named)
@@ -100,7 +104,10 @@ class Operation(Definition[P, R]):
             raise readdressed_error(error, other.scope) from None
 
     def _look_further(self, workspace: Workspace, arguments: dict[str, Any], error: GitmemError) -> R:
-        """A read goes on to the global vault. A write never guesses: it is told where the note is."""
+        """Handles a note that this vault lacks and the global one has.
+
+        A read is run there; a write fails with a hint.
+        """
         note = arguments.get("note")
         if not (workspace.companions and isinstance(note, str)) or "at" in arguments or _path_in(workspace, note):
             raise error
@@ -114,7 +121,7 @@ class Operation(Definition[P, R]):
 
 
 def operation(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
-    """An operation on an open vault. One that drafts a commit is marked with `writes` instead."""
+    """Marks a function as an operation on an open vault. One that drafts a commit is marked with `writes` instead."""
     return Operation(function)
 
 

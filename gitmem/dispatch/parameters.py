@@ -36,6 +36,8 @@ class Argument(Option):
 
 @dataclass(frozen=True)
 class Parameter:
+    """One parameter of an operation: its name, the types that it accepts, its default and its help."""
+
     name: str
     types: tuple[Any, ...]
     """What it accepts, None aside: str, int, float, bool, Path, a Literal, `list[...]` or `dict[str, Any]`."""
@@ -48,7 +50,7 @@ class Parameter:
 
     @property
     def label(self) -> str:
-        """How a message names it."""
+        """The parameter's name in error messages: its flag, or its name in capitals if it is positional."""
         return self.name.upper() if isinstance(self.spec, Argument) else self.flag
 
     @property
@@ -64,7 +66,10 @@ class Parameter:
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
-    """All but the first, which is what it works on. `**options: Unpack[T]` stands for the keys of T."""
+    """A function's parameters after the first, which is the vault or draft.
+
+    `**options: Unpack[T]` gives the keys of T.
+    """
     return {
         found.name: found for given in [*inspect.signature(function).parameters.values()][1:] for found in _read(given)
     }

@@ -16,6 +16,8 @@ CHECK_FINDINGS = {"keys": ("path", "line", "code", "severity", "message", "hint"
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """The base of every operation's result."""
+
     warnings: list[str] = field(default_factory=list)
     elsewhere: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
     """The vault that answered, if it is not the one that was asked."""
@@ -32,7 +34,7 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Written(Result):
-    """An operation gives `path` and whatever it adds to this class; the write path fills in the rest."""
+    """The result of a write. The operation sets `path` and its own fields, and the write path fills in the rest."""
 
     path: str | None = None
     uri: str | None = None

@@ -30,7 +30,10 @@ from gitmem.workspace.workspace import Workspace
 
 
 class Draft(View):
-    """Reads as the vault would after the changes so far, so the steps of a batch see one another."""
+    """The vault with changes that are not committed yet.
+
+    Reads see those changes, so a batch's steps see one another.
+    """
 
     def __init__(self, workspace: Workspace, base: Snapshot, committed: Tree, request: Request) -> None:
         super().__init__(workspace, base, committed)
@@ -73,12 +76,12 @@ class Draft(View):
 
     @property
     def new_claims(self) -> list[tuple[str, str | None, str]]:
-        """(old note, its checksum, new note), for the trailers."""
+        """The supersessions made in this draft, each as the old note, its checksum and the new note."""
         made = self.claims.made if "claims" in self.__dict__ else {}
         return [(claim.old, blob, claim.new) for claim, blob in made.items()]
 
     def target(self, identifier: str) -> Note:
-        """The note that a write means. Unlike a read, it does not follow an old address."""
+        """Finds and loads the note to write to. Unlike a read, it refuses a moved note's old address."""
         return self.load(self.target_path(identifier))
 
     def target_path(self, identifier: str) -> str:
@@ -94,7 +97,10 @@ class Draft(View):
         return self.vacant(paths.new_note_path(self.repo.root, given))
 
     def vacant(self, path: str, *, portable: bool = True) -> str:
-        """The same path, if a new file may be put there. A name that the vault has had need not be `portable`."""
+        """Returns the path if a new file may be put there, and raises if not.
+
+        With `portable` false, any legal name will do.
+        """
         if self.on_disk:
             self.workspace.disk.real_path(path)
         if self.files.exists(path) and not paths.twin_of(path, self.files.spellings):
@@ -111,7 +117,7 @@ class Draft(View):
         return path
 
     def put(self, path: str, data: bytes | None) -> None:
-        """Set a file's bytes, or remove it."""
+        """Sets a file's bytes. None removes the file."""
         before = self._unreviewed.get(path) or Change(path, self.files.read(path), None)
         self._unreviewed[path] = Change(path, before.old, data, before.moved_from)
         self.files.put(path, data)
@@ -128,7 +134,7 @@ class Draft(View):
         self.put(path, doc.encode())
 
     def mark_restored(self, path: str) -> None:
-        """Text from history is not new content, so the rules on concepts pass over it."""
+        """Exempts a note that is restored from history from the rules on concepts, which are for new content."""
         if self.config.require_concepts and is_note(path):
             self.restored.add(path)
             self.waive(path, "no_concept", "orphaned")
@@ -176,7 +182,7 @@ class Draft(View):
         return [path for path, data in self.files.changed.items() if data != self.files.original(path)]
 
     def changes(self) -> list[Change]:
-        """The net effect, in which a move is one change."""
+        """The draft's net changes. A move is one change."""
         sources = {source for source in self.moves.values() if not self.files.exists(source)}
         found = (
             Change(path, self.files.original(self.moves.get(path, path)), data, self.moves.get(path))
@@ -190,13 +196,16 @@ class Draft(View):
         self._waived.update((path, rule) for rule in rules)
 
     def review(self) -> None:
-        """Hold what has changed since the last review to the policy."""
+        """Checks the changes since the last review against the policy, and raises if they are refused."""
         self._judge(self._unreviewed.values())
         self._unreviewed.clear()
         self._waived.clear()
 
     def enforce(self, findings: Iterable[Finding]) -> None:
-        """Refuse the write, unless a person forces it; that is then recorded."""
+        """Raises for findings that block the write, and keeps the others as warnings.
+
+        A person's `--force` is recorded.
+        """
         refused = []
         for finding in findings:
             if (finding.path, finding.code) in self._waived:
@@ -236,7 +245,7 @@ class Draft(View):
                 self.enforce(locked(change.source, committed, self.actor))
 
     def _require_distinct(self, source: str, target: str) -> None:
-        """Where both names open one file, the target would seem unchanged, and the move be taken for a deletion."""
+        """Refuses a move between two names that this file system treats as one, which would be taken for a deletion."""
         if fold(source) == fold(target) and self.files.original(target) is not None:
             message = f"This file system cannot tell {source} from {target}."
             raise GitmemError("invalid_path", message, "Move it to some other name first, and from there to this one.")

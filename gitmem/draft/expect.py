@@ -21,13 +21,13 @@ _VERSIONS_SEARCHED = 50  # For the version that a stale section checksum came fr
 
 
 def section_checksum(doc: Document, section: Section) -> str:
-    """Ignores the blank lines at the end, which change when another section is put after it."""
+    """A section's checksum. It ignores trailing blank lines, which change when another section is added below."""
     text = "\n".join(re.split(r"\r\n?|\n", doc.text[section.start : section.end].rstrip()))
     return blob_id(b"section\n" + text.encode("utf-8", "replace"))
 
 
 def require_expected(view: View, note: Note, expect: str | None, *, loses_text: bool = False) -> None:
-    """Raise `stale` unless the note is as expected. For a write that `loses_text`, all of it must be."""
+    """Raises `stale` unless the note is as expected. If the write `loses_text`, a section's checksum is not enough."""
     guarded(view, note, lambda doc: Document("") if loses_text else doc, expect)
 
 
@@ -41,9 +41,10 @@ def guarded(
     section: str | None = None,
     appended: bool = False,
 ) -> Document:
-    """The changed note. With `merge`, a stale change is made to the expected version and merged with today's.
+    """Applies `change` to a note if it is as expected, and otherwise raises `stale`.
 
-    What is `appended` is an entry of its own, and never a rival of a similar one.
+    With `merge`, a stale change is applied to the expected version and merged with the current one. If it is
+    `appended`, it is kept beside a similar addition, and does not conflict with it.
     """
     if merge and expect is None:
         raise GitmemError("usage", "--merge needs the version to merge from.", "Add --expect CHECKSUM, from `read`.")
@@ -118,7 +119,7 @@ def _sections_with(doc: Document, expect: str, selector: str | None) -> list[Sec
 
 
 def _keeps_the_rest(doc: Document, section: Section, changed: Document) -> bool:
-    """Whether every line outside the section is still there, in its order. The writer may never have seen them."""
+    """Whether a change keeps every line outside the section, in order. The writer may never have read those lines."""
     rest = doc.text[len(doc.head) : section.start] + doc.text[section.end :]
     remaining = iter(changed.body.splitlines())
     return all(line in remaining for line in rest.splitlines() if line.strip())

@@ -1,4 +1,4 @@
-"""The names and links of a draft's files: the index's, amended by the draft's changes, each parsed when needed."""
+"""The names and links of a draft's files. They come from the index, except that changed files are parsed on demand."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -53,7 +53,7 @@ class DraftNames:
         return set(filter(self._files.exists, found))
 
     def document(self, path: str) -> Document | None:
-        """None for an attachment, and for a note that is missing or unreadable."""
+        """The parsed note at a path. None for an attachment, and for a note that is missing or unreadable."""
         try:
             return self._view.load(path).doc if is_note(path) else None
         except (GitmemError, OSError):
@@ -69,7 +69,7 @@ class DraftNames:
 
 
 class _Table(Generic[T]):
-    """What the changed files hold, by key. A file is read again only after it has changed again."""
+    """Looks up by key what is in the draft's changed files. A file is read again only when it changes again."""
 
     def __init__(self, read: Callable[[str], list[tuple[str, T]]]) -> None:
         self.stale: dict[str, None] = {}

@@ -14,7 +14,7 @@ from gitmem.values import Actor
 
 @dataclass(frozen=True)
 class Request:
-    """Who asks for a write, and on what terms."""
+    """A write's author, arguments and options."""
 
     op: str
     actor: Actor
@@ -36,7 +36,7 @@ class Request:
 
     @property
     def keyed(self) -> str:
-        """The key and a hash of the arguments."""
+        """The value of the key trailer: the retry key, and a hash of the arguments."""
         call = json.dumps([self.op, self.arguments], sort_keys=True, default=str)
         return f"{self.key} {hashlib.sha256(call.encode()).hexdigest()[:16]}"
 

@@ -21,7 +21,7 @@ def require_live(draft: Draft, path: str) -> None:
 
 
 def require_editable(draft: Draft, path: str) -> None:
-    """As `require_live`, but a person may force an edit."""
+    """Refuses an edit to a superseded note, unless a person forces it."""
     if draft.actor.overrides_rules and draft.claims.successor(path):
         draft.overrides["superseded"] = None
     else:
@@ -36,7 +36,7 @@ def link(draft: Draft, old: str, new: str) -> None:
 
 
 def record(draft: Draft, old: str, new: str) -> None:
-    """The trailers of a claim, without its copies."""
+    """Records a claim in the commit's trailers, and leaves the frontmatter alone."""
     before = draft.files.original(old)
     draft.claims.begin(old, new, None if before is None else draft.base.checksum(old, before))
     draft.needs_commit = True
@@ -49,7 +49,7 @@ def unlink(draft: Draft, old: str, new: str) -> None:
 
 
 def end(draft: Draft, old: str, new: str) -> None:
-    """The trailers of an ending, which leave the copies as they are."""
+    """Records the end of a claim in the commit's trailers, and leaves the frontmatter alone."""
     forks = [other for other in draft.claims.successors(old) if other != new]
     draft.claims.end(old, new)
     draft.trailers.append((trailers.REINSTATES, old))
@@ -64,7 +64,7 @@ def drop_copies(draft: Draft, old: str, new: str) -> None:
 
 
 def obstacle(draft: Draft, old: str, new: str) -> str | None:
-    """Why a claim that once held cannot hold again, if it cannot."""
+    """The reason why an ended claim cannot be restored; None if it can."""
     if gone := [path for path in (old, new) if not draft.files.exists(path)]:
         return f"{gone[0]} is gone"
     if others := [other for other in draft.claims.successors(old) if other != new]:
@@ -80,7 +80,7 @@ def require_linkable(draft: Draft, old: str, new: str) -> None:
 
 
 def honour_copies(draft: Draft, path: str, before: bytes | None) -> None:
-    """A write that sets `supersedes` or `superseded_by` makes a claim, so it is held to the rules for one."""
+    """Treats a new `supersedes` or `superseded_by` in a note's frontmatter as a claim: checks it, and records it."""
     for old, new in sorted(Copies.of(draft.files.read(path)).pairs(path) - Copies.of(before).pairs(path)):
         if not (draft.files.exists(old) and draft.files.exists(new)):
             draft.warnings.append(f"The frontmatter of {path} names {new if old == path else old}, which is no note.")
@@ -92,7 +92,10 @@ def honour_copies(draft: Draft, path: str, before: bytes | None) -> None:
 
 
 def write_copy(draft: Draft, path: str, key: str, *, add: str | None = None, remove: str | None = None) -> None:
-    """Change the paths under one key. Names of notes that are gone are dropped; where it cannot be written, warn."""
+    """Adds or removes a path under a supersession key, and drops those of deleted notes.
+
+    Warns if it cannot be written.
+    """
     data = draft.files.read(path)
     if data is None or (is_immutable(data) and data == draft.files.original(path) and not draft.actor.force):
         return

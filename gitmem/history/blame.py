@@ -1,4 +1,4 @@
-"""Which commit wrote each line of a note. Only its own revisions are read, and only until every line is placed."""
+"""Finds the commit that wrote each line of a note. It reads the note's revisions only until all lines are found."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -26,7 +26,10 @@ class LineRange(NamedTuple):
 
 
 class Owned(NamedTuple):
-    """Lines counted from 0, the end excluded. No commit means that they are uncommitted."""
+    """A run of lines that one commit wrote, counted from 0 with `end` excluded.
+
+    `commit` is None for uncommitted lines.
+    """
 
     start: int
     end: int
@@ -34,7 +37,7 @@ class Owned(NamedTuple):
 
 
 def blame_lines(tree: Tree, path: str, data: bytes, revisions: list[Revision], wanted: LineRange) -> list[Owned]:
-    """`data` is the note as it stands on `tree`, and `revisions` its lineage. The runs come in order."""
+    """Blames the `wanted` lines of `data`, the note's text on top of `tree`. `revisions` is the note's history."""
     walk = _Walk(tree.repo, revisions)
     blob = tree.blob(path)
     rest = walk.hand_over(_plain(data), [wanted], path, blob, tree.commit or "") if blob else [wanted]
@@ -48,6 +51,8 @@ def blame_lines(tree: Tree, path: str, data: bytes, revisions: list[Revision], w
 
 
 class _Walk:
+    """Goes back through a note's revisions, passing each line to the parent that has it too, as `git blame` does."""
+
     def __init__(self, repo: Repository, revisions: list[Revision]) -> None:
         self._repo = repo
         self._revisions = revisions
@@ -71,14 +76,17 @@ class _Walk:
             yield from (run for holder, spans in lots for run in _owned(spans, holder))
 
     def hand_over(self, text: bytes, spans: list[LineRange], path: str, blob: str, holder: str) -> list[LineRange]:
-        """Pass the lines that an older version has too on to it, and return the rest."""
+        """Passes the lines that an older version also has to that version, and returns the other lines."""
         passed, rest = _split(spans, kept_lines(self._text(path, blob), text)) if spans else ([], [])
         if passed:
             self._waiting[blob].append((holder, passed))
         return rest
 
     def _take(self, blob: str, commit: str) -> list[LineRange]:
-        """Where several commits made the same bytes, one on another branch must not take the credit."""
+        """The lines that wait for this blob and descend from this commit.
+
+        A commit on another branch may have the same blob.
+        """
         spans: list[LineRange] = []
         for holder, lot in self._waiting.pop(blob, []):
             if not self._makers[blob] or self._repo.contains(holder, commit):
@@ -88,7 +96,7 @@ class _Walk:
         return spans
 
     def _sources(self, row: Revision) -> Iterator[tuple[str, str, str]]:
-        """The note in each parent: the commit, the path and the blob."""
+        """The note's version in each parent of a commit, as the parent, the path and the blob."""
         if not (row.old or row.moved_from):
             return
         parents = read_commit(self._repo, row.commit).parents
@@ -102,7 +110,7 @@ class _Walk:
 
 
 def _plain(data: bytes) -> bytes:
-    """A change of encoding or of line endings is no authorship."""
+    """The text as UTF-8 with LF, so that a change of encoding or line endings is blamed on nobody."""
     try:
         return terminated(with_newline(Document.parse(data).text, "\n"), "\n").encode()
     except GitmemError:
@@ -110,7 +118,7 @@ def _plain(data: bytes) -> bytes:
 
 
 def _split(spans: list[LineRange], kept: list[tuple[int, int, int]]) -> tuple[list[LineRange], list[LineRange]]:
-    """The parts of the spans that are among the kept lines, by their older numbers, and the other parts."""
+    """Splits line ranges into the parts that an older version has, renumbered as it has them, and the other parts."""
     passed, rest = [], []
     for start, end, shift in spans:
         place = bisect_right(kept, start, key=lambda block: block[1])

@@ -1,4 +1,4 @@
-"""The changes between two moments of a vault, with their text."""
+"""The changes between two commits of a vault, with the files' contents."""
 
 from collections.abc import Callable, Iterator
 
@@ -13,7 +13,7 @@ from gitmem.values import Change
 def changes_between(
     repo: Repository, old: str | None, new: str | None, wanted: Callable[[str], bool] = lambda path: True
 ) -> Iterator[Change]:
-    """From one commit to another, a move being one change. Symlinks and submodules are left out."""
+    """The changes from one commit to another. A move is one change; symlinks and submodules are left out."""
     differences = compare_commits(repo, old, new)
     commit = read_commit(repo, new) if new else None
     message = commit.message if commit and commit.parents[:1] == (old,) else None

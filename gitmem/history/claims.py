@@ -1,4 +1,4 @@
-"""Replays history's events into the supersession claims that hold at its tip. The latest event decides."""
+"""Works out from history's events which supersession claims hold at its tip. The latest event decides."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -32,6 +32,8 @@ def replay(events: Iterable[tuple[str, Event]]) -> list[Claim]:
 
 
 class _Ledger:
+    """The claims that hold so far in a replay, with the names that their notes have had."""
+
     def __init__(self) -> None:
         # A move by hand leaves the other note's copy as it was, so a claim answers to every name it has had.
         self.names: dict[Claim, tuple[set[str], set[str]]] = {}

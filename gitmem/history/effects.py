@@ -1,4 +1,4 @@
-"""What one commit did, in terms that can be reversed: the files that it changed or moved, and the claims."""
+"""What one commit did, in a form that `undo` can reverse: the files that it changed or moved, and its claims."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class PathChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Effect:
-    """For a merge, this is everything that it brought to its first parent."""
+    """The changes and claims of one commit. For a merge, all that it brought to its first parent."""
 
     commit: Commit
     before: Tree
@@ -60,7 +60,7 @@ class Effect:
 
 
 def _moves(repo: Repository, history: CommitIndex, commits: list[str]) -> dict[str, str]:
-    """Where a run of commits took each file, in the end."""
+    """The net moves of a run of commits, leaving out the paths in between."""
     origins: dict[str, str] = {}
     for commit in commits:
         # The trailers also know of a move whose old path the same commit used again.

@@ -14,7 +14,7 @@ _HUNK = re.compile(r"^(@@ -\S+ \+(\d+)\S* @@).*\n((?: .*\n)*)", re.MULTILINE)
 
 
 def patch(changes: Iterable[Change], *, headings: bool = False) -> str:
-    """With `headings`, each hunk's header names the section in which its change starts."""
+    """A unified diff of the changes. With `headings`, each hunk's header names the section in which it starts."""
     return "".join(_patch(change, headings) for change in changes)
 
 

@@ -10,7 +10,7 @@ from gitmem.store.snapshot import Snapshot, Tree
 
 
 class Supersession:
-    """Looks only at the notes that it is asked about and their partners, so its cost ignores the vault's size."""
+    """Answers questions about supersession. It reads only the notes concerned, so a large vault costs no more."""
 
     def __init__(self, recorded: Iterable[Claim], committed: Tree, files: Snapshot) -> None:
         self.recorded = list(recorded)
@@ -41,7 +41,7 @@ class Supersession:
         return [claim for (old, new), claim in claims.items() if old != new and exists(old) and exists(new)]
 
     def successors(self, path: str) -> list[str]:
-        """More than one is a fork, which only a merge can make."""
+        """The notes that directly supersede this one. Only a merge can give it more than one."""
         return [claim.new for claim in self.around(path) if claim.old == path]
 
     def successor(self, path: str) -> str | None:
@@ -58,11 +58,11 @@ class Supersession:
         return list(chain)
 
     def current(self, path: str) -> str:
-        """The live end of a note's chain."""
+        """The newest note of a note's chain, which is not superseded."""
         return self.onward(path)[-1]
 
     def _uncommitted(self, path: str) -> tuple[set[Pair], set[Pair]]:
-        """The copies that a note has gained and lost since it was committed."""
+        """The claims that a note's frontmatter has gained, and those that it has lost, since it was committed."""
         data = self._files.read(path)
         if data is None or blob_id(data) == self._committed.blob(path):
             return set(), set()
@@ -127,7 +127,7 @@ class DraftClaims(Supersession):
             self._near[new].remove(claim)
 
     def move(self, targets: Mapping[str, str]) -> bool:
-        """Claims follow their notes. Says whether any of these notes has had one."""
+        """Updates the claims for moved notes. Returns whether any of those notes has had a claim."""
         moving = {targets[source]: self._near.pop(source) for source in targets if source in self._near}
         for claim in {claim for claims in moving.values() for claim in claims}:
             claim.old, claim.new = targets.get(claim.old, claim.old), targets.get(claim.new, claim.new)

@@ -1,4 +1,4 @@
-"""Moments as people and agents type them."""
+"""Parses the dates, times and ages that people and agents type."""
 
 import re
 from datetime import datetime, timedelta

@@ -8,7 +8,10 @@ from gitmem.store.repository import Repository
 
 
 def undone_since(repo: Repository, trails: Trails, rank: int) -> dict[str, str]:
-    """The commit that undid each, for those from this rank on. Undoing a merge undoes what it brought in."""
+    """Maps each undone commit from this rank on to the commit that undid it.
+
+    Undoing a merge undoes what it brought in.
+    """
     undone: dict[str, str] = {}
     for undoer in trails.undoers_since(rank):
         if undoer in undone:

@@ -55,7 +55,7 @@ def reply(event: Event, event_name: str, options: list[str]) -> dict[str, Any]:
 
 
 def _act(event: Event, moment: Moment, options: list[str]) -> tuple[str, list[str]]:
-    """Context for the agent, and remarks for the person."""
+    """Handles a hook's event. Returns the context for the agent, and remarks for the person."""
     project = event.project
     vault = _pinned(options, project)
     context, remarks = "", list[str]()
@@ -103,7 +103,7 @@ def _follow(
 
 
 def _pinned(options: list[str], start: Path) -> str | None:
-    """The value of -C. A shared config gives a folder from the project's root, which may be above `start`."""
+    """The vault that `-C` names. A relative path is from the project's root, which may be above `start`."""
     vault = options[options.index("-C") + 1] if "-C" in options else None
     if not (vault and vault.startswith(("./", "../"))):
         return vault
@@ -111,7 +111,10 @@ def _pinned(options: list[str], start: Path) -> str | None:
 
 
 def _sender_has_own_hooks(event: Event) -> bool:
-    """Cursor runs Claude Code's hooks as well as its own, and one of each is enough."""
+    """Whether the host that sent the event has gitmem's hooks in its own config.
+
+    Cursor runs Claude Code's hooks as well as its own, and only one of the two should act.
+    """
     for place in (event.project, None):
         with suppress(OSError):
             if f"agent-hook {event.sender.name}".encode() in event.sender.files(place)[1].read_bytes():
@@ -120,7 +123,10 @@ def _sender_has_own_hooks(event: Event) -> bool:
 
 
 def _print(line: str, stream: TextIO | None) -> None:
-    """Past Python's buffers, where a closed pipe would fail again at exit and change the exit code."""
+    """Writes a line unbuffered.
+
+    If the pipe is closed, Python's buffer would fail again at exit and change the exit code.
+    """
     if stream is not None:
         with suppress(OSError), open(stream.fileno(), "wb", closefd=False) as raw:
             raw.write(line.encode("utf-8", "replace") + b"\n")

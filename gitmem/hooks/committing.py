@@ -1,4 +1,4 @@
-"""`pre-commit` and `commit-msg`: hold the commit that git is about to make to the policy, for what it changes only."""
+"""`pre-commit` and `commit-msg`: checks the changes that git is about to commit against the policy."""
 
 import os
 import shlex
@@ -32,7 +32,7 @@ _LOOK_BACK = 20
 
 
 def judge_commit(repo: Repository, message_file: Path | None) -> list[Finding]:
-    """Given the message, also check its trailers and add those that it lacks."""
+    """Checks the pending commit. With a message file, it also checks the trailers and adds the missing ones."""
     written = MessageFile(repo, message_file) if message_file else None
     if written and written.is_abandoned:
         return []  # Git is about to give up, and a trailer would turn nothing into a message.
@@ -65,7 +65,10 @@ def _pending(repo: Repository, message: Message) -> CommitCheck:
 
 
 def _config(commit: CommitCheck) -> Config:
-    """A person may change the rules and use them in one commit; an agent could have loosened them."""
+    """The config to check a commit by.
+
+    A person's commit may bring its own; an agent's may not, as it could loosen it.
+    """
     if not commit.actor.agent and commit.tree.exists(CONFIG_FILE):
         try:
             return Config.parse(commit.tree.read(CONFIG_FILE))
@@ -84,7 +87,7 @@ def _breaches(commit: CommitCheck, policy: Policy) -> Iterator[Finding]:
 
 
 def _corrects(commit: CommitCheck, edit: FileEdit, policy: Policy) -> bool:
-    """Whether an edit takes back commits that got past the hooks, which is how a refused push is put right."""
+    """Whether an edit reverts earlier commits that broke a rule. That is how a refused push is put right."""
     for earlier_id in (
         commits_changing(commit.repo, commit.parents[0], edit.source, _LOOK_BACK) if commit.parents else ()
     ):
@@ -96,13 +99,13 @@ def _corrects(commit: CommitCheck, edit: FileEdit, policy: Policy) -> bool:
 
 
 def _credit(commit: CommitCheck) -> list[Trailer]:
-    """The server knows an agent's commit by this trailer alone."""
+    """The agent trailer, if an agent commits and the message lacks it. The server has no other way to tell."""
     agent = commit.actor.agent
     return [(trailers.AGENT, agent)] if agent and not commit.message.value(trailers.AGENT) else []
 
 
 def _with_way_out(finding: Finding, commit: CommitCheck) -> Finding:
-    """The rules' hints speak of gitmem's flags, which git has not."""
+    """Replaces a finding's hint, which names gitmem's flags, with one that works for plain git."""
     hint = finding.hint
     if finding.code == "secret":
         hint = "Take it out, and stage the file again."

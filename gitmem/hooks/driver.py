@@ -1,4 +1,4 @@
-"""Git's merge driver for notes. It replaces our side whole or not at all, so git's own merge can always take over."""
+"""Git's merge driver for notes. It writes its result whole or not at all, so git's own merge can take over."""
 
 import os
 import sys
@@ -30,7 +30,10 @@ def main(arguments: list[str]) -> int:
 
 
 def _rivals_were_appended(merged: Merged, path: str) -> bool:
-    """Git does not tell a driver which commits it merges, so the latest on every branch are searched."""
+    """Whether the conflicting texts were both added by `append`.
+
+    Git does not tell a driver which commits it merges, so the latest commits of every branch are searched.
+    """
     from gitmem.errors import GitmemError
     from gitmem.store.place import vault_around
     from gitmem.store.repository import Repository

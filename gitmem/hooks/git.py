@@ -74,7 +74,10 @@ def _lines(finding: Finding) -> Iterator[str]:
 
 
 def _say(*lines: str) -> None:
-    """Paths and ref names are the pusher's text: they may hold a secret, or a terminal's control codes."""
+    """Prints lines to stderr with secrets redacted and control codes escaped.
+
+    Paths and ref names come from the pusher.
+    """
     for line in lines:
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in redacted(line))
         sys.stderr.buffer.write(f"{shown}\n".encode())

@@ -1,4 +1,4 @@
-"""Supersession in a commit made with git: its trailers must make sense, and a claim in frontmatter gets them."""
+"""Checks the supersession trailers of a commit made with git, and adds them for a claim that is only in frontmatter."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

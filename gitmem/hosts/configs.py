@@ -1,4 +1,4 @@
-"""A host's config files, before and after. All are worked out before any is written, so a refusal changes nothing."""
+"""Plans the changes to a host's config files. All are computed before any is written, so a refusal changes nothing."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ _BLANK = [""]  # In a receipt, beside the keys of containers: the file itself wa
 
 @dataclass(frozen=True)
 class Wiring:
-    """What a host should have. The default is nothing."""
+    """The MCP server and hooks that a host's config should have for gitmem. The default is none."""
 
     server: dict[str, Any] | None = None
     hooks: dict[str, Any] | None = None
@@ -106,7 +106,9 @@ class _ConfigFile:
         return config.text
 
     def _tidied(self, text: str, kept: list[list[str]]) -> str:
-        """Without the containers that only gitmem's entries filled; "" if nothing else is left."""
+        """The config without the objects and lists that removing gitmem's entries left empty; "" if nothing else is
+        left.
+        """
         if self.file.suffix == ".toml":
             return text
         config = self._json(text)
@@ -118,7 +120,10 @@ class _ConfigFile:
         return "" if is_bare and [] not in kept and not self.file.is_symlink() else config.text
 
     def _hollow(self, text: str) -> bytes | None:
-        """The parts of a config that were there before gitmem, if removal could not tell that by looking."""
+        """A record of the empty parts that a config had before `setup`, so that removal keeps them.
+
+        None if it had none.
+        """
         if not text.strip():
             return json.dumps([_BLANK]).encode()
         if self._wired(text, Wiring()) != text or self._tidied(text, []) == text:

@@ -1,4 +1,4 @@
-"""gitmem's entries in a host's config: put in, renewed or taken out, with nothing else changed.
+"""Adds, updates and removes gitmem's entries in a host's config, and changes nothing else.
 
 A config of another shape than its host's raises ValueError.
 """
@@ -34,7 +34,7 @@ def put_server(config: JsonText, entry: dict[str, Any] | None) -> None:
 
 
 def put_hooks(config: JsonText, wanted: dict[str, Any]) -> None:
-    """`wanted` has the entry for each event. Of a hook that is there, only the command is renewed."""
+    """Makes gitmem's hooks in the config those of `wanted`, by event. An existing hook keeps all but its command."""
     for event in _shaped(config, [HOOKS], dict):
         while (ours := list(_our_hooks(config, event))) and (event not in wanted or len(ours) > 1):
             keys = ours[-1]
@@ -55,7 +55,7 @@ def our_commands(config: JsonText) -> dict[str, str]:
 
 
 def handler_of(entry: dict[str, Any]) -> dict[str, Any]:
-    """Cursor lists hooks as they are; the other hosts, in groups."""
+    """The part of a hook's entry that holds the command. Cursor's entries are flat, and other hosts nest theirs."""
     handler: dict[str, Any] = entry.get(HOOKS, [entry])[0]
     return handler
 
@@ -103,7 +103,10 @@ def _spliced(text: str, entry: dict[str, Any] | None) -> str:
 
 
 def _rewritten(text: str, entry: dict[str, Any] | None) -> str:
-    """For an entry that is there already, and for inline tables."""
+    """Sets or removes the server's entry with tomlkit.
+
+    It is used where the entry exists already, or in an inline table.
+    """
     import tomlkit
 
     settings: Any = tomlkit.parse(text)

@@ -13,7 +13,7 @@ _DECODER = json.JSONDecoder()
 
 
 class _Item(NamedTuple):
-    """A member or an element: where it starts, where its value does, and where that ends."""
+    """The offsets of an object's member or a list's element: its start, its value's start, and its end."""
 
     start: int
     value: int
@@ -21,8 +21,10 @@ class _Item(NamedTuple):
 
 
 class JsonText:
+    """A JSON document that is read and changed by key path, and keeps its layout and comments."""
+
     def __init__(self, text: str, *, comments: bool = False) -> None:
-        """ValueError if the text is not JSON."""
+        """Raises ValueError if the text is not JSON."""
         self._comments = comments
         self._newline = "\r\n" if "\r\n" in text else "\n"
         indented = re.search(r'^([ \t]+)"', text, re.MULTILINE)
@@ -30,14 +32,14 @@ class JsonText:
         self._load(text)
 
     def get(self, keys: Keys) -> Any:
-        """None if there is nothing there."""
+        """The value at a key path; None if there is none."""
         found = self.value
         for key in keys:
             found = found.get(key) if isinstance(found, dict) else found and found[key]
         return found
 
     def set(self, keys: Keys, value: Any) -> None:
-        """Objects on the way are made. The index past a list's end appends."""
+        """Sets the value at a key path, making missing objects on the way. An index past a list's end appends."""
         *above, key = keys
         if self.get(above) is None:
             return self.set(above, [value] if isinstance(key, int) else {key: value})

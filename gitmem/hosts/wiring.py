@@ -33,14 +33,17 @@ class Choices(NamedTuple):
 
 
 def program(*, shared: bool) -> list[str]:
-    """A user's own config gets the full path, since a host that starts from the desktop has a shorter PATH."""
+    """The command that runs gitmem.
+
+    An unshared config gets the full path, as a desktop host may have a shorter PATH.
+    """
     if found := shutil.which("gitmem"):
         return ["gitmem" if shared else os.path.abspath(found)]
     return [sys.executable, "-P", "-m", "gitmem"]
 
 
 def vault_option(vault: str | None, start: Path, project: Path | None) -> list[str]:
-    """`-C`, as it must be spelt to mean the same vault from where the host runs it."""
+    """The `-C` option for a host's config, spelt so that it means the same vault from the folder where the host runs."""
     if vault is None:
         return []
     names = named_roots()

@@ -58,6 +58,8 @@ def time_limit(seconds: float) -> Iterator[Progress]:
 
 
 class Cache:
+    """A connection to one cache file, which is rebuilt if it is missing, corrupt or of another version."""
+
     def __init__(self, path: Path, schema: str, version: int) -> None:
         """`schema` is statements that end in `;` and a line break. Raise `version` whenever stored values change."""
         self.path = path
@@ -73,13 +75,16 @@ class Cache:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. Other processes may have written since you last looked, so look again inside."""
+        """A write transaction.
+
+        Other processes may have written since the last read, so check the state again inside it.
+        """
         with self._guarded() as db, db:
             _begin_writing(db)
             yield db
 
     def fork(self) -> "Cache":
-        """A private copy, to bring to another commit without disturbing anyone."""
+        """A private copy of the cache, which can be brought to another commit without affecting other processes."""
         twin = Cache(self.path, self._schema, self._version)
         twin._private, twin._db = True, _connect("")
         with self._guarded() as db:
@@ -93,7 +98,10 @@ class Cache:
         return twin
 
     def reopen_if_replaced(self) -> None:
-        """For long-lived processes, before catching up: caches may be deleted at any time."""
+        """Closes the connection if the file was deleted or replaced.
+
+        A long-lived process calls it before it catches up.
+        """
         if self._db is not None and not self._private and self._inode != _inode(self.path):
             self.close()
 
@@ -212,7 +220,7 @@ def _inode(path: Path) -> int | None:
 
 
 def despite_cache_resets(attempt: Callable[[], T]) -> T:
-    """Safe for writes too, since no cache is used once a commit is published."""
+    """Calls `attempt`, and again if a cache was reset. That is safe for writes, which use no cache after publishing."""
     for _ in range(_CACHE_RESETS):
         try:
             return attempt()

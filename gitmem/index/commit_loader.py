@@ -62,7 +62,7 @@ Row = tuple[Any, ...]
 
 
 def storable(text: str) -> str:
-    """File names can hold bytes that are not UTF-8, and SQLite takes only text."""
+    """Escapes the bytes of a file name that are not UTF-8, since SQLite takes only text."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
@@ -222,7 +222,7 @@ def _is_about_notes(node: Node, values: dict[str, str]) -> bool:
 
 
 def _changes(edits: list[FileEdit]) -> Iterator[Row]:
-    """A move is a removal and an arrival. So a path that passes from one file to another has two rows."""
+    """The rows for a commit's file edits. A move gives two: one for the old path and one for the new."""
     for path, old, new, source in edits:
         if source:
             yield storable(source), old and old.blob, None, None, True

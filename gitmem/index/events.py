@@ -19,7 +19,7 @@ class Event(NamedTuple):
 
 
 def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str], Copies]) -> list[Event]:
-    """In the order in which they take effect. `copies` looks up a blob."""
+    """A commit's events, in the order in which they take effect. `copies` reads the supersession keys of a blob."""
     renamed = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
     removed: set[Pair] = set()
     added: set[Pair] = set()
@@ -42,7 +42,10 @@ def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str
 
 
 def _one_by_one(renamed: dict[str, str]) -> list[Pair]:
-    """A note bound for a path that another leaves waits under a name that no file can have."""
+    """Orders simultaneous renames as single steps.
+
+    A note whose new path is still taken goes by a temporary name first.
+    """
     first = [(old, f"/{new}" if new in renamed else new) for old, new in renamed.items()]
     return first + [(f"/{new}", new) for new in renamed.values() if new in renamed]
 

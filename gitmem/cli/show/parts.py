@@ -34,7 +34,7 @@ def written(result: Written) -> Iterator[Line]:
 
 
 def address(note: Described) -> Piece:
-    """Its path, after its vault's name if that is needed to reach it."""
+    """A note's path for display, with its vault's name in front if it is in another vault."""
     return styled(note.uri.removeprefix(URI_SCHEME) + note.path[-3:], "blue")
 
 

@@ -41,7 +41,7 @@ def _start(job: str, root: Path, variables: dict[str, str]) -> None:
 
 
 def take_report(root: Path) -> list[str]:
-    """What went wrong in the last sync, once."""
+    """Reads and deletes the report of what went wrong in the last background sync."""
     file = state_dir(root) / "sync-report"
     with suppress(OSError):
         report = file.read_text("utf-8", "replace")

@@ -1,4 +1,4 @@
-"""What an agent is told when a conversation starts: `recall`, never longer than its host will take whole."""
+"""What an agent is told when a conversation starts: a `recall`, cut to the size that its host accepts."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -61,7 +61,10 @@ def brief_without_caches(workspace: Workspace, room: Room) -> Brief:
 
 
 def _rules_that_fit(opening: str, rules: list[Recalled], room: Room) -> Brief:
-    """`recall` lets mandatory notes pass its budget, but a host would drop the whole text or cut it unseen."""
+    """The brief with as many mandatory notes as fit.
+
+    `recall` may exceed its budget for them, but a host's limit is hard.
+    """
     text = opening + (heading(None) if rules else "")
     reserved = _missing(sorted(rules, key=lambda note: -_size(note.uri)))
     kept, missing = [], []

@@ -23,7 +23,7 @@ BRIEF_SECONDS, REMINDER_SECONDS = 5.0, 2.0
 def gather(
     event: Event, conversation: Conversation, vault: str | None, *, with_brief: bool, prompt: str, files: list[str]
 ) -> tuple[str, list[str]]:
-    """Context for the agent, and remarks for the person."""
+    """Opens the vault, and returns the context for the agent and remarks for the person."""
     with faults_as_errors(), closing(open_vault(vault, start=event.project)) as workspace:
         workspace.start = event.working_folder  # It may be in a linked worktree of the project.
         workspace.refresh()

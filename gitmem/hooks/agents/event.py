@@ -46,7 +46,10 @@ class Event:
 
     @property
     def project(self) -> Path:
-        """The project's folder. It comes before the agent's own, which follows each `cd`."""
+        """The project's folder.
+
+        The host's own record of it wins over the working directory, which follows each `cd`.
+        """
         roots = self.fields.get("workspace_roots")
         variable = self.host.project_variable and os.environ.get(self.host.project_variable)
         return _first_folder([*(roots if isinstance(roots, list) else ()), variable, self.fields.get("cwd")], Path())
