@@ -38,7 +38,7 @@ class Done(Written):
 
 
 def _recorded_as(op: str) -> Callable[[Callable[Concatenate[Draft, P], Done]], Write[P, Done]]:
-    """A decorator like `writes` that records the commit under a gitmem operation's name, so that `log --op` finds it."""
+    """Like `writes`, but records the commit under a gitmem operation's name, so that `log --op` finds it."""
 
     def named(function: Callable[Concatenate[Draft, P], Done]) -> Write[P, Done]:
         write = writes(function)

@@ -40,7 +40,7 @@ def project_home(start: Path) -> Path:
 
 
 def require_unclaimed(home: Path) -> None:
-    """Refuses to create a project vault if the code tracks files in its place, or the team already has one on a remote."""
+    """Refuses to create a project vault if the code tracks files in its place, or the team has one on a remote."""
     if os.path.lexists(home / PROJECT_FOLDER / ".git"):
         return
     if tracks(home, PROJECT_FOLDER):

@@ -43,7 +43,7 @@ def program(*, shared: bool) -> list[str]:
 
 
 def vault_option(vault: str | None, start: Path, project: Path | None) -> list[str]:
-    """The `-C` option for a host's config, spelt so that it means the same vault from the folder where the host runs."""
+    """The `-C` option for a host's config, spelt so that it means the same vault from where the host runs."""
     if vault is None:
         return []
     names = named_roots()

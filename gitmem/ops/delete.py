@@ -15,6 +15,7 @@ from gitmem.refactor.move import check_expected, conflict_records, files_under, 
 from gitmem.refactor.relink import resolver_of
 from gitmem.refactor.restore import bring_back, find_version
 from gitmem.values import is_note
+from gitmem.wording import first_few
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +52,12 @@ def delete(
     check_expected(draft, path, expect, is_folder=is_folder)
     files = _of_folder(draft, path, recursive) if is_folder else [path]
     if backlinks := _backlinks(draft, files):
-        draft.warnings.append(f"Links to {path} remain in: {listed(backlinks)}.")
+        draft.warnings.append(f"Links to {path} remain in: {first_few(backlinks)}.")
     if conflicted := [file for file in files if conflict_records(draft, file)]:
-        draft.warnings.append(f"Conflicts stay open in {listed(conflicted)}. To see them: " + command("conflicts"))
+        draft.warnings.append(f"Conflicts stay open in {first_few(conflicted)}. To see them: " + command("conflicts"))
     draft.subject = f"Delete {path}{'/' * is_folder}"
     if reinstated := remove(draft, files):
-        draft.warnings.append(f"No longer superseded, and so live again: {listed(reinstated)}.")
+        draft.warnings.append(f"No longer superseded, and so live again: {first_few(reinstated)}.")
     return Deleted(path=path, deleted=files, backlinks=backlinks, reinstated=reinstated)
 
 
@@ -99,7 +100,7 @@ def _of_folder(draft: Draft, folder: str, recursive: bool) -> list[str]:
         hint = "To delete all of it: " + command("delete", folder + "/", "--recursive")
         raise GitmemError("usage", f"{folder} is a folder, with {len(files):,} of the vault's files in it.", hint)
     if foreign:
-        draft.warnings.append(f"Ignored files, symlinks and other repositories stay: {listed(foreign)}.")
+        draft.warnings.append(f"Ignored files, symlinks and other repositories stay: {first_few(foreign)}.")
     return files
 
 

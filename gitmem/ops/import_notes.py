@@ -22,6 +22,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.supersession import Copies
 from gitmem.refactor.move import Skipped
 from gitmem.values import MAX_NOTE_BYTES, is_note
+from gitmem.wording import first_few
 
 Existing = Literal["refuse", "skip", "rename", "replace"]
 Unportable = Literal["refuse", "skip", "rename"]
@@ -96,12 +97,12 @@ class _Import:
 
     def finish(self) -> Imported:
         if names := self._refused["unportable"]:
-            message = f"Some systems cannot hold these names, or tell them from others: {listed(names)}."
+            message = f"Some systems cannot hold these names, or tell them from others: {first_few(names)}."
             hint = "Rename them, or add --unportable rename or --unportable skip."
             raise GitmemError("invalid_path", message, hint, candidates=names[:_MOST_CANDIDATES])
         if names := self._refused["existing"]:
             hint = "Choose a folder with --to, or add --existing skip, rename or replace."
-            message = f"The vault has other files at these paths: {listed(names)}."
+            message = f"The vault has other files at these paths: {first_few(names)}."
             raise GitmemError("exists", message, hint, candidates=names[:_MOST_CANDIDATES])
         if number := sum(found.reason != "hidden" for found in self.result.skipped):
             self._draft.warnings.append(f"{number:,} {'file was' if number == 1 else 'files were'} not imported.")

@@ -12,6 +12,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.ops.options import Destination, Expect
 from gitmem.refactor.move import Skipped, check_expected, destination, files_under, relocate, subject_of
+from gitmem.wording import first_few
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,7 @@ def _of_folder(draft: Draft, source: str, target: str) -> dict[str, str]:
     if not files:
         raise GitmemError("not_found", f"The folder {source} has no file that the vault keeps.", command("list"))
     if foreign:
-        draft.warnings.append(f"Ignored files, symlinks and other repositories stay behind: {listed(foreign)}.")
+        draft.warnings.append(f"Ignored files, symlinks and other repositories stay behind: {first_few(foreign)}.")
     return {path: target + path.removeprefix(source) for path in files}
 
 

@@ -11,6 +11,7 @@ from gitmem.refactor.relink import Relinker, resolver_of
 from gitmem.treemerge.trees import FollowUps, Unaware
 from gitmem.treemerge.versions import Version
 from gitmem.values import Change
+from gitmem.wording import first_few
 
 
 def follow_moves(draft: Draft, follow_ups: FollowUps) -> None:
@@ -31,7 +32,9 @@ def follow_moves(draft: Draft, follow_ups: FollowUps) -> None:
         relinker = Relinker.since(draft, {old: waiting.pop(old) for old in olds}, only_broken=True)
         left += _relink(draft, [(path, written_as, relinker) for path, written_as in written.items()])
     if left:
-        draft.warnings.append(f"Links to notes that have moved were left as they were in: {listed(sorted({*left}))}.")
+        draft.warnings.append(
+            f"Links to notes that have moved were left as they were in: {first_few(sorted({*left}))}."
+        )
 
 
 def _relink_new_lines(draft: Draft, unaware: Unaware) -> list[str]:

@@ -14,6 +14,7 @@ from gitmem.refactor.move import Skipped, relocate
 from gitmem.store.snapshot import Tree
 from gitmem.treemerge.conflicts import is_record
 from gitmem.values import Change, conflict_folder, is_note
+from gitmem.wording import first_few
 
 
 class Reversal:
@@ -53,7 +54,7 @@ class Reversal:
             self._tracer.place(self._fates[step], None)
         self._revert_claims(claims)
         if self._effect.others:
-            self._draft.warnings.append(f"Symlinks and submodules are left to git: {listed(self._effect.others)}.")
+            self._draft.warnings.append(f"Symlinks and submodules are left to git: {first_few(self._effect.others)}.")
         return True
 
     def _fate(self, step: PathChange) -> Fate:

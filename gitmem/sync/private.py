@@ -7,6 +7,7 @@ from gitmem.store.ignoring import IGNORE_FILE, ignored_under, keep_out, kept_pri
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import compare_commits
+from gitmem.wording import first_few
 
 
 def keep_private(repo: Repository, before: Iterable[str], theirs: str) -> list[str]:
@@ -23,7 +24,7 @@ def keep_private(repo: Repository, before: Iterable[str], theirs: str) -> list[s
         return []
     keep_out(repo, exposed)
     return [
-        f"The team's {IGNORE_FILE} has stopped hiding {listed(exposed)}, so this clone keeps that private itself."
+        f"The team's {IGNORE_FILE} has stopped hiding {first_few(exposed)}, so this clone keeps that private itself."
         " To share a file, remove its line from .git/info/exclude."
     ]
 

@@ -10,6 +10,7 @@ from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import compare_commits
 from gitmem.values import CONFIG_FILE
+from gitmem.wording import first_few
 
 _GUARDS = ("immutable", "locked", "protected")
 _MOST_BREACHES = 20
@@ -45,7 +46,7 @@ def _breaches(repo: Repository, old: str, new: str) -> Iterator[str]:
         hint = "See it with: " + command("diff", finding.path, "--from", old[:12])
         yield f"A change that breaks a rule has arrived, in {finding.message} " + hint
     if more := found[_MOST_BREACHES:]:
-        yield f"Rules were also broken in: {listed([finding.path for finding in more])}."
+        yield f"Rules were also broken in: {first_few([finding.path for finding in more])}."
 
 
 def returning_commits(repo: Repository, local: str | None, theirs: str | None, synced: str | None) -> Iterator[str]:
@@ -59,6 +60,6 @@ def returning_commits(repo: Repository, local: str | None, theirs: str | None, s
     paths = [path for path, _, _ in compare_commits(repo, repo.merge_base(local, theirs), returning[-1])]
     yield (
         f"Pushed commits were dropped or rewritten in this clone. The remote has them, so they are back:"
-        f" {listed([commit[:12] for commit in returning])}, which change {listed(paths) or 'no file'}."
+        f" {first_few([commit[:12] for commit in returning])}, which change {first_few(paths) or 'no file'}."
         " To take one back for everyone: " + command("undo", "COMMIT")
     )
