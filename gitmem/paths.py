@@ -14,6 +14,7 @@ _ADDRESS = re.compile(rf"{URI_SCHEME}/?|docmancer://(?:(?:memory|path|title|proj
 _ILLEGAL = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 # What Windows and macOS take for `.git`.
 _GIT_FOLDER = re.compile(r"(?:\.git|git~\d)[. ]*", re.IGNORECASE)
+_IGNORED_BY_MACOS = re.compile(r"[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 _LONGEST_NAME = 255
 _LONGEST_PATH = 1024
 _LONGEST_ON_WINDOWS = 200  # It allows 259 characters, and the clone's own folder counts too.
@@ -30,6 +31,11 @@ def with_slashes(typed: str) -> str:
     return typed.replace(_SEPARATOR, "/")
 
 
+def is_git_name(name: str) -> bool:
+    """Whether some system would open git's own folder for this name."""
+    return _GIT_FOLDER.fullmatch(_IGNORED_BY_MACOS.sub("", name)) is not None
+
+
 def inside(root: Path, given: str) -> str:
     """A path relative to the vault, in plain form; an error if it leads elsewhere."""
     text = with_slashes(without_scheme(given))
@@ -37,7 +43,7 @@ def inside(root: Path, given: str) -> str:
         real = Path(text).parent.resolve() / Path(text).name if "\0" not in text else Path(text)
         text = real.relative_to(root).as_posix() if real.is_relative_to(root) else ".."
     names = [name for name in text.split("/") if name not in ("", ".")]
-    if ".." in names or any(map(_GIT_FOLDER.fullmatch, names)) or "\0" in text:
+    if ".." in names or any(map(is_git_name, names)) or "\0" in text:
         message = f"{given!r} is not a path inside the vault."
         raise GitmemError("invalid_path", message, "Give a path from the vault's root, such as plans/q3.md.")
     return "/".join(names)

@@ -14,6 +14,7 @@ from posixpath import basename
 from typing import Any
 
 from gitmem.cli import output
+from gitmem.client.terminal import is_terminal
 from gitmem.dispatch.operation import Place
 from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import WriteOptions, read_text
@@ -35,7 +36,7 @@ _UNCHANGED_KEPT = 24 * 3600  # seconds
 
 def can_open(arguments: dict[str, Any]) -> bool:
     """Whether a person is there, and gave no flag that is meant for an operation."""
-    return {"note"} <= arguments.keys() <= _ACCEPTED and sys.stdin is not None and sys.stdin.isatty()
+    return {"note"} <= arguments.keys() <= _ACCEPTED and is_terminal(sys.stdin)
 
 
 def run(place: Place, arguments: dict[str, Any], *, as_json: bool) -> int:

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from gitmem.cli.show import PRINTERS
 from gitmem.cli.text import Line, Styled, diff_lines, dim, styled
+from gitmem.client import terminal
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 
@@ -25,7 +26,7 @@ def use_utf8() -> None:
 
 
 def is_terminal() -> bool:
-    return sys.stdout.isatty()
+    return terminal.is_terminal(sys.stdout)
 
 
 def print_result(name: str, result: Result, *, as_json: bool, folder: Path | None = None) -> None:

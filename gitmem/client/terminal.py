@@ -3,8 +3,9 @@
 Only the process that the person started has their terminal. So the resident process hands such work back to it.
 """
 
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TextIO
 
 hand_back: Callable[..., Any] | None = None
 """Set while the resident process serves a caller that has a terminal."""
@@ -12,6 +13,19 @@ caller: int | None = None
 """The id of the process that was started for this command, while the resident process runs the command for it."""
 in_use: list[object] = []
 """The calls that have the terminal at this moment. Nothing else may draw on it while there are any."""
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """On Windows `isatty` is also true of NUL, which is what a host or a service gives for a stream."""
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)))
+    return True
 
 
 def at_terminal(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:

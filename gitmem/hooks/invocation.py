@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gitmem.client import terminal
 from gitmem.store.hooking import without_comments
+from gitmem.store.program import executable
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message, Trailer
 
@@ -74,7 +75,7 @@ def _described(process: int) -> tuple[int, list[str]]:
         status, words = (Path(f"/proc/{process}/{name}").read_bytes() for name in ("stat", "cmdline"))
         return int(status.rpartition(b")")[2].split()[1]), os.fsdecode(words).split("\0")
     with suppress(OSError, ValueError):
-        listed = subprocess.run(["ps", "-o", "ppid=", "-o", "args=", "-p", str(process)], capture_output=True)
+        listed = subprocess.run([executable("ps"), "-oppid=", "-oargs=", f"-p{process}"], capture_output=True)
         parent, *command = os.fsdecode(listed.stdout).split()
         return int(parent), command
     return 0, []

@@ -48,7 +48,7 @@ def relinked_canvas(relinker: Relinker, data: bytes, old: str, new: str) -> Reli
 
 def holding_old_paths(draft: Draft, moves: Mapping[str, str]) -> Iterator[str]:
     """The files in formats that gitmem does not rewrite, which have a moved file's path or a [[link]] to its name."""
-    paths = {spelt for old in moves for spelt in (old, quote(old))}
+    paths = {spelt for old in moves for spelt in (old, quote(old, errors="surrogateescape"))}
     names = {without_suffix(old) for old in moves} | {
         name for old, new in moves.items() if (name := _name(old)) != _name(new)
     }

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.paths import portable
+from gitmem.paths import is_git_name, portable
 from gitmem.store import filters
 from gitmem.store.disk import sync, when_closed, write_synced
 from gitmem.store.repository import blob_id
@@ -247,7 +247,7 @@ class Checkout:
                 ready.chmod(stat.S_IMODE(mode))
 
     def _require_writable(self, path: str) -> None:
-        if any(name.lower() in ("", ".", "..", ".git") for name in path.replace("\\", "/").split("/")):
+        if any(name in ("", ".", "..") or is_git_name(name) for name in path.split("/")):
             raise GitmemError("invalid_path", f"{path} is no place for a file of the vault.", "git log --stat")
         target = self._repo.root / path
         folder = next(parent for parent in target.parents if parent.is_dir())

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pygit2
 
+from gitmem.encoding import decode_path
 from gitmem.errors import GitmemError
 from gitmem.store import trailers
 from gitmem.store.repository import Repository
@@ -77,7 +78,7 @@ def changes_code(repo: Repository, commit_id: str) -> bool:
     """Whether a commit itself changes a file of the repository around an in-repo vault."""
     if not repo.in_repo:
         return False
-    paths = os.fsdecode(repo.git("diff-tree", "-r", "-c", "-z", "--root", "--no-commit-id", "--name-only", commit_id))
+    paths = decode_path(repo.git("diff-tree", "-r", "-c", "-z", "--root", "--no-commit-id", "--name-only", commit_id))
     return not all(
         path.startswith(repo.prefix) and repo.place.holds(path.removeprefix(repo.prefix))
         for path in paths.split("\0")[:-1]

@@ -1,5 +1,6 @@
 """File operations that survive a crash: a file is whole or absent, and on disk when the call returns."""
 
+import errno
 import os
 import shutil
 import stat
@@ -13,14 +14,13 @@ from typing import TypeVar
 from gitmem.errors import GitmemError
 
 OPEN_FILE_SECONDS = 3.0
-_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation".
 
 T = TypeVar("T")
 
 
 def write_synced(path: Path, data: bytes | list[bytes | bytearray], mode: int = 0o666) -> None:
     """Write a new file. An old one is unlinked first, since it may be a hard link to something live."""
-    path.unlink(missing_ok=True)
+    remove(path)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(path, flags, mode), "wb") as file:
         file.writelines(data if isinstance(data, list) else [data])
@@ -42,6 +42,10 @@ def replace(source: Path, target: Path) -> None:
     when_closed(target, lambda: os.replace(source, target))
 
 
+def remove(file: Path) -> None:
+    when_closed(file, lambda: file.unlink(missing_ok=True))
+
+
 def when_closed(file: Path, change: Callable[[], T]) -> T:
     """Windows cannot replace or remove a file that a program has open. A virus scanner lets go within moments."""
     deadline = time.monotonic() + OPEN_FILE_SECONDS
@@ -49,7 +53,7 @@ def when_closed(file: Path, change: Callable[[], T]) -> T:
         try:
             return change()
         except PermissionError as error:
-            if not (hasattr(error, "winerror") and error.winerror in _IN_USE):
+            if not hasattr(error, "winerror"):  # Not Windows. There `open` does not say why it was refused.
                 raise
             if time.monotonic() > deadline:
                 message = f"{file} is open in another program, or is read-only."
@@ -73,6 +77,9 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some shared disks cannot flush a folder.
+            raise
     finally:
         os.close(descriptor)
 

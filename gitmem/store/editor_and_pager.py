@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitmem.client.terminal import at_terminal
 from gitmem.errors import GitmemError
-from gitmem.store.program import run_git
+from gitmem.store.program import executable, run_git
 
 _PAGER_DEFAULTS = {"LESS": "FRX", "LV": "-c"}  # Git's own: keep colours, and leave the text on the screen.
 _NOT_STARTED = (126, 127)  # what a shell exits with when it cannot run the program
@@ -34,7 +34,8 @@ def _wait_for(words: list[str], data: bytes | None, defaults: dict[str, str]) ->
     """Ctrl-C is the program's to handle: `less` stops a search at it, and an editor must not lose its text."""
     before = signal.signal(signal.SIGINT, lambda number, frame: None)
     try:
-        return subprocess.run(words, input=data, env=defaults | dict(os.environ)).returncode
+        command = [executable(words[0]), *words[1:]]
+        return subprocess.run(command, input=data, env=defaults | dict(os.environ)).returncode
     except OSError:
         return _NOT_STARTED[1]
     finally:

@@ -191,7 +191,8 @@ def _encoded(name: bytes, entry: Entry, file: os.stat_result | None, more_flags:
     numbers = [0] * 6 + [entry.mode] + [0] * 3
     if file:
         times = (*divmod(file.st_ctime_ns, 10**9), *divmod(file.st_mtime_ns, 10**9))
-        numbers = [*times, file.st_dev, file.st_ino, entry.mode, file.st_uid, file.st_gid, file.st_size]
+        identity = (0, 0) if os.name == "nt" else (file.st_dev, file.st_ino)  # Git for Windows expects zeros.
+        numbers = [*times, *identity, entry.mode, file.st_uid, file.st_gid, file.st_size]
     flags = min(len(name), _LONGEST_NAME) | (_MORE_FLAGS << 8 if more_flags else 0)
     data = _FIELDS.pack(*map(_uint, numbers), bytes.fromhex(entry.blob), flags) + more_flags + name
     return data + bytes(8 - len(data) % 8)

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from gitmem.errors import GitmemError
-from gitmem.store.disk import link_new, write_synced
+from gitmem.store.disk import link_new, remove, when_closed, write_synced
 from gitmem.store.file_lock import exclusive
 from gitmem.store.repository import Repository
 
@@ -68,7 +68,7 @@ def _wait_for(marker: Path, lock: Path) -> None:
     while True:
         try:
             lock.parent.mkdir(parents=True, exist_ok=True)
-            return link_new(marker, lock)
+            return when_closed(lock, lambda: link_new(marker, lock))
         except (FileExistsError, FileNotFoundError):  # Git removes a refs folder once it is empty.
             if time.monotonic() > deadline:
                 raise GitmemError(
@@ -82,12 +82,14 @@ def _wait_for(marker: Path, lock: Path) -> None:
 def _release(marker: Path, lock: Path) -> None:
     try:
         token = marker.read_bytes()
+        found = lock.stat()
+        is_linked = found.st_ino and lock.samefile(marker)  # Some drives on Windows give every file the number 0.
         # Copying a vault parts the two links, and a power cut may empty them.
-        if lock.samefile(marker) or (token and lock.stat().st_size == len(token) and lock.read_bytes() == token):
-            lock.unlink()
+        if is_linked or (token and found.st_size == len(token) and lock.read_bytes() == token):
+            remove(lock)
     except (FileNotFoundError, NotADirectoryError):
         pass
-    marker.unlink(missing_ok=True)
+    remove(marker)
 
 
 def lock_ages(repo: Repository) -> dict[str, float]:

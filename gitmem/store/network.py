@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gitmem.client.terminal import at_terminal
+from gitmem.client.terminal import at_terminal, is_terminal
 from gitmem.errors import GitmemError
 from gitmem.store.formats import sha256_remote
 from gitmem.store.program import apart, executable, git_environment
@@ -65,7 +65,8 @@ def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
     try:
         command = [executable("git"), "-C", str(folder), *arguments]
         reply = _unattended(command, deadline)
-        if not reply.ok and deadline.at is None and _SIGN_IN.search(reply.said) and os.isatty(0) and os.isatty(2):
+        wants_password = not reply.ok and _SIGN_IN.search(reply.said)
+        if wants_password and deadline.at is None and is_terminal(sys.stdin) and is_terminal(sys.stderr):
             done = at_terminal(subprocess.run, command, capture_output=True, env=git_environment(_PLAIN_REFS))
             return _reply(done.returncode, done.stdout, done.stderr)
     except FileNotFoundError:

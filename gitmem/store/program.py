@@ -29,7 +29,7 @@ _background: list["subprocess.Popen[bytes]"] = []
 
 def executable(name: str) -> str:
     """Windows looks for a program in the current folder first, and in a vault a teammate can put one there."""
-    if sys.platform != "win32":
+    if sys.platform != "win32" or os.path.isabs(name):
         return name
     files = (os.path.join(folder.strip('"'), f"{name}.exe") for folder in os.get_exec_path())
     if found := next((file for file in files if os.path.isabs(file) and os.path.isfile(file)), None):

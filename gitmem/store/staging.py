@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from gitmem.errors import GitmemError
 from gitmem.store import filters
-from gitmem.store.disk import link_new, replace, sync, write_synced
+from gitmem.store.disk import link_new, remove, replace, sync, write_synced
 from gitmem.store.files import Files
 from gitmem.store.index_file import IndexFile, Unusual, index_stamp
 from gitmem.store.locks import git_lock
@@ -163,7 +163,7 @@ class Staging:
 
     def _link_copy(self) -> None:
         """A link has the index's own time, by which git knows which entries to doubt."""
-        self._copy.unlink(missing_ok=True)
+        remove(self._copy)
         with suppress(FileNotFoundError):
             link_new(self._real, self._copy)
 

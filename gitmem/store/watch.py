@@ -2,6 +2,8 @@
 
 The answer does not lag: each question writes a marker file and waits for its event, which comes after all earlier
 ones. Whenever anything is in doubt the answer is None, and the caller scans. No Python thread is involved.
+
+Only Linux is watched: macOS and Windows may drop or reorder events, and the library does not say when they have.
 """
 
 import os
@@ -69,12 +71,10 @@ class Watch:
         logging.getLogger("watchfiles.main").setLevel(logging.ERROR)  # It would log every question.
         os.makedirs(self._markers, exist_ok=True)
         self._rules, self._folders = self._folder_rules(), self._walk()
-        # On Linux a recursive watch would follow symlinks, and take in `.git`.
-        each = sys.platform == "linux"
         self._events = watchfiles.watch(
             self._markers,
-            *([self._root + folder for folder in self._folders] if each else [self._root]),
-            recursive=not each,
+            *(self._root + folder for folder in self._folders),
+            recursive=False,  # That would follow symlinks, and take in `.git`.
             watch_filter=None,
             step=1,
             debounce=1,
@@ -100,8 +100,7 @@ class Watch:
                 seen.update(path for _, path in next(self._events))
         finally:
             os.unlink(marker)
-        inside = (path[len(self._root) :] for path in seen if (path + os.sep).startswith(self._root))
-        paths = (path.replace(os.sep, "/") for path in inside)
+        paths = (path[len(self._root) :] for path in seen if (path + "/").startswith(self._root))
         return {path for path in paths if path != ".git" and "/." not in "/" + path.rpartition("/")[0]}
 
     def _is_folder(self, path: str) -> bool:
@@ -124,7 +123,7 @@ class Watch:
 
 
 def _can_watch(root: str) -> bool:
-    if os.environ.get("GITMEM_WATCH") == "0":
+    if sys.platform != "linux" or os.environ.get("GITMEM_WATCH") == "0":
         return False
     try:
         with open("/proc/self/mounts", errors="replace") as lines:

@@ -13,7 +13,7 @@ from tests.support.platforms import notes_in, push_files
 from tests.support.team import head, text
 
 TOO_LONG = "n" * 260 + ".md"
-HARD_NAMES = [TOO_LONG, "what?.md", "a:b.md", "aux.md", "drafts./n.md"]
+HARD_NAMES = [TOO_LONG, "what?.md", "a:b.md", "aux.md", "drafts./n.md", ".\\n.md"]
 NFC, NFD = (unicodedata.normalize(form, "Zoë.md") for form in ("NFC", "NFD"))
 
 

@@ -7,10 +7,11 @@ from datetime import datetime
 import pytest
 
 from gitmem import paths, values
+from gitmem.client.terminal import is_terminal
 from gitmem.store import network
 from gitmem.store.network import Deadline, ask_remote
 from gitmem.store.program import executable
-from tests.running import commit_by_hand, put, refusal
+from tests.running import commit_by_hand, git, put, refusal
 from tests.support.platforms import notes_in, posix_only, push_files
 
 
@@ -46,6 +47,28 @@ def test_a_backslash_in_a_title_or_in_a_teammates_file_name_is_kept(team, two, b
     assert (two.read("a\\b.md").content, two.read("The C:\\ drive").path) == ("Odd.\n", "drives.md")
     two.move("a\\b.md", "ab.md")
     assert notes_in(two)["ab.md"] == "Odd."
+
+
+@pytest.mark.parametrize("folder", ["GIT~1", ".g\u200cit"])
+def test_a_teammate_cannot_write_into_gits_folder_under_another_of_its_names(team, two, folder):
+    push_files(team.remote, {f"{folder}/hooks/post-merge": "exit 1\n"})
+    refusal("invalid_path", two.sync)
+    assert not (two.root / folder / "hooks/post-merge").exists()
+
+
+def test_a_file_name_that_is_not_utf8_stays_in_the_commit(team, two):
+    push_files(team.remote, {'"caf\\351.md"': "# Menu\n"})
+    two.sync()
+    two.write("other", "Text.")
+    two.sync()
+    assert "caf\\351.md" in git(team.remote, "ls-tree", "main")
+    two.move("Menu", "menu.md")
+    assert notes_in(two)["menu.md"] == "# Menu"
+
+
+def test_the_null_device_is_no_terminal():
+    with open(os.devnull) as stream:
+        assert not is_terminal(stream)
 
 
 def test_a_new_path_that_is_long_for_windows_gets_a_warning(vault):
