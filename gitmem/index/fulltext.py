@@ -55,9 +55,9 @@ class FullText:
         """How many parts there are."""
         return int(self._cache.rows("SELECT count(*) FROM parts_docsize")[0][0])
 
-    def count(self, phrases: Iterable[Phrase]) -> int:
-        """How many parts hold one of some phrases."""
-        return int(self._cache.rows("SELECT count(*) FROM parts WHERE parts MATCH ?", (_any(phrases),))[0][0])
+    def count(self, *groups: Iterable[Phrase]) -> int:
+        """How many parts hold a phrase of each group."""
+        return int(self._cache.rows("SELECT count(*) FROM parts WHERE parts MATCH ?", (_all(groups),))[0][0])
 
     def holders(self, phrases: Iterable[Phrase]) -> set[str]:
         """The notes that hold one of some phrases."""
@@ -71,7 +71,7 @@ class FullText:
 
         With `named`, the first group's must be among the note's names or labels.
         """
-        wanted = "{names labels}: " * named + " AND ".join(f"({_any(group)})" for group in groups)
+        wanted = "{names labels}: " * named + _all(groups)
         condition, values = selection.condition()
         # Without filters, only the best parts need their note looked up.
         query = f"""
@@ -128,6 +128,10 @@ class FullText:
             if len(found) >= limit or len(rows) < reach:
                 return list(found.values())[:limit]
             reach *= 8
+
+
+def _all(groups: Iterable[Iterable[Phrase]]) -> str:
+    return " AND ".join(f"({_any(group)})" for group in groups)
 
 
 def _any(phrases: Iterable[Phrase]) -> str:

@@ -31,7 +31,7 @@ def pool(text: FullText, sought: list[Sought], selection: Selection, size: int) 
 
 def everything(text: FullText, sought: list[Sought], selection: Selection, count: int) -> list[Match]:
     """The best of all the notes that hold any form of any term."""
-    return text.best([[phrase for each in sought for phrase in each.forms]], selection, count)
+    return text.best([[phrase for each in sought for phrase in each.finders]], selection, count)
 
 
 def _rounds(text: FullText, terms: list[Sought], selection: Selection, size: int) -> Iterator[list[Match]]:

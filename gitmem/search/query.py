@@ -36,6 +36,8 @@ class Term:
     """Whether it says what the query is about. If not, it only helps to put the notes in order."""
     typed: str | None = None
     """For an ordinary word, which may be misspelt or inflected: the word as the query has it."""
+    is_exact: bool = False
+    """For an identifier, or a word of one or of a quotation. It is never corrected."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Query:
         # In a question, quotes only mark a title or a saying, which the notes may word otherwise.
         required = not text.endswith(("?", "？", "؟"))
         phrases = [Term((phrase,), required=required) for phrase in map(_words, pieces[1::2]) if phrase]
+        if not required:
+            phrases += (term for phrase in phrases[:] for term in _inner_terms(phrase.spellings[0]))
         rest = " ".join(pieces[::2])
         chunks = _chunks(re.sub(english.FRAMES, r"\1", rest)) or _chunks(rest)
         telling = [chunk for chunk in chunks if not _is_english_filler(chunk)]
@@ -107,11 +111,11 @@ def _is_english_filler(chunk: str) -> bool:
 
 
 def _is_among(term: Term, listed: Collection[str]) -> bool:
-    return term.typed is not None and term.spellings[0][0] in listed
+    return (term.typed is not None or term.weight < 1) and " ".join(term.spellings[0]) in listed
 
 
 def _as_filler(term: Term) -> Term:
-    return replace(term, weight=term.weight * _FILLER_WEIGHT, is_subject=False, typed=None)
+    return replace(term, weight=term.weight * _FILLER_WEIGHT, is_subject=False, typed=None, is_exact=False)
 
 
 def _terms(chunk: str) -> Iterator[Term]:
@@ -128,7 +132,9 @@ def _terms(chunk: str) -> Iterator[Term]:
         is_ordinary = (
             [chunk] == typed and not pieces and not re.search(r"[\d+#]", chunk) and chunk[1:] == chunk[1:].lower()
         )
-        yield Term(tuple(dict.fromkeys([whole, *others])), typed=chunk if is_ordinary else None)
+        yield Term(
+            tuple(dict.fromkeys([whole, *others])), typed=chunk if is_ordinary else None, is_exact=not is_ordinary
+        )
     elif "'".join(typed) == chunk:  # The short part of `l'école` or `Ankara'da` is grammar.
         yield Term((whole,), _FILLER_WEIGHT, is_subject=False)
         yield from _terms(max(typed, key=lambda word: (word[0].isupper() and len(word) > 2, len(word))))
@@ -137,9 +143,13 @@ def _terms(chunk: str) -> Iterator[Term]:
         spellings = (whole, ("".join(whole),)) if is_name else (whole,)
         # A compound of plain words, unlike `ADR-007`, is sought by its parts as well.
         is_compound = re.fullmatch(r"[^\W\d_]+([-/][^\W\d_]+)+", chunk)
-        parts = [part for part in whole if len(part) > 2 and not _is_english_filler(part)] if is_compound else []
         yield Term(spellings)
-        yield from (Term(((part,),), _PART_WEIGHT) for part in parts)
+        yield from _inner_terms(whole) if is_compound else ()
+
+
+def _inner_terms(phrase: Words) -> list[Term]:
+    telling = [word for word in phrase if len(word) > 2 and not _is_english_filler(word)] if len(phrase) > 1 else []
+    return [Term(((word,),), _PART_WEIGHT, is_exact=True) for word in telling]
 
 
 def _unspaced_terms(run: str) -> Iterator[Term]:

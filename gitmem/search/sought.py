@@ -1,12 +1,13 @@
 """What a query seeks in one vault: the forms of each term, and how much each counts for being rare."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 from typing import NamedTuple
 
 from gitmem.index.fulltext import FullText, Phrase
 from gitmem.index.languages import ENGLISH, filler
+from gitmem.index.words import is_vocabulary
 from gitmem.search.forms import Form, Forms
 from gitmem.search.query import Query, Term
 from gitmem.search.spelling import corrections
@@ -15,7 +16,8 @@ _MOST_TERMS = 48
 _MOST_CORRECTED = 8
 _MOST_RIVALS = 5  # corrections of one word
 _COUNTED_UP_TO = 5000  # parts; counting takes 55 ns for each, and above this the vocabulary's figure is near enough
-CLOSE_RELATIVE = 0.7
+_MOST_COMPANIONS = 3
+_PRIOR_COMPANY = 0.5  # parts, so that one meeting of two rare words is not taken for a rule
 
 
 class Sought(NamedTuple):
@@ -31,6 +33,13 @@ class Sought(NamedTuple):
     weight: float
     """What finding the term itself is worth."""
     is_corrected: bool
+    lookalikes: Set[Phrase] = frozenset()
+    """Among `forms`, the near spellings of an identifier. They bring no note in, but help to order the others."""
+
+    @property
+    def finders(self) -> list[Phrase]:
+        """The forms for which a note counts as a match."""
+        return [phrase for phrase in self.forms if phrase not in self.lookalikes]
 
 
 class Seeker:
@@ -83,21 +92,35 @@ class Seeker:
         return self._text.count(form.phrase for form in forms)
 
     def _is_unknown(self, sought: Sought) -> bool:
-        term = sought.term
-        if not term.typed or any(self._forms.same(words[0]) for words in term.spellings):
+        term, word = sought.term, sought.term.spellings[0][0]
+        if not (term.typed or term.is_exact) or not is_vocabulary(word) or word in filler(ENGLISH):
             return False
-        return term.spellings[0][0] not in filler(ENGLISH) and not self._is_held_elsewhere(term.spellings[0][0])
+        if any(self._forms.same(words[0]) for words in term.spellings if len(words) == 1):
+            return False
+        return all(len(phrase.terms) == 1 for phrase in sought.chief) and not self._is_held_elsewhere(word)
 
     def _corrected(self, sought: Sought, others: list[Sought]) -> Sought:
-        rivals = corrections(sought.term.spellings[0][0], self._forms)[:_MOST_RIVALS]
+        """Of the words that it may be a slip for, the one that the notes use together with the rest of the query."""
+        rivals = {
+            word: self._sought(Term(((word,),), sought.term.weight, typed=word))
+            for word in corrections(sought.term.spellings[0][0], self._forms)[:_MOST_RIVALS]
+        }
         if not rivals:
             return sought
-        typed = sought.term.typed or ""
-        parsed = (Query.parse(word, self._forms.languages).terms[0] for word in rivals)
-        candidates = [self._sought(replace(term, weight=sought.term.weight)) for term in parsed]
-        word, best = rivals[0], candidates[0]
+        word = max(rivals, key=lambda word: self._company(rivals[word], others) if len(rivals) > 1 else 0)
+        best = rivals[word]
+        forms = {phrase: min(worth, best.weight) for phrase, worth in sought.forms.items()}
+        if not (typed := sought.term.typed):
+            return sought._replace(forms=best.forms | sought.forms, lookalikes=best.forms.keys() - sought.forms.keys())
         self.corrected[typed] = word.capitalize() if typed[0].isupper() else word
         if any(word in filler(language) for language in {ENGLISH, *self._forms.languages}):
             return Sought(replace(sought.term, is_subject=False), {}, [], 0, 0.0, True)
-        forms = {phrase: min(worth, best.weight) for phrase, worth in sought.forms.items()}
         return best._replace(forms=forms | best.forms, is_corrected=True)
+
+    def _company(self, candidate: Sought, others: list[Sought]) -> float:
+        """How much more often than by chance a word is in the same part as the rarest of the other terms."""
+        total = 0.0
+        for other in sorted(others, key=lambda other: other.parts)[:_MOST_COMPANIONS] if candidate.parts else ():
+            together = self._text.count(candidate.chief, other.chief)
+            total += math.log1p(together / (_PRIOR_COMPANY + candidate.parts * other.parts / self.size))
+        return total
