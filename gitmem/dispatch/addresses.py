@@ -150,6 +150,8 @@ def readdressed(value: T, name: str) -> T:
             changes["uri"] = f"{URI_SCHEME}{name}/{item.removeprefix(URI_SCHEME)}"
         elif field.name == "warnings":
             changes["warnings"] = [Hint(warning).in_vault(name) for warning in item]
+        elif field.name == "hint" and item:
+            changes["hint"] = Hint(item).in_vault(name)
         elif field.init:
             changes[field.name] = readdressed(item, name)
     return replace(value, **changes)

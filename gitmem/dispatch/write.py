@@ -45,6 +45,11 @@ class WriteOptions(CommitOptions, total=False):
 
 class Write(Operation[P, W]):
     is_write = True
+    _advise: Callable[[Draft, W], W] | None = None
+
+    def advised_by(self, function: Callable[[Draft, W], W]) -> None:
+        """Let a function add to the result, once the commit is made and the lock is free. A batch skips it."""
+        self._advise = function
 
     def arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         arguments = super().arguments(positional, named)
@@ -62,7 +67,9 @@ class Write(Operation[P, W]):
             draft.warnings += lost_name_warnings(draft)
             return value
 
-        return _completed(write(workspace, request, verb))
+        outcome = write(workspace, request, verb)
+        result = _completed(outcome)
+        return self._advise(outcome.draft, result) if self._advise else result
 
     def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
         given = {name: value for name, value in _own(arguments).items() if value != self.parameters[name].default}

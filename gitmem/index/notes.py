@@ -63,6 +63,11 @@ class NoteIndex:
             refresh.everything(touched if disk else ())
             self._scanned = disk
 
+    def is_built(self) -> bool:
+        """Whether it once held every note, so that catching up is likely to be quick."""
+        self._cache.reopen_if_replaced()
+        return bool(self._cache.rows("SELECT 1 FROM state WHERE key = 'ignore'"))
+
     def touch(self, paths: Iterable[str]) -> None:
         """Look at these files next time, whatever their stamps say."""
         self._touched.update(paths)

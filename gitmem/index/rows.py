@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 
 from gitmem.errors import GitmemError
 from gitmem.index import names
+from gitmem.index.fulltext import Terms
 from gitmem.index.selection import scalars
 from gitmem.index.tables import PART_BITS, Row, Rows, name_rows, stored
 from gitmem.index.words import analyse, searchable
@@ -43,6 +44,15 @@ def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool)
         "outlines": [(json.dumps(sections),)] if sections else [],
         **_text_rows(path, doc, labels, known_as, alias_first),
     }
+
+
+def opening_terms(path: str, doc: Document, alias_first: bool) -> Terms:
+    """The terms of a note's first part, without the work of indexing all of it."""
+    doc = doc.with_body(doc.body[:_PART_SIZE])
+    labels = Labels.of(doc, path)
+    known_as = [*names.path_names(path), *names.declared_names(path, doc, labels)]
+    _, *columns = _text_rows(path, doc, labels, known_as, alias_first)["parts"][0]
+    return Terms._make(str(column).split() for column in columns)
 
 
 def label_rows(path: str, checksum: str, doc: Document, labels: Labels, problem: str | None = None) -> Rows:

@@ -57,6 +57,11 @@ class Vocabulary:
     def stemmed(self, language: str, terms: Iterable[str]) -> list[Word]:
         return self._words(f"words WHERE language = ? AND term {_AMONG}", language, _listed(terms))
 
+    def counts(self, languages: Iterable[str], terms: Iterable[str]) -> dict[str, int]:
+        """About how many parts hold each term. One that no part holds is left out."""
+        query = f"SELECT term, sum(parts) FROM words WHERE language {_AMONG} AND term {_AMONG} GROUP BY term"
+        return dict(self._cache.rows(query, (_listed(languages), _listed(terms))))
+
     def starting(self, start: str, limit: int) -> list[Word]:
         """The commonest words that start so."""
         clauses = "words WHERE spelling BETWEEN ? AND ? ORDER BY parts DESC, spelling, word, language LIMIT ?"

@@ -24,10 +24,11 @@ _OWN_FIELD = (
 )
 _NUMBER = r"(?i)\W*+(?:[a-z]{2,8}[ #_-]*+)?([0-9]{1,6})\b"
 _BANNER_REACH = 500  # characters; further down, such a line is about something that the note mentions
+# `recorded` is the status of a transcript, in which much is said that was never agreed.
 _NOT_IN_FORCE = """
     abandoned archive archived canceled cancelled declined deleted deprecated disabled discarded draft dropped expired
-    inactive invalid obsolete obsoleted outdated proposal proposed rejected replaced retired retracted revoked
-    superceded superseded trash trashed withdrawn
+    inactive invalid obsolete obsoleted outdated proposal proposed recorded rejected replaced retired retracted
+    revoked superceded superseded trash trashed withdrawn
 """
 
 

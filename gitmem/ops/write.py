@@ -1,9 +1,10 @@
 """`write`: a new note, or a whole new text for one that the writer has read."""
 
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Unpack
 
 from gitmem.dispatch.parameters import Argument, Option
-from gitmem.dispatch.results import Written
+from gitmem.dispatch.results import NOT_IN_JSON, Written
 from gitmem.dispatch.write import writes
 from gitmem.draft.draft import Draft
 from gitmem.draft.expect import ABSENT, guarded, parse_expect
@@ -16,8 +17,18 @@ from gitmem.ops.labels import LabelOptions, given_sources, labelled
 from gitmem.ops.options import Content, ContentFile, Merge, required
 from gitmem.paths import with_slashes, without_scheme
 from gitmem.policy.rules import missing_concept
+from gitmem.query.similar import Similar, similar_notes
 from gitmem.values import with_suffix
 from gitmem.workspace.view import Note
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoteWritten(Written):
+    similar: list[Similar] = field(default_factory=list)
+    """For a new note, up to three live notes on the same subject."""
+    hint: str | None = None
+    """What to do about them."""
+    is_new: bool = field(default=False, metadata=NOT_IN_JSON)
 
 
 @writes
@@ -33,7 +44,7 @@ def write(
     ] = ABSENT,
     merge: Merge = False,
     **labels: Unpack[LabelOptions],
-) -> Written:
+) -> NoteWritten:
     """Create a note, or replace one that you have read.
 
     Replacing keeps every label that you do not name.
@@ -56,7 +67,23 @@ def write(
     honour_copies(draft, path, before)
     draft.review()  # First, since losing the last concept is the more exact refusal.
     draft.enforce(missing_concept(path, doc.text, draft.config) if doc.encode() != before else ())
-    return Written(path=path, warnings=doc.warnings)
+    return NoteWritten(path=path, warnings=doc.warnings, is_new=old is None)
+
+
+def _with_similar(draft: Draft, result: NoteWritten) -> NoteWritten:
+    if not (result.is_new and result.path):
+        return result
+    similar = similar_notes(draft.workspace, result.path, draft.load(result.path).doc)
+    if not similar:
+        return result
+    other = similar[0].path
+    hint = "To change what a note says, use " + command("revise", other) + " in place of a second note."
+    if result.commit and not result.proposal:
+        hint += " If the new note replaces it: " + command("supersede", other, result.path)
+    return replace(result, similar=similar, hint=hint)
+
+
+write.advised_by(_with_similar)
 
 
 def _vacant(draft: Draft, note: str) -> str:

@@ -1,5 +1,9 @@
 """What the stemmer does not know about English. In a query of another language, none of it applies."""
 
+from functools import cache
+
+from gitmem.index.languages import ENGLISH, stem
+
 # "What kind of cache" and "how does the cache work" are about caches, not kinds or work.
 FRAMES = r"(?i)\b(?:what|which) (?:kind|sort|type)s? of\b|^how (?:do|does|did) (?!(?:i|we|you) )(.+) work\??$"
 
@@ -18,6 +22,22 @@ _IRREGULAR = """
     analysis/analyses criterion/criteria matrix/matrices
 """
 _FORMS = {word: forms.split("/") for forms in _IRREGULAR.split() for word in forms.split("/")}
+
+# The everyday words of requests and notes. A small vault cannot show that they are common, since it lacks most words.
+_GENERAL = """
+    able actually add already always another anyone around ask away back bad best better big bit call change check come
+    could current day different done down else enough even every everything example explain far few figure find first
+    fix full get give go going good got great happen help idea instead keep kind know last later least less let like
+    little long look lot made make maybe mean month need never new next nothing now off often ok okay old once one only
+    out over own part people per place please possible put quite rather ready really right same say see seem set show
+    since small someone soon start still stuff sure take tell thank thanks thing think three time today together try
+    two under until up update use used usually via want way week well went within without work write wrong year yes yet
+"""
+
+
+@cache
+def general_terms() -> frozenset[str]:
+    return frozenset(stem(word, ENGLISH) for word in _GENERAL.split())
 
 
 def forms(word: str) -> list[str]:

@@ -12,7 +12,7 @@ from gitmem.cli.text import Line
 
 PRINTERS: dict[str, Callable[[Any], Iterable[Line]]] = {
     "init": notes.init,
-    "write": written,
+    "write": notes.write,
     "read": notes.read,
     "list": notes.list_notes,
     "edit": notes.edit,

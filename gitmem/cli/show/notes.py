@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitmem.ops.list_notes import Listing
     from gitmem.ops.read import Reading
     from gitmem.ops.status import Status
+    from gitmem.ops.write import NoteWritten
 
 _SHOWN_ELSEWHERE = ("title", "tags", "supersedes", "superseded_by", PINS)
 
@@ -99,6 +100,14 @@ def _cell(value: object) -> str:
     if isinstance(value, str):
         return " ".join(value.split())
     return "-" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def write(result: NoteWritten) -> Iterator[Line]:
+    yield from written(result)
+    for note in result.similar:
+        yield styled("Similar: ", "yellow"), styled(note.path, "blue"), f"  {note.title}"
+    if result.hint:
+        yield dim(result.hint)
 
 
 def edit(result: Edited) -> Iterator[Line]:
