@@ -59,7 +59,7 @@ class _Weights:
     def telling(self, vector: Vector) -> list[Phrase]:
         """The weightiest terms that some note holds, as far as FTS5 can rank their holders quickly."""
         held = [term for term in vector if self._parts[term] > 1] or list(vector)
-        sought, parts = [], 0
+        sought, parts = list[Phrase](), 0
         for term in sorted(held, key=lambda term: (-vector[term], term))[:_MOST_SOUGHT]:
             if not sought or parts + self._parts[term] <= _MOST_RANKED:
                 sought.append(Phrase((term,)))
