@@ -8,6 +8,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
+from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def pointers(vaults: Iterable[Workspace], count: Count, noun: str, *words: str) 
     """A pointer for each vault in which `count` finds any of `noun`. Its hint is the command `words` for that vault."""
     return [
         Pointer(
-            f"The {other.scope} vault has {number:,} {noun}{'' if number == 1 else 's'}",
+            f"The {other.scope} vault has {counted(number, noun)}",
             command("-C", other.scope, *words),
         )
         for other in vaults

@@ -10,18 +10,16 @@ from gitmem.index.names import declared_names, key
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
 from gitmem.values import Change, is_note
-
-_MOST_NAMED = 5
+from gitmem.wording import first_few
 
 
 def lost_name_warnings(draft: Draft) -> Iterator[str]:
     for change in draft.changes():
         for name in _lost_names(change):
             if linking := sorted(_cut_off(draft, change, name)):
-                more = f" and {len(linking) - _MOST_NAMED:,} more" if len(linking) > _MOST_NAMED else ""
                 yield (
                     f"{change.path} is no longer called {name!r}, so links by that name no longer lead to it, in: "
-                    f"{', '.join(linking[:_MOST_NAMED])}{more}. To keep them, add that name to its `aliases`: "
+                    f"{first_few(linking)}. To keep them, add that name to its `aliases`: "
                     + command("edit", change.path, "set_metadata", "--meta", _aliases(change, name))
                 )
 

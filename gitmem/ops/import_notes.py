@@ -20,14 +20,14 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.supersession import Copies
+from gitmem.policy.rules import MAX_FILE_BYTES
 from gitmem.refactor.move import Skipped
 from gitmem.values import MAX_NOTE_BYTES, is_note
-from gitmem.wording import first_few
+from gitmem.wording import counted, first_few
 
 Existing = Literal["refuse", "skip", "rename", "replace"]
 Unportable = Literal["refuse", "skip", "rename"]
 
-_MAX_ATTACHMENT_BYTES = 100 * 2**20  # The common git hosts refuse a push with a larger file.
 _MOST_CANDIDATES = 100
 
 
@@ -69,7 +69,7 @@ def import_notes(
     result = importing.finish()
     _honour_claims(draft, folder, result.imported)
     number = len(result.imported)
-    draft.subject = f"Import {number:,} file{'' if number == 1 else 's'}" + (f" into {folder}" if folder else "")
+    draft.subject = f"Import {counted(number, 'file')}" + (f" into {folder}" if folder else "")
     return result
 
 
@@ -183,7 +183,7 @@ def _walk(root: Path, vault: Path, skipped: list[Skipped]) -> Iterator[str]:
 
 def _read(file: Path, as_note: bool) -> bytes | str:
     """A file's bytes, or the reason to skip it."""
-    limit = MAX_NOTE_BYTES if as_note else _MAX_ATTACHMENT_BYTES
+    limit = MAX_NOTE_BYTES if as_note else MAX_FILE_BYTES
     try:
         found = file.lstat()
         if not stat.S_ISREG(found.st_mode):

@@ -6,6 +6,7 @@ from typing import Literal, cast
 from gitmem.errors import Code, GitmemError
 from gitmem.hints import flag
 from gitmem.values import Actor
+from gitmem.wording import first_few
 
 Severity = Literal["error", "warning"]
 
@@ -36,8 +37,7 @@ def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
     """The first finding as an error. It names the other files too, so that one round mends them all."""
     first, error = findings[0], findings[0].error()
     if others := [*dict.fromkeys(f"{each.path} ({each.code})" for each in findings if each.path != first.path)]:
-        more = f" and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
-        error.message += f" Also refused: {', '.join(others[:_MOST_NAMED])}{more}."
+        error.message += f" Also refused: {first_few(others, _MOST_NAMED)}."
         error.details["paths"] = [*dict.fromkeys(each.path for each in findings)]
     if first.code == "immutable" and not actor.agent:
         error.hint = "To override the rule, on record, add " + flag("--force") + ". " + error.hint

@@ -22,9 +22,9 @@ from gitmem.store.staging import Staging
 from gitmem.store.trees import EXECUTABLE, SUBMODULE, SYMLINK, Difference, Entry, compare_commits
 from gitmem.store.worktree import WorkTree
 from gitmem.values import MAX_NOTE_BYTES, fold, is_note, without_suffix
+from gitmem.wording import first_few
 
 _ATTEMPTS = 20
-_MOST_NAMED = 5
 
 
 class Plan(NamedTuple):
@@ -61,8 +61,7 @@ def plan_checkout(disk: WorkTree, updates: Sequence[Difference], written: Collec
         else:
             placed[fold(path)] = path
     if sparse:
-        more = f" and {len(sparse) - _MOST_NAMED:,} more" if len(sparse) > _MOST_NAMED else ""
-        warnings.append(f"Not on disk, since this checkout is sparse: {', '.join(sparse[:_MOST_NAMED])}{more}.")
+        warnings.append(f"Not on disk, since this checkout is sparse: {first_few(sparse)}.")
     return plan, warnings
 
 
