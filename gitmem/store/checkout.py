@@ -100,7 +100,7 @@ def _not_on_disk(path: str, twin: str | None = None) -> str:
     return f"{path} is in the vault but not on disk: {reason}. To rename it: " + command("move", path, better)
 
 
-class _Found(NamedTuple):
+class _OnDisk(NamedTuple):
     """What is at a path: the file type of its `st_mode`, and a file's bytes or a symlink's target."""
 
     kind: int
@@ -177,7 +177,7 @@ class Checkout:
                 return is_whole
         raise GitmemError("busy", f"Another program keeps saving {path}.", "Try again.")
 
-    def _swap(self, path: str, found: _Found, source: Path | None) -> bool:
+    def _swap(self, path: str, found: _OnDisk, source: Path | None) -> bool:
         """Replace or remove a file, unless it has been saved since `found`. Nothing slow may follow this last look."""
         target = self._repo.root / path
         if source:
@@ -198,7 +198,7 @@ class Checkout:
             return self._swap_from_another_disk(path, found, source)
         return True
 
-    def _swap_from_another_disk(self, path: str, found: _Found, source: Path) -> bool:
+    def _swap_from_another_disk(self, path: str, found: _OnDisk, source: Path) -> bool:
         """A linked worktree may not share a file system with git's folder."""
         beside = (self._repo.root / path).with_name(".gitmem.tmp")
         try:
@@ -209,20 +209,20 @@ class Checkout:
         finally:
             beside.unlink(missing_ok=True)
 
-    def _look(self, path: str) -> _Found:
+    def _look(self, path: str) -> _OnDisk:
         kind = stat.S_IFMT(self._files.mode(path))
         if kind == stat.S_IFLNK:
-            return _Found(kind, os.fsencode(os.readlink(self._repo.root / path)))
-        return _Found(kind, self._files.read(path))
+            return _OnDisk(kind, os.fsencode(os.readlink(self._repo.root / path)))
+        return _OnDisk(kind, self._files.read(path))
 
-    def _holds(self, path: str, found: _Found, entry: Entry | None) -> bool:
+    def _holds(self, path: str, found: _OnDisk, entry: Entry | None) -> bool:
         if found.data is None or entry is None:
             return entry is None and not found.kind
         if found.kind == stat.S_IFLNK:
             return entry == Entry(blob_id(found.data), SYMLINK)
         return entry.blob == blob_id(found.data) or entry.blob == filters.checksum(self._repo, path, found.data)
 
-    def _merged(self, change: Difference, found: _Found, ready: Path) -> tuple[Path | None, bool]:
+    def _merged(self, change: Difference, found: _OnDisk, ready: Path) -> tuple[Path | None, bool]:
         """The file is in no commit, so where the two disagree it wins; the commit's version is in history."""
         from gitmem.merge import merge
 
