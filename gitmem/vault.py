@@ -7,7 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from gitmem.dispatch.operation import Operation, Place, Standalone
+from gitmem.dispatch.operation import Operation, Standalone, VaultChoice
 from gitmem.dispatch.results import Result
 from gitmem.ops import (
     apply,
@@ -59,7 +59,7 @@ def _method(operation: Operation[P, R] | Standalone[P, R]) -> Callable[Concatena
     @wraps(operation.function)
     def method(self: "Vault", /, *positional: P.args, **named: P.kwargs) -> R:
         if isinstance(operation, Standalone):
-            return operation(Place(str(self.root)), *positional, **named)
+            return operation(VaultChoice(str(self.root)), *positional, **named)
         return operation(self.workspace, *positional, **named)
 
     return method
@@ -86,7 +86,7 @@ class Vault:
     ) -> Self:
         """Create a vault, or adopt a folder or repository as it is."""
         made = init.init(
-            Place(),
+            VaultChoice(),
             Path(dir),
             project=project,
             in_repo=in_repo,
@@ -108,7 +108,7 @@ class Vault:
     ) -> Self:
         """Get a team's vault, with the git hooks and merge driver installed."""
         remote, folder = None if url is None else os.fspath(url), None if dir is None else Path(dir)
-        made = clone.clone(Place(), remote, folder, project=project, timeout=timeout)
+        made = clone.clone(VaultChoice(), remote, folder, project=project, timeout=timeout)
         return cls._after(made.root, made.warnings, agent)
 
     @classmethod

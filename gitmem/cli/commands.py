@@ -12,7 +12,7 @@ from typer.core import TyperCommand
 from gitmem.cli import output
 from gitmem.cli.progress import progress_line
 from gitmem.cli.stdin import parse_pairs, with_piped_input
-from gitmem.dispatch.operation import Definition, Operation, Place, Standalone
+from gitmem.dispatch.operation import Definition, Operation, Standalone, VaultChoice
 from gitmem.dispatch.parameters import REQUIRED, Argument, Option, Parameter
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -89,14 +89,14 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], det
     watch, interval = given.pop(_WATCH.name, False), given.pop(_INTERVAL.name, None)
     arguments = {key: value for key, value in given.items() if value not in (None, (), [])}
     if watch:
-        return _watch(Place(vault, scope), arguments, interval, as_json=bool(as_json))
+        return _watch(VaultChoice(vault, scope), arguments, interval, as_json=bool(as_json))
     if interval is not None:
         raise GitmemError("usage", "--interval is for a sync that keeps running.", "Add --watch.")
     if name == "edit" and "operation" not in arguments:
         from gitmem.cli import editor
 
         if editor.can_open(arguments):
-            return editor.run(Place(vault, scope), arguments, as_json=bool(as_json))
+            return editor.run(VaultChoice(vault, scope), arguments, as_json=bool(as_json))
     folder = None
     for key in arguments:
         if get_origin(definition.parameters[key].types[0]) is dict:
@@ -107,7 +107,7 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], det
         arguments = with_piped_input(definition, arguments)
         if isinstance(definition, Standalone):
             with nullcontext(no_progress) if name in _OWN else progress_line() as progress:  # They serve, or ask.
-                result: Result = definition(Place(vault, scope, progress), **arguments)
+                result: Result = definition(VaultChoice(vault, scope, progress), **arguments)
         else:
             assert isinstance(definition, Operation)
             creates = definition.is_write and not arguments.get("dry_run")
@@ -127,7 +127,7 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], det
     return result.exit_code
 
 
-def _watch(place: Place, arguments: dict[str, Any], interval: str | None, *, as_json: bool) -> int:
+def _watch(place: VaultChoice, arguments: dict[str, Any], interval: str | None, *, as_json: bool) -> int:
     from gitmem.cli.watch import keep_syncing
 
     seconds = None if interval is None else _INTERVAL.accept(interval)

@@ -15,7 +15,7 @@ from typing import Any
 
 from gitmem.cli import output
 from gitmem.client.terminal import is_terminal
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.dispatch.results import Written
 from gitmem.dispatch.write import WriteOptions, read_text
 from gitmem.errors import GitmemError
@@ -39,7 +39,7 @@ def can_open(arguments: dict[str, Any]) -> bool:
     return {"note"} <= arguments.keys() <= _ACCEPTED and is_terminal(sys.stdin)
 
 
-def run(place: Place, arguments: dict[str, Any], *, as_json: bool) -> int:
+def run(place: VaultChoice, arguments: dict[str, Any], *, as_json: bool) -> int:
     creates = bool(arguments.get("create")) and not arguments.get("dry_run")
     with faults_as_errors(), closing(open_vault(place.vault, scope=place.scope, create=creates)) as workspace:
         result = _edit(workspace, arguments)

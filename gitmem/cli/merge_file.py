@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError
@@ -35,7 +35,7 @@ class MergedFile(Result):
 
 @standalone
 def merge_file(
-    place: Place,
+    place: VaultChoice,
     ours: Annotated[Path, Argument("Our version, which the result replaces.")],
     base: Annotated[Path, Argument("The version that both started from.")],
     theirs: Annotated[Path, Argument("Their version.")],

@@ -10,7 +10,7 @@ import typer
 
 from gitmem.cli import output
 from gitmem.cli.show.agents import Serving
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -21,7 +21,7 @@ from gitmem.workspace.workspace import Workspace
 
 @standalone
 def mcp(
-    place: Place,
+    place: VaultChoice,
     *,
     read_only: Annotated[bool, Option("Offer only the tools that read.")] = False,
     propose: Annotated[str | None, Option("Send every write to this proposal, for review.", metavar="NAME")] = None,
@@ -42,7 +42,7 @@ def mcp(
     return Result()
 
 
-def _serve(place: Place, read_only: bool, proposal: str | None, compact: bool) -> None:
+def _serve(place: VaultChoice, read_only: bool, proposal: str | None, compact: bool) -> None:
     from gitmem.mcp.server import Server
     from gitmem.mcp.stdio import serve
     from gitmem.mcp.vaults import ServedVaults
@@ -57,7 +57,7 @@ def _serve(place: Place, read_only: bool, proposal: str | None, compact: bool) -
 
 @standalone
 def web(
-    place: Place,
+    place: VaultChoice,
     *,
     port: Annotated[int | None, Option("The port; 0 for any. By default 7411, if it is free.", metavar="N")] = None,
     no_open: Annotated[bool, Option("Do not open a browser.")] = False,

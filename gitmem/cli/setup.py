@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from gitmem.discovery.locate import require_scope
 from gitmem.discovery.project import work_tree_at
 from gitmem.discovery.roots import current_folder, nearest_root
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -43,7 +43,7 @@ class SetUp(Result):
 
 @standalone
 def setup(
-    place: Place,
+    place: VaultChoice,
     host: Annotated[Literal["claude-code", "codex", "cursor", "gemini"] | None, Argument("The agent's host.")] = None,
     *,
     sync: Annotated[bool, Option("Also sync, in the background, at the end of each turn.")] = False,

@@ -23,7 +23,7 @@ R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True)
-class Place:
+class VaultChoice:
     """The vault that the caller named, if any, for an operation that does not start from an open vault."""
 
     vault: str | None = None
@@ -58,7 +58,7 @@ class Definition(Generic[P, R]):
 class Standalone(Definition[P, R]):
     """An operation that needs no open vault, such as `init` or `doctor`."""
 
-    def __call__(self, place: Place, /, *positional: P.args, **named: P.kwargs) -> R:
+    def __call__(self, place: VaultChoice, /, *positional: P.args, **named: P.kwargs) -> R:
         with faults_as_errors():
             return despite_cache_resets(lambda: self.function(place, **self.arguments(positional, named)))
 
@@ -125,7 +125,7 @@ def operation(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, 
     return Operation(function)
 
 
-def standalone(function: Callable[Concatenate[Place, P], R]) -> Standalone[P, R]:
+def standalone(function: Callable[Concatenate[VaultChoice, P], R]) -> Standalone[P, R]:
     return Standalone(function)
 
 

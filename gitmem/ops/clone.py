@@ -9,7 +9,7 @@ from typing import Annotated
 from gitmem.discovery.locate import scope_of
 from gitmem.discovery.project import project_home
 from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, global_root
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -34,7 +34,7 @@ class Cloned(Result):
 
 @standalone
 def clone(
-    place: Place,
+    place: VaultChoice,
     url: Annotated[str | None, Argument("The remote; with --project, by default the code's.", metavar="URL")] = None,
     folder: Annotated[Path | None, Argument("Where; by default, a folder named after it.", metavar="DIR")] = None,
     *,
@@ -67,7 +67,7 @@ def clone(
         )
 
 
-def _root(place: Place, folder: Path | None, address: str) -> Path:
+def _root(place: VaultChoice, folder: Path | None, address: str) -> Path:
     if folder is None and "global" in (place.scope, place.vault):
         return global_root()
     name = re.split(r"[/:\\]", re.sub(r"[/\\]*(\.git)?[/\\]*$", "", without_credentials(address)))[-1]

@@ -10,7 +10,7 @@ from gitmem.client.address import why_not_used
 from gitmem.discovery.locate import is_pinned
 from gitmem.discovery.project import uncloned, work_tree_at
 from gitmem.discovery.roots import current_folder
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -38,7 +38,7 @@ class Diagnosis(Result):
 
 @standalone
 def doctor(
-    place: Place,
+    place: VaultChoice,
     *,
     timeout: Annotated[float, Option("How long to wait for the remote.", metavar="SECONDS")] = 5.0,
     stop_resident: Annotated[bool, Option("Stop the background process that makes commands quick.")] = False,
@@ -71,7 +71,7 @@ def _stop_resident() -> Health:
     return Health("ok", message, "Set GITMEM_RESIDENT=0 to keep it from starting.", "resident")
 
 
-def _around(place: Place, timeout: float) -> Iterator[Health]:
+def _around(place: VaultChoice, timeout: float) -> Iterator[Health]:
     try:
         with faults_as_errors():
             repo = repository_at(place.vault, place.scope)

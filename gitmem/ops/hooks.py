@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import Result
 from gitmem.store.hook_folder import HookFolder
@@ -25,7 +25,7 @@ class Hooks(Result):
 
 
 @standalone
-def hooks_install(place: Place, *, shared: Shared = False) -> Hooks:
+def hooks_install(place: VaultChoice, *, shared: Shared = False) -> Hooks:
     """Install the git hooks and the merge driver; in a bare repository, the server's hook.
 
     Hooks that are there already keep running. It is safe to repeat.
@@ -39,7 +39,7 @@ def hooks_install(place: Place, *, shared: Shared = False) -> Hooks:
 
 
 @standalone
-def hooks_uninstall(place: Place, *, shared: Shared = False) -> Hooks:
+def hooks_uninstall(place: VaultChoice, *, shared: Shared = False) -> Hooks:
     """Remove gitmem's git hooks and merge driver, and put back the hooks that were there before.
 
     Example:

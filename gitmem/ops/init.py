@@ -10,7 +10,7 @@ from gitmem.discovery.locate import require_scope, scope_of
 from gitmem.discovery.names import expanded, named_roots
 from gitmem.discovery.project import project_home, require_unclaimed
 from gitmem.discovery.roots import PROJECT_FOLDER, current_folder, global_root
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Argument, Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
 from gitmem.errors import GitmemError
@@ -42,7 +42,7 @@ class Initialised(Result):
 
 @standalone
 def init(
-    place: Place,
+    place: VaultChoice,
     folder: Annotated[Path | None, Argument("Where; by default, the current folder.", metavar="DIR")] = None,
     *,
     project: Annotated[bool, Option("Make it .gitmem/ in the code repository around DIR.")] = False,
@@ -89,7 +89,7 @@ def init(
     return _result(made, warnings)
 
 
-def _root(place: Place, folder: Path | None, project: bool) -> Path:
+def _root(place: VaultChoice, folder: Path | None, project: bool) -> Path:
     require_scope(place.scope)
     if "global" in (place.scope, place.vault):
         if project or folder:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from gitmem.discovery.locate import vault_root
 from gitmem.discovery.names import add_name, named_roots, remove_name, user_config_file
 from gitmem.discovery.roots import current_folder, global_root, is_vault, project_root
-from gitmem.dispatch.operation import Place, standalone
+from gitmem.dispatch.operation import VaultChoice, standalone
 from gitmem.dispatch.parameters import Argument
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
@@ -33,7 +33,7 @@ class Vaults(Result):
 
 @standalone
 def vaults(
-    place: Place,
+    place: VaultChoice,
     action: Annotated[Literal["list", "add", "remove"], Argument("What to do.")] = "list",
     name: Annotated[str | None, Argument("The name to add or remove.")] = None,
     folder: Annotated[Path | None, Argument("The vault to name; by default, the current one.", metavar="DIR")] = None,
@@ -59,7 +59,7 @@ def vaults(
     return Vaults(vaults=_known(place, start), config=str(user_config_file()))
 
 
-def _known(place: Place, start: Path) -> list[Known]:
+def _known(place: VaultChoice, start: Path) -> list[Known]:
     current = None
     with suppress(GitmemError):  # The list is most wanted when the lookup fails.
         current = vault_root(place.vault, place.scope, start)

@@ -1,7 +1,7 @@
 import pytest
 
 from gitmem import Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.hooks import hooks_install
 from tests.running import commit_by_hand, git, gitmem_json, put
 from tests.support.hooks import AGENT, EPISODE, TOKEN, attempt, follow, passes, refused, set_policy
@@ -17,7 +17,7 @@ def push(vault, *refs):
 def server(vault, tmp_path):
     git(tmp_path, "init", "--bare", "server.git")
     git(vault, "remote", "add", "origin", tmp_path / "server.git")
-    hooks_install(Place(str(tmp_path / "server.git")))
+    hooks_install(VaultChoice(str(tmp_path / "server.git")))
     return tmp_path / "server.git"
 
 

@@ -11,7 +11,7 @@ import pytest
 from gitmem.cli import editor
 from gitmem.cli.commands import names
 from gitmem.cli.help import TOPICS
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from tests.cli.test_cli import at_a_terminal
 from tests.running import assert_clean, git, gitmem, put, refusal
 
@@ -30,7 +30,7 @@ def edit(vault, monkeypatch):
             return status
 
         monkeypatch.setattr(editor, "run_editor", run_editor)
-        return editor.run(Place(str(vault.root)), {"note": note, **arguments}, as_json=False)
+        return editor.run(VaultChoice(str(vault.root)), {"note": note, **arguments}, as_json=False)
 
     return run
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from gitmem import Vault
 from gitmem.cli.setup import setup
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.hosts.entries import with_toml_server
 from gitmem.hosts.json_text import JsonText
 from gitmem.hosts.table import HOSTS
@@ -21,7 +21,7 @@ from gitmem.hosts.wiring import command_line
 from gitmem.store.hook_files import hook_file
 from tests.running import git, gitmem, put, refusal
 
-HERE = Place()
+HERE = VaultChoice()
 FILES = {
     "claude-code": (".mcp.json", ".claude/settings.json"),
     "codex": (".codex/config.toml", ".codex/hooks.json"),
@@ -206,7 +206,7 @@ def test_a_config_that_is_a_symlink_stays_one(code, home):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_users_own_config(code, home, host):
-    written = setup(Place(scope="global"), host)
+    written = setup(VaultChoice(scope="global"), host)
     names = {".claude.json" if name == ".mcp.json" else name for name in FILES[host]}
     assert {file.path for file in written.files} == {str(home / name) for name in names}
     assert all(shutil.which("gitmem") in (home / name).read_text() for name in names)
@@ -218,7 +218,7 @@ def test_a_hosts_own_variable_moves_its_config(home, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(home / "elsewhere"))
     assert setup(HERE, "codex").scope == "global"
     assert (home / "elsewhere/hooks.json").exists()
-    refusal("usage", setup, Place(scope="project"), "codex")
+    refusal("usage", setup, VaultChoice(scope="project"), "codex")
 
 
 def test_limits_reach_the_server_and_no_hook_goes_round_them(code):
@@ -232,13 +232,13 @@ def test_limits_reach_the_server_and_no_hook_goes_round_them(code):
 
 def test_a_chosen_vault_is_spelt_so_that_teammates_can_share_it(code, tmp_path, home):
     far = Vault.init(home / "far").root
-    assert "vaults add" in refusal("usage", setup, Place(str(far)), "claude-code").hint
+    assert "vaults add" in refusal("usage", setup, VaultChoice(str(far)), "claude-code").hint
     gitmem(home, "vaults", "add", "team", far)
-    setup(Place(str(far)), "claude-code")
+    setup(VaultChoice(str(far)), "claude-code")
     assert server(code, "claude-code")["args"] == ["mcp", "--compact", "-C", "team"]
     beside = Vault.init(tmp_path / "it's notes")
     beside.write("rule", "Be kind.", authority="mandatory")
-    setup(Place(str(beside.root)), "claude-code")
+    setup(VaultChoice(str(beside.root)), "claude-code")
     [command] = commands(code, "claude-code")["SessionStart"]
     assert shlex.split(command)[-2:] == ["-C", "../it's notes"]
     assert b"Be kind." in subprocess.run(command, shell=True, input=b"{}", capture_output=True).stdout

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from gitmem import GitmemError, Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.hooks import hooks_install
 from tests.running import git, gitmem, put
 from tests.support.hooks import EPISODE, TOKEN, set_policy
@@ -23,7 +23,7 @@ def make_team(vault, folder):
         vault.write(name, content="[[x]]\n\nlimit: 5\n\n- one\n")
     vault.write("log", content=EPISODE + "[[x]]\n\nlimit: 5\n")
     git(folder, "init", "--bare", "server.git")
-    hooks_install(Place(str(folder / "server.git")))
+    hooks_install(VaultChoice(str(folder / "server.git")))
     vault.sync(remote=str(folder / "server.git"))
     gitmem(folder, "clone", "server.git", "other")
     return vault, Vault.open(folder / "other")

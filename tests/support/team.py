@@ -3,7 +3,7 @@
 import shutil
 
 from gitmem import Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.clone import clone
 from tests.running import git, put
 
@@ -64,7 +64,12 @@ class Team:
         self.first = self.open("one")
 
     def clone(self, name, url=None):
-        git(clone(Place(), str(url or self.remote), self.folder / name).root, "config", "user.name", f"Person {name}")
+        git(
+            clone(VaultChoice(), str(url or self.remote), self.folder / name).root,
+            "config",
+            "user.name",
+            f"Person {name}",
+        )
         return self.open(name)
 
     def open(self, name):
@@ -81,7 +86,7 @@ def _make_template(folder):
     with Vault.init(folder / "one") as first:
         first.write("plan", content=PLAN)
         first.sync(remote=str(remote))
-    clone(Place(), str(remote), folder / "two")
+    clone(VaultChoice(), str(remote), folder / "two")
     for name in ("one", "two"):
         git(folder / name, "config", "user.name", f"Person {name}")
         git(folder / name, "remote", "set-url", "origin", "../remote.git")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.clone import clone
 from gitmem.store import network
 from tests.running import commit_by_hand, git, gitmem, put, refusal
@@ -103,7 +103,7 @@ def test_offline_keeps_local_work(team, one):
 def test_an_address_that_looks_like_an_option_stays_text(one, tmp_path):
     for url in (f"--upload-pack=touch {tmp_path}/ran", "--upload-pack=touch ran:x"):
         refusal("remote", one.sync, remote=url)
-        refusal("remote", clone, Place(), url, tmp_path / "new")
+        refusal("remote", clone, VaultChoice(), url, tmp_path / "new")
     refusal("usage", one.sync, remote="a\0b")
     assert not list(tmp_path.glob("**/ran*"))
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gitmem import Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.clone import clone
 from tests.running import assert_clean, commit_by_hand, git, gitmem, gitmem_json, put, refusal
 from tests.support.team import PLAN, bare, branches, change, head, level, text
@@ -172,8 +172,8 @@ def test_two_clones_of_an_empty_remote_become_one_vault(team, tmp_path, monkeypa
 def test_a_failed_clone_leaves_nothing(team, one, tmp_path):
     commit_by_hand(one, {".gitmem.toml": "format = 99\n"})
     git(one, "push", "-q")
-    refusal("unsupported_repo", clone, Place(), str(team.remote), tmp_path / "new")
-    refusal("remote", clone, Place(), str(tmp_path / "nowhere"), tmp_path / "new")
+    refusal("unsupported_repo", clone, VaultChoice(), str(team.remote), tmp_path / "new")
+    refusal("remote", clone, VaultChoice(), str(tmp_path / "nowhere"), tmp_path / "new")
     assert not (tmp_path / "new").exists()
 
 

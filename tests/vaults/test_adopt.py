@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from gitmem import Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.init import init
 from tests.running import commit_by_hand, git, gitmem, put, refusal
 
@@ -25,7 +25,7 @@ def adopt(tmp_path):
         for path, content in files.items():
             put(tmp_path, path, content)
         before = {path: (tmp_path / path).read_bytes() for path in files}
-        assert init(Place(), tmp_path).recognised == list(expected)
+        assert init(VaultChoice(), tmp_path).recognised == list(expected)
         assert before == {path: (tmp_path / path).read_bytes() for path in files}
         assert {path.name for path in tmp_path.glob(".*")} == {".git", ".gitattributes", ".gitmem.toml"}
         return Vault.open(tmp_path)
@@ -88,4 +88,4 @@ def test_tracked_notes_count_and_settings_are_then_left_to_their_owner(code):
         "policy": {"require_concepts": True},
     }
     commit_by_hand(code, {".gitmem.toml": "format = 1\n"})
-    assert init(Place(), code).commit is None
+    assert init(VaultChoice(), code).commit is None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.hosts.table import HOSTS
 from gitmem.index.notes import FILE
 from gitmem.ops.doctor import doctor
@@ -14,7 +14,9 @@ from tests.support.hooks import follow, without_gitmem
 
 
 def faults(vault, **options):
-    return {check.name: check for check in doctor(Place(str(vault.root)), **options).checks if check.status != "ok"}
+    return {
+        check.name: check for check in doctor(VaultChoice(str(vault.root)), **options).checks if check.status != "ok"
+    }
 
 
 def test_a_new_vault_is_healthy(vault):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from gitmem import Vault
-from gitmem.dispatch.operation import Place
+from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.hooks import hooks_install, hooks_uninstall
 from gitmem.store.hook_files import hook_file
 from gitmem.vaults.git_hooks import install
@@ -15,7 +15,7 @@ from tests.support.hooks import TOKEN, attempt, commit, off_path, passes, refuse
 
 
 def here(vault):
-    return Place(str(vault.root))
+    return VaultChoice(str(vault.root))
 
 
 def listing(vault):
@@ -142,7 +142,7 @@ def test_a_bare_repository_gets_the_server_hook_and_its_earlier_one_gets_stdin(v
 
 
 def test_with_no_vault_there_is_nothing_to_install_in():
-    refusal("not_found", hooks_install, Place())
+    refusal("not_found", hooks_install, VaultChoice())
 
 
 @pytest.mark.parametrize("gitmem_first", [True, False])
