@@ -37,7 +37,7 @@ def is_git_name(name: str) -> bool:
 
 
 def inside(root: Path, given: str) -> str:
-    """A path relative to the vault, in plain form; an error if it leads elsewhere."""
+    """Normalises a path and makes it relative to the vault. Raises if it leads outside."""
     text = with_slashes(without_scheme(given))
     if Path(text).root:
         real = Path(text).parent.resolve() / Path(text).name if "\0" not in text else Path(text)
@@ -96,7 +96,7 @@ def portable(path: str) -> str:
 
 
 def twin_of(path: str, spellings: Callable[[str, str], list[str]]) -> str | None:
-    """The path respelt as an existing file or folder is, where they differ only by case or normal form."""
+    """The path in the spelling of an existing file or folder that differs only by case or normal form; else None."""
     names = path.split("/")
     for depth, name in enumerate(names):
         existing = spellings("/".join(names[:depth]), name)

@@ -24,6 +24,8 @@ from gitmem.values import Change
 
 @dataclass(frozen=True)
 class Pending:
+    """A proposal that is not accepted yet, compared with the vault's present commit."""
+
     repo: Repository
     name: str
     tip: str
@@ -75,7 +77,10 @@ class Pending:
 
     @property
     def is_open(self) -> bool:
-        """A squash merge leaves its commits unmerged, but with nothing more to give."""
+        """Whether accepting it would still change anything.
+
+        After a squash merge it would not, though its commits remain.
+        """
         return bool(self.own and (self._changes_an_untouched_file() or self.differences or self.conflicts))
 
     def _changes_an_untouched_file(self) -> bool:
@@ -87,7 +92,7 @@ class Pending:
         return any(old and self.head.entry(path) == old for path, old, _ in changes)
 
     def changes(self) -> Iterator[Change]:
-        """A move is one change."""
+        """The changes that accepting it would make. A move is one change."""
         after = Tree(self.repo, self.merged.tree)
         changed = {each.path: each for each in self.differences}
         files = {path: each for path, each in changed.items() if not is_record(path)}
@@ -162,7 +167,7 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
 
 
 def _apply(draft: Draft, change: Change) -> bool:
-    """False if it conflicts with a hand edit."""
+    """Applies one of the proposal's changes to the draft. Returns False if it conflicts with a hand edit."""
     from gitmem.treemerge.files import merge_texts
 
     source, new = change.source, change.new
@@ -183,7 +188,7 @@ def _apply(draft: Draft, change: Change) -> bool:
 
 
 def _credit(draft: Draft, proposal: Pending) -> None:
-    """The proposal's own commits join the history; a sole writer is the merge's author too."""
+    """Makes the proposal a parent of the draft's commit. If it has only one writer, that writer is the author."""
     person = draft.repo.settings.person("committer")
     if proposal.made_on and proposal.head.commit:  # As a parent, its tip would mark that branch as merged.
         draft.merged.append(copy_writes(draft.repo, proposal.writes, proposal.head.commit)[0])

@@ -72,7 +72,7 @@ def is_vault_file(path: str) -> bool:
 
 
 def is_text(path: str) -> bool:
-    """False for a file name with bytes that are not UTF-8, which Python holds as lone surrogates."""
+    """Whether a file name is valid UTF-8. Python holds the bytes of other names as lone surrogates."""
     return path.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in path)
 
 

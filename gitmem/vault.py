@@ -130,7 +130,7 @@ class Vault:
         return self.workspace.root
 
     def close(self) -> None:
-        """Let go of open files. Optional: nothing is ever left to write."""
+        """Closes open files. Calling it is optional, since nothing is ever left to write."""
         self.workspace.close()
 
     def __enter__(self) -> Self:

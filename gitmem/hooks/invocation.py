@@ -1,4 +1,4 @@
-"""What git does not tell a commit hook outright: what it will keep of the message, and whether it is amending."""
+"""Works out what git does not tell a commit hook: how it will clean up the message, and whether it is amending."""
 
 import os
 import re
@@ -70,7 +70,7 @@ def is_given(option: str) -> bool:
 
 
 def _described(process: int) -> tuple[int, list[str]]:
-    """A process's parent, and its command line."""
+    """The id of a process's parent, and the process's own command line."""
     with suppress(OSError, ValueError, IndexError):
         status, words = (Path(f"/proc/{process}/{name}").read_bytes() for name in ("stat", "cmdline"))
         return int(status.rpartition(b")")[2].split()[1]), os.fsdecode(words).split("\0")

@@ -1,4 +1,4 @@
-"""Taking changed files into the index. Only a blob that is new at its path is parsed.
+"""Adds changed files to the index. A file is parsed only if its content has changed.
 
 A file is read while the index is locked, so of several processes the last to write has seen the newest bytes.
 """
@@ -22,6 +22,8 @@ _KNOWN = "SELECT id, stamp, ignored, checksum FROM files LEFT JOIN notes USING (
 
 
 class Intake:
+    """One update of the index: reads the files that may have changed, and writes their rows."""
+
     def __init__(
         self,
         snapshot: Snapshot,
@@ -30,7 +32,7 @@ class Intake:
         flipped: set[str],
         progress: Progress,
     ) -> None:
-        """`stamps` has the files to look at; `flipped` those that became ignored, or ceased to be."""
+        """`stamps` has the files to look at. `flipped` are those that git has started or stopped ignoring."""
         self._snapshot = snapshot
         self._alias_first = alias_first
         self._stamps = stamps
@@ -55,7 +57,7 @@ class Intake:
                 self._progress("Indexing notes", done, total)
 
     def _renew(self, writer: Writer, path: str, stamp: str, flipped: bool) -> Job | None:
-        """Record a file as it is now, and give what is still to be parsed."""
+        """Records a file's present state, and returns the job of parsing it if that is needed."""
         file, old_stamp, ignored, old_checksum = writer.db.execute(_KNOWN, (stored(path),)).fetchone() or [None] * 4
         if stamp and stamp == old_stamp and not flipped:
             return None  # Another process was quicker.
@@ -79,7 +81,10 @@ class Intake:
         return path, content, checksum, self._alias_first
 
     def _read(self, path: str, wanted: bool) -> tuple[bytes | str | None, str]:
-        """A file's bytes and checksum: None if it is gone, text if it cannot be read, b"" if not wanted."""
+        """A file's content and checksum.
+
+        The content is None if the file is gone, an error message if it cannot be read, and empty if it is not `wanted`.
+        """
         try:
             if not wanted:
                 return b"" if self._snapshot.exists(path) else None, ""

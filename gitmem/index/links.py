@@ -1,4 +1,4 @@
-"""Links as they are written, and the names of files. Nothing here is resolved, so one file's change is local."""
+"""The index of links and of files' names. Links are stored unresolved, so a change touches only its own file's rows."""
 
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
@@ -32,11 +32,13 @@ class ConceptCount(NamedTuple):
 
 
 class LinkTable:
+    """Queries the links, names and concepts in the index."""
+
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
     def named(self, name: str) -> list[Name]:
-        """The names that share a name's key."""
+        """The names that have the same lookup key as `name`."""
         return self._names(f"{_NAMES} WHERE key = ?", stored(key(name)))
 
     def names(self, paths: Iterable[str] | None = None) -> list[Name]:

@@ -30,12 +30,12 @@ class Name(NamedTuple):
 
 
 def key(name: str) -> str:
-    """What every way to write a name, or a path that ends in it, has in common."""
+    """The lookup key of a name. It is the same for every spelling of the name, and for a path that ends in it."""
     return slug(without_suffix(name.removeprefix(URI_SCHEME).rstrip("/").rpartition("/")[2]))
 
 
 def path_names(path: str) -> list[Name]:
-    """The names that a file has whatever it holds."""
+    """The names that a file gets from its path."""
     folder, _, file = path.rpartition("/")
     if not is_note(path):
         return [Name("file", file, path)]
@@ -52,7 +52,7 @@ def path_names(path: str) -> list[Name]:
 
 
 def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
-    """The names that a note gives itself."""
+    """The names that a note gets from its text: its title, aliases, ids and web addresses."""
     titles = [labels.title] if labels.title != stem(path) or _declares_title(doc) else []
     named: dict[Kind, Sequence[str]] = {"title": titles, "alias": labels.aliases, "id": labels.ids}
     named["address"] = _addresses(doc)

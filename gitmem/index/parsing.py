@@ -26,6 +26,8 @@ _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serv
 
 
 class Parser:
+    """Parses notes into index rows, using child processes when there are many."""
+
     def __init__(self, notes: int) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         is_python = os.path.basename(sys.executable or "").lower().startswith("python")
@@ -52,7 +54,7 @@ class Parser:
 
 
 class _Child:
-    """It has one chunk at a time, so neither side can block the other on a full pipe."""
+    """A child process that parses notes. It gets one chunk at a time, so neither side can block on a full pipe."""
 
     def __init__(self) -> None:
         self._chunk: list[Job] = []
@@ -82,7 +84,7 @@ class _Child:
 
 
 def serve() -> None:
-    """What a child runs. It ends with its parent, whose end of the pipe closes."""
+    """The main loop of a child process. It ends when the parent closes the pipe."""
     with suppress(EOFError, OSError):
         while True:
             _send(sys.stdout.buffer, [note_rows(*job) for job in _receive(sys.stdin.buffer)])

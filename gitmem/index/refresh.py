@@ -1,4 +1,4 @@
-"""Finding what the index lacks of a snapshot: files whose stamps changed, or that became ignored or ceased to."""
+"""Finds the files that the index must read again: those with a new stamp, or whose ignore status has changed."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -14,7 +14,7 @@ from gitmem.values import Progress
 
 
 class Refresh:
-    """One catching up."""
+    """One update of the index to a snapshot."""
 
     def __init__(self, cache: Cache, snapshot: Snapshot, config: Config, progress: Progress) -> None:
         self._cache = cache
@@ -43,7 +43,7 @@ class Refresh:
         self._apply(changed, ignore_stamp)
 
     def only(self, stamps: Mapping[str, str | None], ignore_stamp: str) -> None:
-        """For a caller who knows that nothing else has changed. None is the stamp of a file that is gone."""
+        """Updates only these files, for a caller that knows what changed. A deleted file's stamp is None."""
         self._apply(stamps, ignore_stamp)
 
     def _known(self) -> dict[str, str]:
@@ -85,7 +85,7 @@ class Refresh:
         return {path for path, ignored in files if self._snapshot.is_ignored(path) != ignored}
 
     def _entered_or_left(self) -> list[str] | None:
-        """The paths that commits added or removed since last time: ignore rules do not hide a committed file."""
+        """The paths that commits added or removed since the last update. Ignore rules do not hide a committed file."""
         before = self._state.get("tip", "")
         if before == self._tip or not isinstance(self._snapshot, WorkTree):
             return []

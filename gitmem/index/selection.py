@@ -20,6 +20,8 @@ _AT_OR_BELOW = "({0} = ? OR ({0} > ? AND {0} < ?))"
 
 
 class Summary(NamedTuple):
+    """What the index knows about a note without reading it: its checksum, title and labels."""
+
     path: str
     checksum: str
     title: str
@@ -39,7 +41,7 @@ class Summary(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """Every condition must hold. Labels compare without regard to case."""
+    """Conditions that choose notes. All must hold, and labels are compared ignoring letter case."""
 
     folders: Sequence[str] = ()  # any of them, at any depth
     tags: Sequence[str] = ()  # all of them; `a` includes `a/b`
@@ -92,7 +94,7 @@ def _having(key: str, allowed: Sequence[str] | None) -> tuple[str, ...]:
 
 
 def scalars(key: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each scalar in a frontmatter value as the text by which it is selected, under its dotted key."""
+    """Flattens a frontmatter value into pairs of a dotted key and a text, as filters compare them."""
     waiting = [(key, value)]
     while waiting:
         key, value = waiting.pop()

@@ -121,5 +121,5 @@ def restored(text: str) -> str:
 
 
 def listed(values: Iterable[str]) -> str:
-    """Any number of texts as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    """Encodes any number of texts as one SQL parameter, a JSON list."""
     return json.dumps([stored(value) for value in values], ensure_ascii=False)

@@ -8,7 +8,7 @@ _OLDEST_FIRST = "ORDER BY rank, sha"
 
 
 class Fate(NamedTuple):
-    """Tells one file from every other, whatever names they have shared."""
+    """What became of a file. It identifies the file even if others have had the same path."""
 
     path: str
     """Its last name."""
@@ -16,6 +16,8 @@ class Fate(NamedTuple):
 
 
 class Trails:
+    """Follows files forward through history, across their moves and deletions."""
+
     def __init__(self, history: CommitIndex) -> None:
         self._rows = history.cache.rows
         self._revisions = history.revisions

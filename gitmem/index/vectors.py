@@ -1,4 +1,4 @@
-"""One model's vectors for each version of a note. They are dear to make, so they outlive a checkout."""
+"""Stores the embeddings of each version of a note. They are slow to compute, so old versions' are kept for a while."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,6 +22,8 @@ class Embedded(NamedTuple):
 
 
 class VectorStore:
+    """The cache of embeddings, by model and by version of a note."""
+
     def __init__(self, folder: Path) -> None:
         self._cache = Cache(folder / f"vectors-{VERSION}.db", SCHEMA, VERSION)
 
@@ -44,7 +46,7 @@ class VectorStore:
                 yield [Embedded(*row) for row in rows]
 
     def trim(self, model: str, wanted: Iterable[str]) -> None:
-        """Forget all but the newest of the versions that are not wanted."""
+        """Deletes the embeddings of versions that are not wanted, except for the newest few."""
         query = """
             DELETE FROM vectors WHERE rowid IN (
                 SELECT rowid FROM vectors WHERE model != ? OR version NOT IN (SELECT value FROM json_each(?))

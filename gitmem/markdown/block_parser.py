@@ -71,7 +71,9 @@ def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _ends_long_quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Each quote looks ahead over every line without a `>`, which is quadratic unless something stops it."""
+    """Ends a quote after many lines without `>`. markdown-it looks ahead over all of them, which takes quadratic
+    time.
+    """
     return state.parentType == "blockquote" and line - state.line > _MAX_LAZY_LINES
 
 

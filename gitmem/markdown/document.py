@@ -1,4 +1,4 @@
-"""A note's text, split into head and body. Whatever is parsed encodes to the same bytes."""
+"""A note's text, split into its head (the frontmatter) and its body. Encoding it gives back the original bytes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,7 +36,10 @@ class Document:
         return self if text == self.text else replace(self, text=text)
 
     def with_body(self, body: str) -> "Document":
-        """The same head over another body, which is never taken for frontmatter."""
+        """The note with a new body.
+
+        If the body would look like frontmatter, an empty frontmatter block goes above it.
+        """
         if self.head:
             return self.with_text((terminated(self.head, self.newline) if body else self.head) + body)
         return self.with_text(empty_head(self.newline) + body if head_of(body) else body)

@@ -132,7 +132,10 @@ def find_replace(doc: Document, find: str, content: str, count: int | None = 1, 
 
 
 def overwrite(doc: Document | None, content: str) -> Document:
-    """A new note; or new text for an old one, which keeps its encoding, line endings and unnamed keys."""
+    """A note with this content.
+
+    Over an old note, it keeps the encoding, line endings and the keys that it does not name.
+    """
     new = _overwritten(doc, Document(_clean(content)))
     if doc is None or not (unnamed := [key for key in doc.properties if not new.spellings(key)]):
         return new

@@ -105,7 +105,7 @@ def _set_frontmatter(doc: Document, values: dict[str, Any], unset: set[str]) -> 
 
 
 def _spliced_heads(doc: Document, values: dict[str, Any], unset: set[str]) -> Iterator[str]:
-    """Ways to write the new head, the least change first."""
+    """Yields candidates for the new frontmatter, starting with the one that changes least."""
     from gitmem.markdown.yaml_reader import compose
     from gitmem.markdown.yaml_splice import Splicer
 

@@ -142,7 +142,7 @@ def _in_head(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str |
 
 
 def head_texts(doc: Document) -> Iterator[tuple[str, int, int]]:
-    """Each text value's top-level key and span, which leaves out comments."""
+    """The top-level key and the span of each text value in the frontmatter. Comments are left out."""
     from gitmem.markdown.frontmatter import entries
     from gitmem.markdown.yaml_reader import compose
 

@@ -74,7 +74,7 @@ def same_heading(one: str, other: str) -> bool:
 
 
 def _nearest_first(selector: str, found: list[Block]) -> list[int]:
-    """Headings that hold the text, then those that it may misspell, then the rest in the note's order."""
+    """Orders headings as suggestions: those that contain the selector, then near spellings, then the rest."""
     from difflib import get_close_matches
 
     wanted, names = fold(selector), [fold(heading.text)[:_MAX_COMPARED] for heading in found]

@@ -55,7 +55,7 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
 
 
 def _fitted(content: str, above: _LastBlock | None, after: str) -> tuple[str, bool]:
-    """The content made safe to stand above `after`, and whether it joins a list there."""
+    """Adjusts content so that it does not swallow the text `after` it. Also returns whether it joins a list there."""
     # Indented content continues a list above it, which changes how the rest of it is read.
     context = above.text + "\n" if above and above.block.kind == "list" and content[0] in " \t" else ""
     own = _last_block(context + content)

@@ -29,7 +29,7 @@ class Copies(NamedTuple):
         return cls(*(tuple(map(named_path, text_list(values.get(key)))) for key in cls._fields))
 
     def pairs(self, path: str) -> set[Pair]:
-        """The (old, new) claims that these make when they stand in the note at `path`."""
+        """The (old, new) claims that these keys make in the note at `path`."""
         return {(old, path) for old in self.supersedes} | {(path, new) for new in self.superseded_by}
 
 

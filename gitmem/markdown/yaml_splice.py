@@ -115,7 +115,7 @@ class Splicer:
         return self._flow(old, [(key.start, value.end) for key, value in old.pairs], items)
 
     def _flow(self, old: Node, spans: list[tuple[int, int]], items: list[Item]) -> Patch:
-        """Refill a pair of brackets, keeping its line breaks and the comment after each item."""
+        """Writes new items between a flow collection's brackets, keeping its line breaks and each item's comment."""
         if not spans or not items or self.whole_entries:
             filling = ", ".join(text for _, text in items)
             brackets = "[{}]" if old.kind == "list" else "{{{}}}"

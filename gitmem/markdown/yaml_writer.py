@@ -53,7 +53,7 @@ def _as_key(key: Any) -> str:
 
 
 def fingerprint(value: Any) -> str:
-    """Equal for equal values, and unlike `==` it tells 1 from 1.0 and true."""
+    """A text for comparing values. Unlike `==`, it tells 1 from 1.0 and from true."""
     return json.dumps(value, sort_keys=True)
 
 

@@ -1,4 +1,4 @@
-"""From a tool's call to its JSON. Every write is the client's, as an agent, on the server's own terms."""
+"""Runs a tool call and returns its JSON. Every write is made as the client's agent, under the server's options."""
 
 import sys
 import traceback
@@ -67,7 +67,10 @@ class Dispatcher:
             return fitted(GitmemError("io", message, "Ask a person to run: gitmem doctor").to_json(), most)
 
     def look(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> Result:
-        """Run an operation that only reads. With a proposal, checksums must be those that its next write meets."""
+        """Runs an operation that only reads.
+
+        A server that proposes reads from its proposal, so that checksums match.
+        """
         run: Callable[..., Result] = partial(operation, workspace, **arguments)
         if self.proposal is None or operation.name not in _SEE_THE_PROPOSAL or "at" in arguments:
             return run()
@@ -167,7 +170,7 @@ def _optional(*definitions: Definition[..., Any]) -> set[str]:
 
 
 def _with_usable_hint(error: GitmemError, operation: Operation[..., Any]) -> GitmemError:
-    """A client has no `--help` to run, and no file or pipe to give."""
+    """Replaces a hint that names `--help` or `--file`, which an MCP client cannot use, with the tool's arguments."""
     if not Hint(error.hint).names_flag("--help", "--file"):
         return error
     hint = f"Its arguments are: {', '.join(offered(operation))}."

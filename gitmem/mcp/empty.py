@@ -1,4 +1,4 @@
-"""What the tools that gather notes give before there is any vault. An agent is told to call them first."""
+"""The empty results of `recall`, `search` and `list` before any vault exists. Agents call these first."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from gitmem.ops.stale import Stale
 
 
 def empty_result(name: str, arguments: dict[str, Any]) -> Result | None:
-    """None for a tool that asks for one note, and so has no empty answer."""
+    """The result of a tool when there is no vault. None for a tool that has no empty answer, such as `read`."""
     match name:
         case "recall":
             query, budget = arguments.get("query"), arguments["budget"]

@@ -1,4 +1,4 @@
-"""Keeps a reply under what hosts pass on to a model. Whatever is cut is marked, with the way to the rest."""
+"""Cuts a reply to the size that hosts pass on to a model. Each cut is marked, and says how to get the rest."""
 
 import json
 from collections.abc import Callable
@@ -22,7 +22,9 @@ _LOWERED = "One reply cannot hold that much, so the budget was lowered to {:,}."
 
 
 def as_text(value: Any) -> str:
-    """A file name that is not UTF-8 has lone surrogates, which no transport can carry."""
+    """Compact JSON. Lone surrogates, from file names that are not UTF-8, are replaced, as no transport can carry
+    them.
+    """
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
 
 
@@ -36,7 +38,7 @@ def fitted(reply: dict[str, Any], most: int = MOST_BYTES, offset: int = 0) -> di
 
 
 def page_of(reading: dict[str, Any], whole_text: Callable[[], str], most: int) -> dict[str, Any]:
-    """What `read` gave, cut at the end of a line, with the `lines` that come next."""
+    """Cuts the result of `read` to size at the end of a line, and says which `lines` to ask for next."""
     if _size(reading) <= most:
         return reading
     short, content = _shrunk(reading, most - _FOR_REMARKS), reading["content"]
@@ -61,7 +63,7 @@ def page_of(reading: dict[str, Any], whole_text: Callable[[], str], most: int) -
 
 
 def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int, most: int = MOST_BYTES) -> dict[str, Any]:
-    """What `recall` gives for a budget that fits: it does its own cutting, and spares what is mandatory."""
+    """Runs `recall` with smaller budgets until its reply fits. `recall` cuts better, and keeps mandatory notes."""
     bundle = _with_short_lists(recall(budget))
     while _size(bundle) > most - _FOR_REMARKS and any(note["role"] != "mandatory" for note in bundle["notes"]):
         bundle = _with_short_lists(recall(bundle["tokens"] * 3 // 4))
@@ -93,7 +95,7 @@ def _marked(short: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
 
 
 def _remark(name: str, whole: dict[str, Any], short: dict[str, Any], offset: int) -> str:
-    """Also points a list that has pages at its next one."""
+    """The remark that a field was cut. For a paged list, it also sets `next_offset` in `short`."""
     if not isinstance(whole[name], list) or len(short[name]) == len(whole[name]):
         return f"`{name}` was too long, and is cut short. {_ADVICE.get(name, '')}".strip()
     advice = _ADVICE.get(name, "")

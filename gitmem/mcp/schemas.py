@@ -43,7 +43,7 @@ def listing(tool: Tool, *, is_pinned: bool) -> dict[str, Any]:
 
 
 def _schema(tool: Tool, is_pinned: bool) -> dict[str, Any]:
-    """It leaves `additionalProperties` open, or a client would refuse the other names of an argument."""
+    """A tool's input schema. It allows additional properties, or clients would refuse the aliases of an argument."""
     hidden = (*_UNLISTED, *tool.unlisted.split())
     parameters = {
         name.rstrip("_"): parameter
@@ -82,6 +82,6 @@ def _typed(kind: Any) -> dict[str, Any]:
 
 
 def _reworded(text: str) -> str:
-    """Help for a flag, as help for an argument."""
+    """Rewords a flag's help for a JSON argument."""
     text = re.sub(r"; repeat for [^.]*", "", text)
     return re.sub(r"--([a-z-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", text)

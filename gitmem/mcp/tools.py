@@ -11,6 +11,8 @@ from gitmem.ops import catalog
 
 @dataclass(frozen=True)
 class Tool:
+    """One MCP tool: the operations behind it, and the advice that an agent gets about it."""
+
     name: str
     advice: str
     """What an agent needs to know beyond the operation's summary."""

@@ -1,4 +1,4 @@
-"""The vaults that a server serves, kept open between calls. No argument reaches any other."""
+"""The vaults that an MCP server serves, kept open between calls. No argument can reach any other vault."""
 
 import os
 from pathlib import Path
@@ -28,14 +28,14 @@ class ServedVaults:
         self._opened: dict[Path | None, Workspace] = {}
 
     def default_root(self) -> Path:
-        """Looked up for each call, so a vault that is made while the server runs is found."""
+        """The folder of the default vault. It is looked up on each call, so a vault that is created later is found."""
         return self._pinned or vault_root(None, None, self._start)
 
     def exists(self) -> bool:
         return is_vault(self.default_root())
 
     def absence(self, vault: object = None, scope: object = None) -> GitmemError | None:
-        """What to say if a call is for the global vault, and no write has created that yet."""
+        """The error for a call to the global vault before it exists; None for any other call."""
         chosen = self._chosen(vault, scope) or self._pinned
         if is_vault(root := chosen or self.default_root()) or root != global_root():
             return None
@@ -43,7 +43,10 @@ class ServedVaults:
         return missing or _no_vault(root, "The first write creates it.")
 
     def open(self, vault: object = None, scope: object = None, *, create: bool = False) -> "Workspace":
-        """A vault that was chosen stands alone, as with `-C`; the default one has its neighbours."""
+        """Opens the vault for a call.
+
+        A chosen vault is used alone, as with `-C`; the default one also reaches the others.
+        """
         from gitmem.vaults.registry import open_vault
 
         chosen = self._chosen(vault, scope) or self._pinned
@@ -87,7 +90,10 @@ class ServedVaults:
             return None
 
     def _served(self, name: str) -> Path:
-        """One refusal for every other name or folder, so that it tells nothing about what is there."""
+        """The folder of a served vault.
+
+        Every other name gets the same refusal, which reveals nothing about the disk.
+        """
         named = {"global": global_root(), "project": project_root(self._start), **named_roots()}
         served = {known: root for known, root in named.items() if root and self._pinned in (None, root)}
         default = self.default_root()

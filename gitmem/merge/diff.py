@@ -97,7 +97,7 @@ def common_start(first: Sequence[T], second: Sequence[T]) -> int:
 
 
 def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[TextOrConflict]:
-    """Git's merge: changes that overlap or touch conflict, unless they come to the same text."""
+    """Merges lines as git does: changes that overlap or touch conflict, unless they give the same text."""
     parts: list[TextOrConflict] = []
     hunks = sorted((hunk, side) for side, lines in enumerate((ours, theirs)) for hunk in diff(base, lines))
     shift = [0, 0]

@@ -35,7 +35,9 @@ def _split(hunk: Hunk, base: Lines, side: Lines) -> Iterator[Hunk]:
 
 
 def _split_rewrite(hunk: Hunk, base: Lines, side: Lines) -> Iterator[Hunk]:
-    """New text that outranks all that it replaces, such as a heading after a bullet, is an insertion."""
+    """Splits off the end of a replacement as an insertion, where it starts a larger block, such as a heading after a
+    list.
+    """
     start, end, new_start, new_end = hunk
     rank = min((line.rank for line in base[start:end]), default=0)
     cut = next((at for at in range(new_start, new_end) if side[at].rank < rank), new_end)

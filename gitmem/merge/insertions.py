@@ -170,7 +170,7 @@ def _are_rivals(ours: Lines, theirs: Lines) -> bool:
 
 
 def _concatenate(ours: list[Lines], theirs: list[Lines]) -> Lines:
-    """One side's groups, then the other's; but items that continue the list above come before new blocks."""
+    """Joins both sides' insertions, one after the other. Items that continue the list above go before new blocks."""
     theirs_first = ours and theirs and _need_to_be_last(ours, theirs) > _need_to_be_last(theirs, ours)
     first, second = (theirs, ours) if theirs_first else (ours, theirs)
     return _flat([part for pair in zip(_by_attachment(first), _by_attachment(second), strict=True) for part in pair])

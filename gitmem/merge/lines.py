@@ -108,7 +108,10 @@ def place(line: BodyLine | None) -> tuple[str, ...]:
 
 
 def groups(lines: Lines, rank: int) -> list[Lines]:
-    """The lines cut before each one of `rank` or less. The first group, maybe empty, precedes them all."""
+    """Splits lines into groups, each starting at a line of `rank` or less.
+
+    The first group holds what precedes those.
+    """
     found: list[Lines] = [[]]
     for line in lines:
         if line.rank <= rank:

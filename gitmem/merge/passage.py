@@ -140,7 +140,7 @@ def _alone_if_contested(piece: LineOrConflict, is_ours: bool) -> LineOrConflict:
 
 
 def narrowed(region: ThreeWay[Lines]) -> list[LineOrConflict]:
-    """A conflict over just the lines where the sides differ, if there are any."""
+    """Shrinks a conflict to the lines where the sides differ. If none do, there is no conflict."""
     base, ours, theirs = region
     start = common_start(texts(ours), texts(theirs))
     if start == len(ours) == len(theirs):

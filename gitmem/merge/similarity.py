@@ -17,7 +17,7 @@ _DISTINCTIVE = (8, 5)
 
 
 def alike(old: str, new: str) -> bool:
-    """Whether two lines share half of their letter pairs."""
+    """Whether two lines are similar: they share half of their pairs of adjacent letters."""
     first, second = (set(pairwise(text.strip())) for text in (old, new))
     return 4 * len(first & second) >= len(first) + len(second)
 

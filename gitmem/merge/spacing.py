@@ -13,7 +13,7 @@ _ADJOINING = ("list", "numbered", "definition", "footnote")
 
 
 def join_lines(pieces: Iterable[LineOrConflict], top: str, newline: str) -> Iterator[TextOrConflict]:
-    """`top` is the blank lines that open the body."""
+    """Joins merged lines into text, with blank lines between blocks. `top` is the blank lines that open the body."""
     # After a conflict, the line above depends on which side is kept.
     above: Lines = []
     for piece in renumber(_join_conflicts(pieces)):

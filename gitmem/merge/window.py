@@ -15,7 +15,10 @@ _FRESH_START = re.compile(r"(?:#{1,6}|[-*+]) +\S")
 
 
 def narrow(*bodies: str) -> tuple[str, list[str], str]:
-    """The text before the stretch, the stretch in each version, and the text after it."""
+    """Leaves out what all versions share at the start and end.
+
+    Returns that start, each version's middle, and that end.
+    """
     base, *sides = versions = [split_lines(body) for body in bodies]
     same_start = min(common_start(base, side) for side in sides)
     same_end = min(common_start(base[same_start:][::-1], side[same_start:][::-1]) for side in sides)

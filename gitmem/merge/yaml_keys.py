@@ -46,7 +46,7 @@ class YamlMapping:
 
 
 def read_mapping(source: str) -> YamlMapping | None:
-    """None if the YAML cannot be cut by key: it is invalid, repeats a key, or is a `{flow: mapping}`."""
+    """Splits YAML into its entries. None if it is invalid, repeats a key, or is a `{flow: mapping}`."""
     try:
         root = compose(source)
     except GitmemError:

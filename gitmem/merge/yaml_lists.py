@@ -53,13 +53,13 @@ def _items(field: YamlEntry) -> Items | None:
 
 
 def _edited_twice(items: ThreeWay[Items]) -> bool:
-    """Whether both sides dropped one record, such as `- name: x`, and differ in what took its place."""
+    """Whether both sides removed the same record, such as `- name: x`, and put different ones in its place."""
     old, left, right = ({value for value in found if isinstance(value, frozenset)} for found in items)
     return bool(old - left - right) and left - old != right - old
 
 
 def _flow(model: YamlEntry, items: list[str]) -> str:
-    """The items between the model's brackets, spaced as its own are."""
+    """Writes items as a `[flow, list]`, spaced as the list in `model` is."""
     source, node = model.source, model.node
     if not node.children or not items:
         return f"{source[model.start : node.start]}[{', '.join(items)}]{source[node.end : model.end]}"
@@ -70,7 +70,7 @@ def _flow(model: YamlEntry, items: list[str]) -> str:
 
 
 def _block(model: YamlEntry, kept: Items, fields: ThreeWay[YamlEntry | None], newline: str) -> str:
-    """The items under the model's key, at its indentation."""
+    """Writes items as a block list, under the key and at the indentation of `model`."""
     indent = _indent(model)
     old, left, right = (_item_lines(field, indent) if field else {} for field in fields)
     lines = [model.source[model.start : _first_item(model)]]

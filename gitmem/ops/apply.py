@@ -55,8 +55,10 @@ class _Call(NamedTuple):
 
 
 class _Apply(Write[..., Applied]):
+    """The `apply` operation, which reads and checks its calls before the write begins."""
+
     def arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
-        """The file is read once and up front, so that --key covers what it holds."""
+        """Reads the file of calls into the arguments, so that the hash for `--key` covers its content."""
         given = positional[0] if positional else named.get("calls")
         if isinstance(given, list | tuple):
             _check_shapes(given)
@@ -113,7 +115,7 @@ def _check_shapes(calls: list[Any] | tuple[Any, ...]) -> None:
 
 
 def _shared_options(calls: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """What every step asks for alike is asked of the batch, so a lone call means what it does through MCP."""
+    """The options on which all steps agree. They apply to the whole batch, so one call means what it does in MCP."""
     for name in _SHAREABLE:
         values = [value_in(call, name) for call in calls]
         if values and values[0] is not None and all(value == values[0] for value in values):
@@ -149,7 +151,7 @@ def _prepared(draft: Draft, call: Mapping[str, Any]) -> _Call:
 
 
 def _require_agreement(draft: Draft, options: Mapping[str, Any]) -> None:
-    """There is one commit, so a step cannot have an author or a destination of its own."""
+    """Refuses a step whose author or destination differs from the batch's, since all steps make one commit."""
     request = draft.request
     whole = {**vars(request), **vars(request.actor), "propose": request.proposal}
     for name, value in options.items():

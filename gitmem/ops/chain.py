@@ -18,7 +18,9 @@ from gitmem.workspace.workspace import Workspace
 
 @dataclass(frozen=True, kw_only=True)
 class Member(Credit):
-    """Credited to the commit by which it superseded another note; the first of a chain, to its creation."""
+    """A note in a chain, with the commit in which it superseded another, or for the first note the one that created
+    it.
+    """
 
     path: str
     title: str

@@ -27,6 +27,8 @@ Format = Literal["text", "github", "gitlab"]
 
 @dataclass(frozen=True, kw_only=True)
 class Checked(Result):
+    """The result of `check`."""
+
     ok: bool
     """Whether no finding is an error; with `strict`, whether there is none."""
     notes: int

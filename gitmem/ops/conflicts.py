@@ -111,7 +111,7 @@ def _chosen(draft: Draft, note: str, name: str | None) -> tuple[str, list[Record
 
 
 def _path_of(view: View, note: str, conflicted: list[str]) -> str:
-    """A file in conflict may be no note, or deleted by now."""
+    """The path that a name means. A file in conflict need not be a note, and may have been deleted."""
     given = inside(view.repo.root, note)
     named = (path for path in (given, with_suffix(given)) if path in conflicted or view.files.exists(path))
     return next(named, None) or find_path(view, note)

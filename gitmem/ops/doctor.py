@@ -27,6 +27,8 @@ from gitmem.workspace.workspace import Workspace
 
 @dataclass(frozen=True, kw_only=True)
 class Diagnosis(Result):
+    """The result of `doctor`."""
+
     ok: bool
     """Whether nothing is an error."""
     checks: list[Health]

@@ -183,7 +183,7 @@ def _note_or_none(draft: Draft, note: str) -> Note | None:
 
 
 def _check_flags(operation: str, given: set[str]) -> None:
-    """A flag that would be ignored is refused: its author meant some other edit."""
+    """Refuses missing flags, and flags that the operation would ignore: those suggest that another edit was meant."""
     _, needed, allowed, _ = _EDITS[operation]
     for name in sorted(needed - given - {"content"}):
         raise GitmemError("usage", f"{operation} needs --{name}.", command("edit", "--help"))

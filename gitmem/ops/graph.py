@@ -205,7 +205,7 @@ def context(
 
 
 def _centre(source: Source, around: Neighbourhood, name: str) -> tuple[str | None, str | None]:
-    """The note of that name, or else the concept."""
+    """Resolves a name to a note's path or, failing that, to a concept. The other of the two is None."""
     try:
         return find_path(source.view, name), None
     except GitmemError as error:

@@ -74,7 +74,7 @@ def import_notes(
 
 
 class _Import:
-    """Goes through every file before it refuses, so that one error lists all that is in the way."""
+    """One run of `import`. It goes through every file before it refuses, so that one error lists all the obstacles."""
 
     def __init__(self, draft: Draft, existing: Existing, unportable: Unportable) -> None:
         self._draft = draft
@@ -199,7 +199,10 @@ def _read(file: Path, as_note: bool) -> bytes | str:
 
 
 def _honour_claims(draft: Draft, folder: str, imported: list[str]) -> None:
-    """Supersession copies name paths from the root of the folder that they came from."""
+    """Records the supersessions that imported notes state.
+
+    Their paths are relative to the folder that they came from.
+    """
     own = set(imported)
     for path in filter(is_note, imported):
         copies = Copies.of(draft.files.read(path))

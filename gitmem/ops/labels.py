@@ -53,7 +53,7 @@ def given_sources(labels: Mapping[str, Any]) -> list[str]:
 
 
 def inherited(draft: Draft, note: Note) -> Document:
-    """A new note like this one, less the keys that belong to one note alone."""
+    """A note's text for a copy or a revision, without the keys that belong to one note alone, such as its id."""
     doc, invalid = with_invalid_lines_as_comments(Document(note.doc.text))
     if invalid:
         quoted = ", ".join(repr(line) for line in invalid)

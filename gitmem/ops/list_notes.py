@@ -123,7 +123,10 @@ def _fits(path: str, pattern: str | None) -> bool:
 
 @contextmanager
 def _deleted(source: Source, filters: Filters) -> Iterator[tuple[NoteIndex, Selection]]:
-    """They go through an index of their own, so that every filter means what it does for other notes."""
+    """Selects among deleted notes.
+
+    They get a temporary index, so that every filter works as it does for other notes.
+    """
     view, changed = source.view, by_history(filters)
     commits = None if changed == CommitFilter() else set(view.history.commits(changed))
     gone = Overlay(view.repo, Tree(view.repo, None))

@@ -58,7 +58,7 @@ def proposals(workspace: Workspace) -> Proposals:
 
 
 class _Accepting(Write[P, Closed]):
-    """History closes an accepted proposal; removing its branch afterwards is only tidiness."""
+    """The `accept` operation. It also deletes the proposal's branch, though the merge alone has closed the proposal."""
 
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> Closed:
         with workspace.locked():
@@ -74,7 +74,7 @@ class _Accepting(Write[P, Closed]):
 
 
 def _accepted_before(workspace: Workspace, arguments: dict[str, Any]) -> Closed | None:
-    """The write path finds a key by its author, and this commit's author is the proposer."""
+    """The result of an earlier `accept` with this key. The usual lookup is by author, and here that is the proposer."""
     given: dict[str, Any] = {name: arguments[name] for name in ("name", "expect") if name in arguments}
     request = request_for(workspace, "accept", arguments, given)
     for found in View.now(workspace).history.commits(CommitFilter(op="accept")) if request.key else ():

@@ -170,7 +170,7 @@ class _Search:
         return found
 
     def _with_successors(self, hits: list[Hit]) -> Iterator[Hit]:
-        """A successor takes the score of the hit that brings it, if it passes the filters."""
+        """Puts each hit's successors in front of it, with its score, if they pass the filters."""
         shown: set[str] = set()
         for hit in hits:
             *newer, _ = self._source.standing.newest_first([hit.path])

@@ -72,7 +72,7 @@ def semantic(
 
 
 def _located(name: str) -> tuple[str, Path]:
-    """A model's name as it is kept, and its folder. What looks like a path is never sought on the hub."""
+    """A model's name for the config, and its folder. A name that looks like a path is never looked up on the hub."""
     if "\0" in name:
         raise GitmemError("usage", f"{name!r} names no model.", command("semantic", "on"))
     folder = Path(os.path.expanduser(name))

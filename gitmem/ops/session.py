@@ -39,7 +39,7 @@ class Recorded(Written):
 
 
 class _Recording(Write[P, Recorded]):
-    """What was said needs no review, and the next write must see it: so it never goes to a proposal."""
+    """A write to a transcript. It never goes to a proposal: it needs no review, and the next write must see it."""
 
     def request(self, workspace: Workspace, arguments: dict[str, Any]) -> Request:
         request = replace(super().request(workspace, arguments), proposal=None)
@@ -129,7 +129,7 @@ def session_close(draft: Draft, **options: Unpack[WriteOptions]) -> Recorded:
 
 
 def _new_session(name: str) -> str:
-    """The random part keeps apart what two clones open under one name."""
+    """A new session id. Its random part keeps apart the sessions that two clones open under one name."""
     words = re.findall(r"[a-z0-9]+", name[:_LONGEST_SLUG].lower())
     return "-".join([date.today().isoformat(), *words, os.urandom(3).hex()])
 

@@ -28,6 +28,8 @@ from gitmem.workspace.workspace import Workspace
 
 @dataclass(frozen=True, kw_only=True)
 class Synced(Result):
+    """The result of `sync`."""
+
     upstream: str
     commit: str | None
     pulled: int

@@ -50,6 +50,8 @@ class Undone(Written):
 
 
 class _Undo(Write[..., Undone]):
+    """The `undo` operation, in which `--session` can select the commits to undo."""
+
     def run(self, workspace: Workspace, arguments: dict[str, Any]) -> Undone:
         if "commit" in arguments or not arguments.keys() & {"session", "by"}:
             return super().run(workspace, arguments)
@@ -120,7 +122,7 @@ def _run_of(
 
 
 def _standing_in(other: Workspace, given: dict[str, Any]) -> int:
-    """How many of a run's writes to another vault are still to be undone."""
+    """How many of a run's commits in another vault are not undone yet."""
     view = View.now(other)
     if not (run := _run_of(view, *(given[name] for name in ("by", *_SELECTING, "since", "until")))):
         return 0
@@ -164,7 +166,7 @@ def _latest_about_notes(draft: Draft) -> str | None:
 
 
 def _require_own(draft: Draft, latest: Commit) -> None:
-    """An agent that names no commit means its own last write, but others write in between."""
+    """Refuses an agent's bare `undo` if the latest commit is someone else's. The agent means its own last write."""
     if draft.actor.agent and not is_same_agent(latest.agent, draft.actor.agent):
         draft.review()  # First, since a rule that forbids it is the more exact refusal.
         message = f"The latest commit, {latest.id[:12]}, is not yours: it is by {latest.author.name}."
@@ -236,7 +238,7 @@ def _undo_run(draft: Draft, run: list[Commit]) -> Undone:
 
 
 def _cancelled(run: list[Commit], undoers: dict[str, str]) -> dict[str, str]:
-    """An undo of what the run did just before cancels out. To redo and undo that could only meet conflicts."""
+    """The commits of a run that cancel out, each with the reason: an undo, and what it undid just before."""
     reasons: dict[str, str] = {}
     standing: list[str] = []
     ids = {commit.id for commit in run}

@@ -34,7 +34,7 @@ class Finding:
 
 
 def refusal(findings: list[Finding], actor: Actor) -> GitmemError:
-    """The first finding as an error. It names the other files too, so that one round mends them all."""
+    """The first finding as an error. It names the other refused files too, so that all can be mended at once."""
     first, error = findings[0], findings[0].error()
     if others := [*dict.fromkeys(f"{each.path} ({each.code})" for each in findings if each.path != first.path)]:
         error.message += f" Also refused: {first_few(others, _MOST_NAMED)}."

@@ -15,7 +15,10 @@ _TOKEN = re.compile(r"\*\*/|\*\*|\[!?[\w-]+\]|.", re.DOTALL)
 
 
 def matches(pattern: str, path: str) -> bool:
-    """A pattern with no inner `/` applies in every folder, and one that names a folder covers all under it."""
+    """Whether a path matches.
+
+    A pattern without an inner `/` applies in every folder, and a folder covers its contents.
+    """
     return _compiled(pattern).fullmatch(fold(path)) is not None
 
 

@@ -12,7 +12,7 @@ _LONE_CLOSING = re.compile(r">{7} \S+(?: \(.*\))?\s*$")
 
 
 def marker_lines(doc: Document) -> Iterator[int]:
-    """One line for each conflict outside code fences, where a note may quote one."""
+    """The line of each leftover merge conflict. Code fences are passed over, since a note may quote the markers."""
     if "<" * 7 not in doc.text and ">" * 7 not in doc.text:
         return
     fences = (block for block in blocks(doc.body) if block.kind == "fence")

@@ -23,7 +23,7 @@ MAX_FILE_BYTES = 100 * 2**20
 
 
 def untouchable(path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
-    """What stands against changing, deleting or superseding this note."""
+    """The rules that forbid changing, deleting or superseding this note."""
     if is_immutable(data):
         hint = "Amend it with a new note: " + command("write", "NEW", "--meta", f"corrects={path}")
         yield Finding("immutable", path, f"{path} is episodic, so it cannot be changed.", hint)

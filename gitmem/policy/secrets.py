@@ -57,7 +57,10 @@ def new_secret(old: bytes | None, new: bytes | None) -> Secret | None:
 
 
 def secrets_in(data: bytes | None, known_from: Iterable[bytes | None] = ()) -> Iterator[Secret]:
-    """In the order of the text, less those that other texts have. Those are read only if there is one to excuse."""
+    """The secrets in a file, in order, except those that are also in `known_from`.
+
+    Those files are read only if needed.
+    """
     text = text_of(data or b"")
     found = sorted(_matches(text))
     known = {match.value for other in known_from for match in _matches(text_of(other or b""))} if found else set()
@@ -69,7 +72,10 @@ def secrets_in(data: bytes | None, known_from: Iterable[bytes | None] = ()) -> I
 
 
 def redacted(text: str) -> str:
-    """For a message that repeats a path or a name, which could itself be a secret."""
+    """Replaces the secrets in a text with their kinds.
+
+    A message may repeat a path or a name that is itself a secret.
+    """
     for match in sorted(_matches(text), reverse=True):
         text = f"{text[: match.start]}[{match.kind}]{text[match.end :]}"
     return text

@@ -1,4 +1,4 @@
-"""Changes that merge cleanly, though each side made its own unaware of the other's."""
+"""Mends what a clean merge leaves wrong because neither side knew of the other, such as new links to a moved note."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""From the past to a draft: where each file of an earlier commit is now, and its old text with today's links."""
+"""Follows the files of an earlier commit to their present paths, and updates the links in their old text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -19,7 +19,7 @@ from gitmem.values import is_note
 
 
 class Tracer:
-    """For commits from a given rank on. Tell it, by `place`, where the draft puts a file that it has traced."""
+    """Follows files from the commit of a given rank to the draft. Call `place` when the draft moves a traced file."""
 
     def __init__(self, draft: Draft, since: int) -> None:
         self._draft = draft
@@ -54,7 +54,8 @@ class Tracer:
         return path if path and self._draft.files.exists(path) else None
 
     def carried(self, data: bytes, path: str, now: str, tree: Tree, rank: int, known: Mapping[str, Fate]) -> bytes:
-        """A version that was at `path` in `tree`, as the moves after `rank` would have left it at `now`.
+        """The old text of a file at `path` in `tree`, with its links rewritten for the later moves and its new path
+        `now`.
 
         `known` has the fates of files that cannot be traced from that rank by their names in the tree.
         """

@@ -18,6 +18,8 @@ _UNSAFE_IN_BRACKETS = r"""[<>%#?&\\"'`|]"""
 
 @dataclass(frozen=True)
 class Style:
+    """The way in which a link spells its target: relative or rooted, with or without `.md`, and so on."""
+
     form: Form
     """`tail` is the last `depth` names of the path; `name` is a title, an alias or an id."""
     prefix: str = ""
@@ -64,7 +66,10 @@ class Style:
         )
 
     def spellings(self, kind: str, source: str, path: str, *, crowded: bool) -> Iterator[str]:
-        """This style first, then ever more exact ones. A `crowded` file name does not tell files apart."""
+        """Spellings of a path to try: this style, then more exact ones.
+
+        `crowded` means that its file name is not unique.
+        """
         if self.form in ("relative", "rooted") or not crowded:
             yield self.spell(source, path)
         prefix = self.prefix if self.prefix == URI_SCHEME else ""
@@ -85,7 +90,7 @@ def relative(path: str, source: str) -> str:
 
 
 def escaped(target: str, written: str, *, bracketed: bool, ascii_only: bool) -> str:
-    """A Markdown link's target as it must be written, in the manner of the one that was `written` there."""
+    """Percent-encodes a Markdown link's new target in the same manner as its old one, which is `written`."""
     unsafe = _UNSAFE_IN_BRACKETS if bracketed and "%20" not in written else _UNSAFE
     if ascii_only or re.search(r"%[89A-Fa-f][0-9A-Fa-f]", written):
         unsafe += r"|[^\0-\x7f]"

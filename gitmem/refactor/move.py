@@ -1,4 +1,4 @@
-"""Moves and removes files in a draft, with all that hangs on them: links, supersession and conflict records."""
+"""Moves and removes files in a draft, and updates their links, supersession and conflict records."""
 
 import posixpath
 import unicodedata
@@ -40,7 +40,7 @@ def relocate(
     folders: Mapping[str, str] | None = None,
     spared: Callable[[str], bool] = lambda path: False,
 ) -> Relinks:
-    """Move files, and keep every link on its target, but for those in the notes that are `spared`."""
+    """Moves files and rewrites the links to them, except in the notes that are `spared`."""
     relinker, result, texts = Relinker.for_move(draft, moves, folders), Relinks(), {}
     canvases = files_ending(draft, CANVAS)
     for path in sorted({*_affected(draft, moves, folders or {}), *canvases}):
@@ -87,7 +87,7 @@ def conflict_records(draft: Draft, path: str) -> list[str]:
 
 
 def files_under(draft: Draft, folder: str) -> tuple[list[str], list[str]]:
-    """A folder's files, and apart from them what is not gitmem's: ignored files, symlinks and other repositories."""
+    """A folder's own files, and separately those that gitmem leaves alone: ignored files, symlinks and repositories."""
     found = sorted(_walk(draft, folder))
     return [path for path, is_own in found if is_own], [path for path, is_own in found if not is_own]
 
@@ -143,7 +143,7 @@ def _readable(draft: Draft, path: str) -> bytes | None:
 
 
 def forbidding_rule(draft: Draft, change: Change) -> str | None:
-    """Not even --force lets a move rewrite an immutable note."""
+    """The rule that forbids rewriting a note's links, if any. Even `--force` does not rewrite an immutable note."""
     findings = draft.policy.violations(change, draft.actor)
     return next((found.code for found in findings if found.code in ("immutable", "locked", "protected")), None)
 
@@ -157,7 +157,10 @@ def check_expected(draft: Draft, path: str, expect: str | None, *, is_folder: bo
 
 
 def destination(draft: Draft, source: str, given: str, *, is_folder: bool = False) -> str:
-    """As with `mv`, a folder that exists, or a name that ends in a slash, takes the source in."""
+    """The new path for a move.
+
+    As with `mv`, the source goes inside an existing folder, or a name that ends in a slash.
+    """
     if not given.strip():
         raise GitmemError("usage", "No new path was given.", "Give one, such as archive/q3.")
     typed = paths.inside(draft.repo.root, given := paths.with_slashes(given))

@@ -33,6 +33,8 @@ class Relinked(NamedTuple):
 
 @dataclass
 class Relinker:
+    """Rewrites links for one set of moves, by resolving each link before and after them."""
+
     draft: Draft
     before: Resolver
     after: Resolver
@@ -51,18 +53,18 @@ class Relinker:
 
     @classmethod
     def for_move(cls, draft: Draft, moves: Mapping[str, str], folders: Mapping[str, str] | None = None) -> "Relinker":
-        """Use it up before the files move, since it looks at the draft."""
+        """A relinker for moves that are about to be made. Use it before the files move, since it reads the draft."""
         before = resolver_of(draft)
         return cls(draft, before, before.after(moves), moves, folders or {})
 
     @classmethod
     def since(cls, draft: Draft, moves: Mapping[str, str], *, only_broken: bool = False) -> "Relinker":
-        """For text from the past, after the files have moved."""
+        """A relinker for text that was written before moves that have already been made."""
         after = resolver_of(draft)
         return cls(draft, after.after({new: old for old, new in moves.items()}), after, moves, {}, only_broken)
 
     def relink(self, data: bytes, old: str, new: str) -> Relinked:
-        """The bytes of a note that was at `old` and is at `new`."""
+        """Rewrites the links in a note that was at `old` and is at `new`."""
         try:
             doc = Document.parse(data)
         except GitmemError:
@@ -121,7 +123,9 @@ class Relinker:
         return any(_file_name(other) == _file_name(path) for other in staying)
 
     def _to_place(self, link: Link | Target, place: str, old: str, new: str) -> str:
-        """For a Markdown link to a folder, to a hidden or ignored file, or out of the vault."""
+        """The new target of a Markdown link to what the index lacks: a folder, a hidden or ignored file, or an outside
+        path.
+        """
         goal = self.moves.get(place) or self.folders.get(place, place)
         files = self.draft.files
         is_inside = not {"..", ".git"} & set(place.split("/"))

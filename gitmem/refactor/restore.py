@@ -98,7 +98,7 @@ def _revive(draft: Draft, version: OldVersion, tracer: Tracer, rank: int, claim:
 
 
 def _ended_by_deletion(draft: Draft, version: OldVersion, tracer: Tracer) -> set[Pair]:
-    """Under today's names. These include claims that only trailers recorded."""
+    """The claims that ended when the note was deleted, under today's names. It includes those only in trailers."""
     target, commit = version.target, version.deleted_in
     if commit is None:
         return {(claim.old, claim.new) for claim in draft.claims.recorded if target in (claim.old, claim.new)}
@@ -128,7 +128,10 @@ def _deleted_path(draft: Draft, name: str) -> str | None:
 
 
 def _present_or_deleted(draft: Draft, name: str, at: str | None) -> str:
-    """Without --at a deleted note is the likelier meaning of a name; with it, a present one."""
+    """The path of the note to restore.
+
+    Without `--at` a deleted note of that name is preferred; with it, a present one.
+    """
     if at is None and (found := _deleted_named(draft, name)):
         return found
     try:

@@ -1,4 +1,4 @@
-"""Takes commits back in a draft, newest first. What came later is kept, or the conflict is named."""
+"""Reverts commits in a draft, newest first. Later changes are kept, or else the conflict is reported."""
 
 from gitmem.draft import supersede
 from gitmem.draft.draft import Draft
@@ -18,7 +18,7 @@ from gitmem.wording import first_few
 
 
 class Reversal:
-    """One commit's undoing. All those of one draft share a `tracer`."""
+    """Reverts one commit. All the reversals in one draft share a `tracer`."""
 
     def __init__(self, draft: Draft, tracer: Tracer, effect: Effect, *, skip_immutable: bool) -> None:
         self._draft = draft
@@ -32,7 +32,7 @@ class Reversal:
         self.skipped: list[Skipped] = []
 
     def run(self) -> bool:
-        """False if every file of the commit had to be skipped."""
+        """Reverts the commit in the draft. Returns False if all its files had to be skipped."""
         steps = [step for step in self._effect.steps if not self._is_skipped(step)]
         if self._effect.steps and not steps:
             return False
@@ -67,7 +67,7 @@ class Reversal:
         return fate if fate.deleted_in or self._draft.committed.exists(fate.path) else self._lost(path)
 
     def _lost(self, path: str) -> Fate:
-        """A file that a merge's own commits deleted."""
+        """The fate of a file that was deleted by one of the commits that a merge brought in."""
         last = self._draft.history.last_change(path)
         return Fate(path, last.commit if last and not last.new else self._effect.commit.id)
 
@@ -170,12 +170,15 @@ class Reversal:
         raise error
 
     def _note(self, name: str) -> str | None:
-        """Where a note is now that had this name after the commit, or lost it there."""
+        """The present path of the note that had this name after the commit, or that the commit deleted."""
         deleted = self._before[name] if PathChange(name, None) in self._fates else None
         return self._tracer.where(deleted or self._after.get(name) or self._tracer.fate(name, self._rank))
 
     def _ending_claims(self) -> list[tuple[str, str]]:
-        """End the claims that the commit made, and those of the notes that it created. Their copies go last."""
+        """Ends the claims that the commit made, and those of the notes that it created.
+
+        Frontmatter is updated later.
+        """
         claims, created = self._draft.claims, [self._where(step) for step in self._effect.steps if not step.old]
         skipped = {found.path for found in self.skipped}
         pairs = [(self._note(old), self._note(new)) for old, new in self._effect.made]
@@ -203,7 +206,7 @@ class Reversal:
                 supersede.record(draft, old, new)
 
     def _end(self, old: str, new: str) -> None:
-        """The copies have mostly gone with the text; where they have, not a byte more may change."""
+        """Ends a claim. Reverting the text has usually removed it from the frontmatter, which is then left alone."""
         supersede.end(self._draft, old, new)
         if any((old, new) in Copies.of(self._draft.files.read(path)).pairs(path) for path in (old, new)):
             supersede.drop_copies(self._draft, old, new)

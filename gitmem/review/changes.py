@@ -69,6 +69,8 @@ class Reviewed:
 
 @dataclass(frozen=True, kw_only=True)
 class ChangedNote:
+    """One note in a review: how it changed, who changed it, and whether it is guarded."""
+
     path: str
     change: Kind
     sections: list[str]

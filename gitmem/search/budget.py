@@ -24,7 +24,7 @@ class Cut(NamedTuple):
 
 
 def tokens(text: str) -> int:
-    """An estimate that suits no one model. It is never under a quarter of the characters."""
+    """Estimates a text's tokens, for no model in particular. The estimate is at least a quarter of the characters."""
     return max(-(-len(text) // 4), len(re.findall(_PIECE, text)))
 
 
@@ -66,7 +66,7 @@ class Sections:
         return not self._order or fits(self._text(self._order[0]), room)
 
     def excerpt(self, room: int) -> Cut | None:
-        """For a section that could never fit: its lines around the best one."""
+        """The lines around the best match, for a section that is too long to fit."""
         place = self._order[0]
         start, end = self._starts[place : place + 2]
         start += place > 0
@@ -87,7 +87,10 @@ class Sections:
         return Cut("\n\n".join(filter(None, pieces)), [], self._selectors(set(range(len(self._headings)))))
 
     def _by_relevance(self) -> list[int]:
-        """The sections that match, best first, each with its subsections if its heading does; else all, in order."""
+        """The matching sections, best first; a matching heading counts for its subsections.
+
+        If none match, all in order.
+        """
         found: dict[int, dict[int, float]] = {}
         for line, terms in self._weights.items():
             if 0 <= line < len(self._lines):

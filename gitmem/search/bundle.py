@@ -150,7 +150,7 @@ def map_text(areas: Sequence[Area]) -> str:
 
 
 def omitted_text(omitted: Sequence[Omitted], named: int) -> str:
-    """Names the first few. A weak match is not worth its tokens, and a cut shows where it is."""
+    """The line that names the first few omitted notes. Weak matches and notes that were only cut are not named."""
     worth = [note for note in omitted if note.reason in _REASONS]
     names = [f"{one_line(note.uri)} ({_REASONS[note.reason]})" for note in worth[:named]]
     if len(worth) > named:

@@ -30,7 +30,10 @@ class Reached:
 
 
 class Neighbourhood:
-    """Nearer notes come first, and at one depth links before rare concepts before common ones."""
+    """Collects the notes around a start.
+
+    Nearer ones come first; then links, rare concepts and common concepts in turn.
+    """
 
     def __init__(self, table: LinkTable, resolver: Resolver, limit: int) -> None:
         self._table = table

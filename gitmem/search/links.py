@@ -26,7 +26,10 @@ class WrittenLink(Protocol):
 
 
 class _Namesakes:
-    """The names that share a key, by how a link may spell them: a vault can have thousands of READMEs."""
+    """The names that share a key, indexed by each way that a link may spell them.
+
+    A vault can have thousands of READMEs.
+    """
 
     def __init__(self, names: list[Name]) -> None:
         self.declared = [name for name in names if name.kind in _DECLARED]
@@ -44,7 +47,7 @@ class _Namesakes:
 
 
 class Resolver:
-    """For one state of the vault: it remembers what it has looked up."""
+    """Finds the file that a link leads to. It caches its answers, so it holds for one state of the vault."""
 
     def __init__(
         self, named: Callable[[str], list[Name]], is_superseded: Callable[[str], object] = lambda path: False
@@ -57,7 +60,7 @@ class Resolver:
 
     @classmethod
     def of(cls, names: Iterable[Name], is_superseded: Callable[[str], object] = lambda path: False) -> "Resolver":
-        """For any set of files: see `path_names` and `declared_names`."""
+        """A resolver over a given set of names, such as `path_names` and `declared_names` give."""
         by_key = _by_key(names)
         return cls(lambda text: by_key.get(key(text), []), is_superseded)
 
@@ -192,7 +195,7 @@ def _loose(path: str) -> str:
 
 
 def _nearest(paths: list[str], folder: str, target: str) -> str | None:
-    """The fewest steps up from a folder, then the fewest down; then the exact spelling, and a note before a file."""
+    """The best of several matches: fewest folders up, then fewest down, then the exact spelling, then a note."""
     here = folder.split("/") if folder else []
 
     def distance(path: str) -> tuple[int, int, bool, bool, str]:

@@ -28,13 +28,15 @@ class Nearness(NamedTuple):
 
 
 class Meaning:
+    """Search by meaning in one vault: keeps the notes' embeddings up to date, and compares them with a query's."""
+
     def __init__(self, index: NoteIndex, model: Model) -> None:
         self._index = index
         self._model = model
         self._store = VectorStore(index.folder)
 
     def catch_up(self, selection: Selection) -> dict[str, list[str]]:
-        """Embed the selected notes that are new, and give the notes of each version."""
+        """Embeds the selected notes that lack vectors, and returns the paths of the notes that have each version."""
         notes = self._versions(selection)
         known = self._store.versions(self._model.id)
         missing = [paths[0] for version, paths in notes.items() if version not in known]

@@ -23,6 +23,8 @@ _MAX_TOKENS = 256
 
 
 class Model:
+    """A loaded embedding model, with its tokenizer."""
+
     def __init__(self, folder: Path, weights: Path) -> None:
         import onnxruntime
         import tokenizers

@@ -43,7 +43,7 @@ def pack(candidates: list[Candidate], room: int) -> tuple[list[Recalled], list[O
 
 
 def _cost(note: Recalled, room: int) -> int:
-    """Exact if the note could fit."""
+    """A note's tokens. For one that is plainly too long, just more than `room`, which saves counting."""
     return room + 1 if len(note.content) > 8 * room else tokens(note_text(note))
 
 

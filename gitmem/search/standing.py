@@ -10,6 +10,8 @@ from gitmem.search.links import Resolver
 
 
 class Claims(Protocol):
+    """What `Standing` needs to know about supersession."""
+
     candidates: set[str]
 
     def successors(self, path: str) -> list[str]: ...
@@ -17,7 +19,7 @@ class Claims(Protocol):
 
 
 class Standing:
-    """For one state of the vault. Asking about a note reads it only if it may be superseded."""
+    """Tells whether notes are superseded or corrected, in one state of the vault. It reads only those that may be."""
 
     def __init__(self, index: NoteIndex, claims: Claims, moved_to: Callable[[str], str | None]) -> None:
         self._index = index
@@ -43,7 +45,7 @@ class Standing:
         return [found for found in self.newest_first([path]) if not self.successors(found)]
 
     def newest_first(self, paths: Iterable[str]) -> Iterator[str]:
-        """Each note once, after whatever supersedes it, which is brought in if it has not come yet."""
+        """Yields each note once, after the notes that supersede it. Those are added if they are not among `paths`."""
         seen: set[str] = set()
         for path in paths:
             waiting = [(path, False)]

@@ -95,7 +95,7 @@ def merge_that_brought(repo: Repository, commit: str, tip: str) -> str | None:
 
 
 def commits_changing(repo: Repository, tip: str, path: str, limit: int) -> list[str]:
-    """Newest first."""
+    """The commits that changed a path, newest first."""
     return _rev_list(repo, f"--max-count={limit}", tip, path=path)
 
 

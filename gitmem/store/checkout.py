@@ -119,7 +119,9 @@ class Checkout:
         self._scratch = disk.repo.state_dir / "incoming"
 
     def prepare(self, contents: Mapping[str, bytes]) -> None:
-        """Write every new file aside, so that a full disk or a closed folder stops us while nothing has changed."""
+        """Writes every new file to a scratch folder, so that a full disk or a closed folder fails before anything
+        changes.
+        """
         repo = self._repo
         self._scratch.mkdir(exist_ok=True)
         repo.sharing.share(self._scratch)
@@ -223,7 +225,10 @@ class Checkout:
         return entry.blob == blob_id(found.data) or entry.blob == filters.checksum(self._repo, path, found.data)
 
     def _merged(self, change: Difference, found: _OnDisk, ready: Path) -> tuple[Path | None, bool]:
-        """The file is in no commit, so where the two disagree it wins; the commit's version is in history."""
+        """Merges an update into a file with uncommitted edits.
+
+        In a conflict the edits win, since no commit holds them.
+        """
         from gitmem.merge import merge
 
         path, old, new = change

@@ -24,6 +24,8 @@ _LAST_SECOND = 253_402_000_000  # Near the end of year 9999, where datetime stop
 
 @dataclass(frozen=True)
 class Commit:
+    """A commit as gitmem reads it."""
+
     id: str
     tree: str
     """The vault's."""
@@ -45,13 +47,13 @@ class Commit:
 
 
 def parents_of(repo: Repository, commit_id: str) -> tuple[str, ...]:
-    """For a walk, in a fraction of the time that `read_commit` takes."""
+    """A commit's parents. It takes a fraction of the time of `read_commit`, which matters in a walk."""
     header = bytes(repo.lib.odb.read(commit_id)[1]).partition(b"\n\n")[0]
     return tuple(parent.decode() for parent in _PARENT.findall(header))
 
 
 def read_commit(repo: Repository, commit_id: str) -> Commit:
-    """Parsed from the raw object, since pygit2 raises on the odd names and encodings of old histories."""
+    """Parses a commit from its raw object, since pygit2 raises on the odd names and encodings of old histories."""
     raw = bytes(repo.lib.odb.read(commit_id)[1])
     header, _, text = raw.decode("utf-8", "replace").partition("\n\n")
     fields: dict[str, list[str]] = {}

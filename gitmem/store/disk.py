@@ -106,7 +106,7 @@ def remove_folder(folder: Path) -> None:
 
 
 def stamp(path: Path | str) -> str:
-    """Changes whenever the file does."""
+    """A text that changes whenever the file does."""
     try:
         found = os.stat(path)
     except OSError:

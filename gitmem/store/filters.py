@@ -1,4 +1,4 @@
-"""Between a file as it is on disk and as git stores it: line-ending rules and clean/smudge filters."""
+"""Converts between a file on disk and as git stores it: line-ending rules and clean/smudge filters."""
 
 import os
 import re

@@ -19,7 +19,7 @@ def main_work_tree(root: Path) -> Path:
 
 
 def git_folder(root: Path) -> Path:
-    """Where a work tree's refs are."""
+    """The git folder that holds a work tree's refs."""
     return _common_dir(root) or git_dir_of(root)
 
 
@@ -28,7 +28,7 @@ def work_trees(start: Path) -> Iterator[Path]:
 
 
 def _kin(root: Path) -> list[Path]:
-    """For a linked worktree: the main one and what is around that; of a bare repository, the other linked ones."""
+    """The work trees related to a linked one: the main one and those around it, or a bare repository's other ones."""
     if (common := _common_dir(root)) is None:
         return []
     if main := _own_work_tree(common):
@@ -64,7 +64,7 @@ def real_path(path: Path) -> Path:
 
 
 def may_have_remote_branch(root: Path, branch: str) -> bool:
-    """Read from git's files, so that code which has no such branch costs no process."""
+    """Whether a remote may have this branch. It reads git's files, which saves starting git when the answer is no."""
     folder = git_folder(root)
     with suppress(OSError):
         if os.path.isdir(folder / "reftable") or any(folder.glob(f"refs/remotes/*/{branch}")):

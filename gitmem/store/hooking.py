@@ -16,7 +16,7 @@ from gitmem.values import CONFIG_FILE
 
 
 def open_receiving(git_dir: Path | Place, quarantine: Path | None) -> Repository:
-    """A repository with the objects of the push that git is holding back."""
+    """Opens a repository together with the quarantined objects of the push that it is receiving."""
     # On a shared server the pusher is not the owner. Git has trusted the repository already, by running its hook.
     pygit2.option(Option.SET_OWNER_VALIDATION, False)
     repo = Repository(git_dir, quarantine=quarantine)
@@ -61,7 +61,10 @@ def _places_among(whole: Repository, commit: str | None, paths: bytes) -> list[P
 
 
 def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:
-    """The text of each tag or blob on the way from an object, and the commit at the end if there is one."""
+    """Follows tags from an object.
+
+    Returns the text of each tag or blob on the way, and the commit at the end if any.
+    """
     texts = []
     found = repo.lib[object_id]
     while isinstance(found, pygit2.Tag):
@@ -73,7 +76,7 @@ def peeled(repo: Repository, object_id: str) -> tuple[list[bytes], str | None]:
 
 
 def staged_tree(repo: Repository, index: Path | None) -> str:
-    """Store what is staged. `git commit -a` and `git commit PATH` stage in an index of their own."""
+    """Stores the staged tree and returns its id. `git commit -a` and `git commit PATH` stage in a separate `index`."""
     whole = repo.git("write-tree", env={"GIT_INDEX_FILE": str(index)} if index else None).decode().strip()
     return vault_tree(repo, whole)
 

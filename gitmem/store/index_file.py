@@ -42,7 +42,10 @@ class Staged(NamedTuple):
 
 
 class IndexFile:
-    """Of the extensions, only the tree cache and resolved conflicts are kept. Git makes the others again."""
+    """A parsed git index.
+
+    Of its extensions only the tree cache and resolved conflicts are kept; git rebuilds the rest.
+    """
 
     def __init__(self, data: bytes | None) -> None:
         self._version, self._resolved = 2, b""
@@ -84,7 +87,7 @@ class IndexFile:
             self._entries[at + 36 : at + 40] = bytes(4)  # Git takes a size of 0 to mean that it must look.
 
     def encode(self) -> list[bytes | bytearray]:
-        """In parts, since joining them takes as long as writing them."""
+        """The file's bytes, in parts, since joining them would take as long as writing them."""
         extensions = {b"TREE": b"".join(self._trees.values()), b"REUC": self._resolved}
         ending = (_EXTENSION.pack(name, len(body)) + body for name, body in extensions.items() if body)
         parts: list[bytes | bytearray] = [_HEADER.pack(b"DIRC", self._version, len(self._starts) - 1), self._entries]
@@ -122,7 +125,7 @@ class IndexFile:
         return bisect_left(range(len(self._starts) - 1), name, key=self._name)
 
     def _numbers(self, name: bytes) -> range:
-        """A path in conflict has several entries."""
+        """The positions of a path's entries. A path in conflict has several."""
         first = after = self._position(name)
         while after < len(self._starts) - 1 and self._name(after) == name:
             after += 1
@@ -162,7 +165,7 @@ def may_skip_entries(git_dir: Path) -> bool:
 
 
 def _cached_trees(data: bytes) -> dict[bytes, bytes]:
-    """The records by folder, such as `/a/b/`. Each is followed by those of the folders in it."""
+    """Parses the tree cache into its records, by folder, such as `/a/b/`."""
     records, parents = {}, [b""]
     for found in _CACHED_TREE.finditer(data):
         folder = parents.pop() + found["name"] + b"/"

@@ -1,7 +1,7 @@
-"""Publishing a commit: the ref, the files and their index entries, as one step as far as anyone can tell.
+"""Publishes a commit so that the ref, the files and their index entries seem to change at once.
 
-The ref is the point of no return. Before it moves, the new files and a journal are on disk; after it, whoever holds
-the vault lock next finishes the work. A file is replaced only if it still is what the writer read.
+Moving the ref is the point of no return. The new files and a journal are on disk before that. After a crash, the next
+holder of the vault lock finishes the work. A file is replaced only if it still is what the writer read.
 """
 
 import json
@@ -69,7 +69,7 @@ def publish(
 
 
 def is_interrupted(repo: Repository) -> bool:
-    """Whether a write is under way, or died."""
+    """Whether a write is under way, or was cut short."""
     return _journal(repo).exists() or has_markers(repo) or is_replaying(repo)
 
 

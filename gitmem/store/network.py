@@ -61,7 +61,10 @@ class Deadline:
 
 
 def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
-    """At a terminal, a server that wants a password gets a second run, in which git may ask for it."""
+    """Runs a git command against a remote.
+
+    If the server wants a password at a terminal, git is run again to ask for it.
+    """
     try:
         command = [executable("git"), "-C", str(folder), *arguments]
         reply = _unattended(command, deadline)

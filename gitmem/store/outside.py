@@ -16,7 +16,7 @@ from gitmem.store.program import run_git
 
 
 def rewrite(file: Path, data: bytes) -> None:
-    """Replace someone else's file, keeping its permissions and any symlink to it."""
+    """Replaces a file that gitmem does not own, keeping its permissions and any symlink to it."""
     real = Path(os.path.realpath(file))
     real.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(real.stat().st_mode) if real.exists() else None
@@ -57,14 +57,14 @@ def tracks(code: Path, path: str) -> bool:
 
 
 def remote_branches(code: Path, branch: str) -> list[str]:
-    """As last fetched, such as `origin/gitmem`; the network is not asked."""
+    """The remote branches of this name as last fetched, such as `origin/gitmem`. It does not use the network."""
     return decode_path(
         run_git(code, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/remotes/*/{branch}")
     ).split()
 
 
 def branch_has(code: Path, branch: str, path: str) -> bool:
-    """Of a remote branch, as last fetched. A partial clone is told not to fetch for it."""
+    """Whether a remote branch, as last fetched, has a path. A partial clone does not fetch to find out."""
     listing = ("ls-tree", "--name-only", f"refs/remotes/{branch}", "--", path)
     return bool(run_git(code, *listing, env={"GIT_NO_LAZY_FETCH": "1"}, timeout=5))
 

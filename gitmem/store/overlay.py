@@ -9,6 +9,8 @@ from gitmem.values import fold
 
 
 class Overlay:
+    """A snapshot with changes on top of it, held in memory."""
+
     def __init__(self, repo: Repository, base: Snapshot) -> None:
         self._repo = repo
         self._base = base
@@ -64,7 +66,10 @@ class Overlay:
         return self._names[folder]
 
     def _update_listings(self) -> None:
-        """Put off until a listing is asked for, which an edit never does. A folder goes with its last file."""
+        """Brings the folder listings up to date with the changes.
+
+        It waits until one is needed, which an edit never does.
+        """
         waiting, self._unlisted = self._unlisted, {}
         for path in waiting:
             present = self.changed[path] is not None or bool(self._names.get(path))

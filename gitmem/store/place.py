@@ -18,6 +18,8 @@ from gitmem.values import CONFIG_FILE, is_vault_file
 
 
 class Place(NamedTuple):
+    """Where a vault is: its work tree, and its folder within that."""
+
     work_tree: Path
     prefix: str = ""
     """The vault's folder in the work tree, such as `docs/`; empty at its root."""

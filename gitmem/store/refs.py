@@ -13,7 +13,7 @@ from gitmem.store.repository import Repository
 
 
 class Raced(Exception):
-    """Someone using git or an editor got in between reading and publishing; start again from what is there now."""
+    """Git or an editor changed something between reading and publishing. The write must start again."""
 
 
 def move_ref(repo: Repository, ref: str, old: str | None, new: str, reason: str) -> None:
@@ -47,7 +47,7 @@ def _log(repo: Repository, ref: str, ids: str, reason: str) -> None:
 
 
 def set_ref(repo: Repository, ref: str, new: str | None) -> None:
-    """Set a ref whatever it holds, or delete it. For bookkeeping; a branch that takes writes needs `move_ref`."""
+    """Sets or deletes a ref whatever its present value. Use it for bookkeeping refs, and `move_ref` for branches."""
     if (old := repo.tip(ref)) == new:
         return
     if new is None:

@@ -30,6 +30,8 @@ class Branches(NamedTuple):
 
 
 class Pushed(NamedTuple):
+    """The outcome of a push: the branches that were refused, and what git printed."""
+
     refused: dict[str, str]
     """The reason, by branch."""
     said: str
@@ -41,6 +43,8 @@ class Pushed(NamedTuple):
 
 @dataclass(frozen=True)
 class Remote:
+    """A remote that a vault fetches from and pushes to, within a deadline."""
+
     repo: Repository
     name: str
     address: str
@@ -51,7 +55,7 @@ class Remote:
         return f"refs/remotes/{self.name}/{branch}"
 
     def default_branch(self) -> str | None:
-        """As noted when the repository was cloned."""
+        """The remote's default branch, as git noted it when cloning."""
         head = self.repo.lib.references.get(self.tracking("HEAD"))
         return str(head.target).removeprefix(self.tracking("")) if head else None
 
@@ -126,7 +130,7 @@ def clone_branch(url: str, branch: str, root: Path, deadline: Deadline, *, alone
 
 
 def as_address(given: str, start: Path) -> str:
-    """A URL as it is, and a folder by its absolute path, so that it means the same from anywhere."""
+    """Makes a remote's address independent of the current folder: a URL stays, and a path becomes absolute."""
     if not given.strip() or not given.isprintable():
         message = f"{without_credentials(given)!r} is not the address of a repository."
         raise GitmemError("usage", message, "Give a URL or a folder, as you would to `git clone`.")

@@ -21,7 +21,7 @@ _ALIKE = 0.5
 
 
 def find_moves(repo: Repository, differences: Sequence[Difference], message: Message | None) -> dict[str, str]:
-    """Each moved file's old path, by its new one. gitmem records its moves; a person's are known by content."""
+    """Maps each moved file's new path to its old one. gitmem's moves are in trailers; others are found by content."""
     moves = _recorded(differences, message) if message else {}
     if message and message.value(trailers.OP) not in (None, "capture", "sync"):
         return moves
@@ -43,7 +43,10 @@ def find_moves(repo: Repository, differences: Sequence[Difference], message: Mes
 
 
 def edits_of(repo: Repository, differences: Sequence[Difference], message: Message | None) -> list[FileEdit]:
-    """A path that passes from one file to another has the edits of both, a deletion first."""
+    """The differences as edits, with moves detected.
+
+    A path that passes to another file has a deletion and an arrival.
+    """
     moves = find_moves(repo, differences, message)
     before, left = {path: old for path, old, _ in differences}, set(moves.values())
     edits = []
@@ -58,7 +61,7 @@ def edits_of(repo: Repository, differences: Sequence[Difference], message: Messa
 
 
 def _recorded(differences: Sequence[Difference], message: Message) -> dict[str, str]:
-    """The trailers' moves that the trees bear out. Either path may hold another file on the other side."""
+    """The moves in a commit's trailers that its tree confirms."""
     were = {path for path, old, _ in differences if old and old.is_file}
     are = {path for path, _, new in differences if new and new.is_file}
     moves = {}
@@ -86,6 +89,8 @@ def _replaced(repo: Repository, differences: Sequence[Difference]) -> set[str]:
 
 
 class _DistinctLines(NamedTuple):
+    """A blob's distinct lines and their total size, for comparing it with another."""
+
     lines: set[bytes]
     size: int
 

@@ -200,7 +200,7 @@ class Repository:
             return frozenset()
 
     def unfinished(self) -> str | None:
-        """The git command that a person is in the middle of."""
+        """The git command that a person is in the middle of, such as a merge or a rebase."""
         return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), None)
 
     def has(self, object_id: str) -> bool:

@@ -20,6 +20,8 @@ _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG")
 
 @dataclass(frozen=True)
 class Identity:
+    """The name and email of an author or a committer."""
+
     name: str
     email: str
 
@@ -40,7 +42,7 @@ def _plain(text: str) -> str:
 
 
 class Settings:
-    """One run of `git config`, repeated when `refresh` finds that a file or variable behind it changed."""
+    """Caches the output of `git config`. `refresh` reloads it if a file or variable behind it has changed."""
 
     def __init__(self, git: Callable[..., bytes], folder: Path, own_files: list[Path]) -> None:
         """`own_files` are the repository's files that settings depend on."""
@@ -67,7 +69,7 @@ class Settings:
         return [variables, *(stamp(str(file)) for file in (*files, *named))]
 
     def get(self, key: str, default: str = "") -> str:
-        """`key` as `git config --list` prints it: section and name in lower case."""
+        """A setting's value. Give `key` as `git config --list` prints it, with the section and name in lower case."""
         if self._values is None:
             self._values = self._load()
         return self._values.get(key, default)

@@ -14,6 +14,8 @@ from gitmem.values import is_text
 
 
 class Snapshot(Protocol):
+    """Read access to a vault's files at one moment."""
+
     def read(self, path: str) -> bytes | None:
         """A regular file's bytes; None for anything else. A note is read only to just past its size limit."""
 
@@ -27,16 +29,16 @@ class Snapshot(Protocol):
         """The names in a folder; "" is the root."""
 
     def scan(self) -> dict[str, str]:
-        """Every file outside dot-folders, with a stamp that changes when it does; "" is too fresh to trust."""
+        """Every file outside dot-folders, with a stamp that changes when it does. "" means too fresh to have one."""
 
     def is_ignored(self, path: str) -> bool: ...
 
     def ignore_stamp(self) -> str:
-        """Changes when `is_ignored` may answer otherwise, for the files of the last `scan`."""
+        """A text that changes when `is_ignored` may give other answers for the files of the last `scan`."""
 
 
 class Tree:
-    """The files of a commit; None is the time before the first one."""
+    """The files of a commit. With None for the commit it is empty, as before the first one."""
 
     def __init__(self, repo: Repository, commit: str | None) -> None:
         self.repo = repo

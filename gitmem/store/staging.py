@@ -39,7 +39,7 @@ class Staging:
 
     @contextmanager
     def locked(self) -> Iterator["Staging"]:
-        """Call with the vault lock held. The other methods work only inside."""
+        """Holds git's lock on the index. Call with the vault locked; the other methods work only inside this block."""
         with git_lock(self._repo, self._real):
             self._load()
             yield self
@@ -108,9 +108,10 @@ class Staging:
             sync(self._copy)
 
     def _keep_doubts(self) -> None:
-        """Git compares times in whole seconds, so it doubts every entry from the second of the index's own time.
+        """Clears the recorded times of racily clean entries whose files have changed.
 
-        A newer index would end that doubt and hide an edit of the same size, so changed files lose their times.
+        Git rechecks the content of files modified in the second that the index was written. Writing a newer index would
+        stop that, and hide an edit that kept the file's size.
         """
         written = self._written_at()
         for path in list(self._recent):
@@ -128,7 +129,10 @@ class Staging:
         return self._real.stat().st_mtime_ns if self._real.exists() else 0
 
     def _file_holding(self, path: str, entry: Entry) -> os.stat_result | None:
-        """The file's status, if it surely is this entry. Recording that saves git from hashing it again."""
+        """The `stat` of a file, if its content is certainly this entry's.
+
+        Recording it saves git from hashing the file again.
+        """
         if not path.startswith(self._repo.prefix):
             return None
         path = path.removeprefix(self._repo.prefix)
@@ -152,7 +156,7 @@ class Staging:
         self._loaded, self._recent = current, {*self._index.modified_since(self._written_at() // 10**9)}
 
     def _written_out(self) -> IndexFile:
-        """Git writes a split or sparse index out in full, and packs it again when it next wants to."""
+        """Has git expand a split or sparse index, and parses the result. Git compacts it again later."""
         self._link_copy()
         self._git("--no-split-index", "--index-version=3", "--force-write-index")
         try:
@@ -162,7 +166,7 @@ class Staging:
             raise GitmemError("unsupported_repo", message, "Commit what is staged, then: git read-tree HEAD") from None
 
     def _link_copy(self) -> None:
-        """A link has the index's own time, by which git knows which entries to doubt."""
+        """Hard-links a copy of the index. That keeps its time, by which git tells which entries are racily clean."""
         remove(self._copy)
         with suppress(FileNotFoundError):
             link_new(self._real, self._copy)

@@ -39,6 +39,8 @@ _BLOB_SUFFIX = re.compile(r" +\[?[0-9a-f]{7,64}\]?$")
 
 @dataclass(frozen=True)
 class Message:
+    """A commit message: its subject, body and trailers."""
+
     subject: str
     body: str = ""
     trailers: tuple[Trailer, ...] = ()
@@ -65,7 +67,10 @@ class Message:
         return next(iter(self.values(key)), None)
 
     def claims(self) -> list[tuple[str, str]]:
-        """(old, new) paths: the nth `Supersedes` pairs with the nth `Superseded-By`."""
+        """The supersessions in the trailers, as (old, new) paths.
+
+        The nth `Supersedes` pairs with the nth `Superseded-By`.
+        """
         olds = (named_path(_BLOB_SUFFIX.sub("", value)) for value in self.values(SUPERSEDES))
         return list(zip(olds, map(named_path, self.values(SUPERSEDED_BY)), strict=False))
 
@@ -99,7 +104,9 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _without_closing_remarks(text: str) -> str:
-    """As in git, trailers may be followed by comments, a merge's list of conflicts, and a scissors line's diff."""
+    """Strips what git allows after the trailers: comments, a merge's list of conflicts, and a scissors line with its
+    diff.
+    """
     lines, end, in_conflicts = text.partition(_SCISSORS)[0].split("\n"), 1, False
     for number, line in enumerate(lines, 1):
         if line == "Conflicts:":

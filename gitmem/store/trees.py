@@ -24,6 +24,8 @@ _RAW_ENTRY = re.compile(rb"\d+ [^\0]+\0.{20}", re.DOTALL)
 
 
 class Entry(NamedTuple):
+    """A tree entry: an object's id and its file mode."""
+
     blob: str
     mode: int = FILE
 
@@ -144,7 +146,7 @@ def index_info(entries: Mapping[str, Entry | None]) -> bytes:
 
 
 def _build_with_git(repo: Repository, base: str, entries: Mapping[str, Entry | None]) -> str:
-    """For a name that is not UTF-8, which pygit2 cannot put in a tree."""
+    """Builds a tree with the git program. It is for names that are not UTF-8, which pygit2 cannot put in a tree."""
     with tempfile.TemporaryDirectory() as folder:
         index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
         repo.git("read-tree", base, env=index)

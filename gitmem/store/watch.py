@@ -25,6 +25,8 @@ _SHARED_DISKS = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvf
 
 
 class Watch:
+    """A file watcher on one vault, which is asked for the changes since it was last asked."""
+
     def __init__(self, disk: WorkTree, folder: Path) -> None:
         """`folder` is for the marker files."""
         self._disk = disk

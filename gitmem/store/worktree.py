@@ -149,7 +149,7 @@ class WorkTree:
         return bool(Tree(self.repo, self.repo.tip()).children(folder))
 
     def is_ignored(self, path: str) -> bool:
-        """As in git, a rule does not hide a file that is already committed."""
+        """Whether git ignores a file. As in git, a rule does not hide a file that is already committed."""
         return self.matches_ignore_rule(path) and not Tree(self.repo, self.repo.tip()).exists(path)
 
     def ignore_stamp(self) -> str:

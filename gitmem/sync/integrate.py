@@ -1,4 +1,4 @@
-"""From the local tip and the remote's to the commit that both should have. It is stored, not published."""
+"""Makes the commit that joins the local tip and the remote's. It is stored, but no ref moves."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -113,9 +113,9 @@ def _with_links_following(workspace: Workspace, integrated: Integrated) -> Integ
 
 
 def restart(repo: Repository, local: str, remote: str, former: list[str], backup: str) -> Integrated:
-    """What was never pushed, as one commit on the remote's new history.
+    """After the remote's history was rewritten, puts all unpushed work on top of it as one commit.
 
-    A conflict is not recorded, since the versions in its record might hold just what was purged.
+    Conflicts are not recorded, since a record might hold the very text that the rewrite removed.
     """
     base = common_ancestor(repo, local, [remote, *former])
     merged = merge_trees(repo, base, Point.at(repo, remote), Point.at(repo, local))
@@ -134,7 +134,7 @@ def restart(repo: Repository, local: str, remote: str, former: list[str], backup
 
 
 def require_usable(repo: Repository, commit: str) -> None:
-    """Every command reads the config, so one that cannot be read must not arrive."""
+    """Refuses a remote commit whose config is missing or invalid, since every command would then fail."""
     mend = f"Take it with `git pull --no-rebase`, correct {CONFIG_FILE} in an editor, then: " + command("sync")
     if (data := Tree(repo, commit).read(CONFIG_FILE)) is None:
         raise GitmemError("remote", f"The remote has removed {CONFIG_FILE}, so nothing was merged.", mend)

@@ -14,6 +14,8 @@ from gitmem.sync.upstream import Upstream, url_of
 
 
 class LastSeen:
+    """Remembers where the remote's branches were at the last sync, in order to notice when history is rewritten."""
+
     def __init__(self, repo: Repository, upstream: Upstream) -> None:
         self._repo, self._upstream = repo, upstream
         self._seen = f"refs/gitmem/seen/{upstream}"
@@ -42,11 +44,14 @@ class LastSeen:
         return [*filter(None, [self.synced]), *former_tips(self._repo, self._upstream.tracking, self.synced)]
 
     def dropped(self, tip: str | None) -> set[str]:
-        """The commits that the branch once had, and at this tip has not."""
+        """The commits that the remote branch once had, and that this tip lacks."""
         return set() if tip is None and self.moved else set(commits_between(self._repo, self.tips(), [tip]))
 
     def note_branch(self, tip: str | None, dropped: set[str]) -> None:
-        """Of dropped history only the first ids are kept: enough to know it again, without keeping it alive."""
+        """Remembers the remote's tip.
+
+        Of dropped history it keeps only the first ids, so that git can delete the rest.
+        """
         repo = self._repo
         first = [commit for commit in dropped if dropped.isdisjoint(read_commit(repo, commit).parents)]
         wanted = {

@@ -28,7 +28,10 @@ class ProposalSync:
         self.sent: list[str] = []
 
     def travels(self) -> bool:
-        """Proposals are judged against HEAD, so they stay put while a side branch is checked out."""
+        """Whether proposals are synced.
+
+        They are compared with HEAD, so they are not while a side branch is checked out.
+        """
         repo, branch = self._repo, self._upstream.branch
         if proposals.is_proposal(repo.head_ref()):
             return False
@@ -48,7 +51,7 @@ class ProposalSync:
         return wanted
 
     def send(self, wanted: dict[str, str]) -> Pushed:
-        """The ledger goes first, so that no branch is deleted before the others can learn why."""
+        """Pushes the proposals. The ledger goes first, so that other clones can learn why a branch was deleted."""
         if (pushed := self._send_ledger()).refused or (pushed := self._delete_closed(wanted)).lost_race:
             return pushed
         new = {name: tip for name, tip in wanted.items() if self._last_seen.proposals.get(name) != tip}
@@ -81,7 +84,7 @@ class ProposalSync:
         return deleted
 
     def _note(self, tips: Mapping[str, str | None], pushed: Pushed) -> list[str]:
-        """Remember what the remote took, and return those names."""
+        """Remembers the proposals that the remote accepted, and returns their names."""
         taken = {name: tip for name, tip in tips.items() if self._prefix + name not in pushed.refused}
         if not taken:
             return []
@@ -153,7 +156,9 @@ class ProposalMerge:
         return merged.commit
 
     def _without_closed(self, name: str, tip: str) -> str:
-        """Writes that were added to a proposal after someone else closed it start a new one, as copies."""
+        """Copies the writes that were added after someone else closed a proposal into a new one, and returns its
+        tip.
+        """
         repo, late = self.repo, self._open(tip)
         if late == self._own(tip):
             return tip

@@ -84,7 +84,7 @@ class Sync:
         self._has_merged = False
 
     def run(self) -> str | None:
-        """Returns the commit that both sides have."""
+        """Fetches, integrates and pushes until the push succeeds. Returns the commit that both sides then have."""
         tips: Counter[str | None] = Counter()
         while True:
             started = time.monotonic()
@@ -236,7 +236,10 @@ def locked(workspace: Workspace, deadline: Deadline) -> AbstractContextManager[N
 
 @contextmanager
 def only_sync(workspace: Workspace, deadline: Deadline) -> Iterator[None]:
-    """Syncs of one repository take turns, since they share its tracking refs. Writers do not take this lock."""
+    """Lets one sync of a repository run at a time, since they share its tracking refs.
+
+    Writers do not take this lock.
+    """
     file, wait = workspace.repo.shared_state_dir / "sync", deadline.left(2 * VAULT_WAIT_SECONDS)
     with exclusive(file, wait, "Another sync of this vault is still running."):
         workspace.repo.settings.refresh()

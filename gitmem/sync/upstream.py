@@ -16,6 +16,8 @@ from gitmem.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Upstream:
+    """The remote and the branch that a vault syncs with."""
+
     remote: str
     branch: str
     url: str | None = None
@@ -45,7 +47,7 @@ def url_of(repo: Repository, remote: str) -> str:
 
 
 def choose(workspace: Workspace, given: str | None, deadline: Deadline) -> Upstream:
-    """`given` is a remote's name or an address."""
+    """The upstream to sync with. `given` is a remote's name or an address."""
     repo, known = workspace.repo, configured(workspace.repo)
     if (branch := repo.branch()) is None:
         raise GitmemError("usage", "HEAD is detached, so there is no branch to sync.", "git switch main")

@@ -1,4 +1,4 @@
-"""Tells a log's entries from rival drafts. Their wording cannot, but history can: entries were appended."""
+"""Tells whether conflicting texts are separate log entries. Their wording cannot show it, but an `append` does."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _APPENDS = {"append", "prepend"}
 
 
 def rivals_were_appended(repo: Repository, merged: Merged, revisions: Sequence[str]) -> bool:
-    """Whether new text is in conflict, and appends among `revisions` (as `git rev-list` takes them) wrote all of it."""
+    """Whether the conflicts are all over new text that `append` commits among `revisions` wrote."""
     new = (each for each in merged.conflicts if not each.base and each.key is None)
     if not (wanted := {line for each in new for line in _lines(each.ours + each.theirs)}):
         return False

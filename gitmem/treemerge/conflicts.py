@@ -26,6 +26,8 @@ _FILE = re.compile(rf"{re.escape(CONFLICTS_FOLDER)}/(.+)/([0-9a-f]{{12}})\.(json
 
 @dataclass(frozen=True)
 class Record:
+    """The stored record of one open conflict."""
+
     path: str
     """The file in conflict."""
     id: str
@@ -42,7 +44,10 @@ class Record:
         return Versions(*map(found.get, Versions._fields))
 
     def facts(self, repo: Repository) -> "Facts":
-        """A record arrives from teammates, so one that is damaged must still show and resolve."""
+        """Reads a record's details.
+
+        Records come from teammates, so a damaged one gets defaults and can still be resolved.
+        """
         found: Any = None
         if about := self.parts.get("json"):
             try:
@@ -81,7 +86,7 @@ def is_record(path: str) -> bool:
 
 
 def records_in(tree: Tree) -> dict[str, Record]:
-    """By id."""
+    """The conflict records in a tree, by id."""
     parts: dict[tuple[str, str], dict[str, Entry]] = {}
     for path, entry in tree.files(CONFLICTS_FOLDER).items():
         if entry.is_file and (found := _FILE.fullmatch(path)):

@@ -20,7 +20,7 @@ _LISTS = (".gitattributes", ".gitignore", ".gitmodules")
 def merge_file(
     repo: Repository, path: str, versions: Versions, favour: Favour, appended: bool = False
 ) -> tuple[Entry | None, Kind | None]:
-    """What belongs at `path`, and the kind of conflict if there is one."""
+    """Merges one file. Returns its new entry, and the kind of conflict if there is one."""
     base, current, other = (version.entry if version else None for version in versions)
     if other in (base, current):
         return current, None
@@ -33,7 +33,7 @@ def merge_file(
 def merge_disputed(
     repo: Repository, path: str, versions: Versions, favour: Favour, appended: bool
 ) -> tuple[Entry | None, Kind | None]:
-    """An edit outlives a deletion."""
+    """Merges a file that both sides changed. If one edited it and the other deleted it, the edit is kept."""
     base, current, other = (version.entry if version else None for version in versions)
     favoured = {"base": base, "current": current, "other": other}[favour]
     if current is None or other is None:
@@ -59,7 +59,7 @@ def merge_disputed(
 
 
 def merge_texts(path: str, base: bytes, current: bytes, other: bytes, appended: bool = False) -> Merged:
-    """The Markdown rules would keep both of two rival lines, which breaks most other formats."""
+    """Merges a note by the Markdown rules, and any other file by lines: keeping both sides would break most formats."""
     if is_note(path) or not disputed(base, current, other):
         return merge(base, current, other, appended=appended)
     if any(b"\0" in data or len(data) > MAX_NOTE_BYTES for data in (base, current, other)):
@@ -71,7 +71,7 @@ def merge_texts(path: str, base: bytes, current: bytes, other: bytes, appended: 
 
 
 class _Bytes(Form):
-    """Text that was read one byte to a letter, whatever its encoding."""
+    """The format of a file that was decoded as Latin-1, one byte to a character, whatever its real encoding."""
 
     def encode(self, text: str) -> bytes:
         return (text if self.final_newline else text.removesuffix("\n")).encode("latin-1")
@@ -88,7 +88,7 @@ def _is_list(path: str) -> bool:
 
 
 def _are_rival_revisions(base: bytes, current: bytes, other: bytes) -> bool:
-    """Each replaces the same note, so run together they would say two things."""
+    """Whether both sides created a different note that supersedes the same one. Merged, it would say two things."""
     return not base and current != other and bool({*Copies.of(current).supersedes} & {*Copies.of(other).supersedes})
 
 

@@ -10,7 +10,7 @@ from gitmem.store.trees import Difference, Entry, FileEdit, compare, compare_com
 
 
 def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[FileEdit]:
-    """`result` is the commit's tree, or the tree that a commit would have."""
+    """The edits that a commit makes beyond merging its parents. `result` is its tree, which may be uncommitted."""
     repo = result.repo
     differences = compare(repo, Tree(repo, next(iter(parents), None)).id, result.id)
     if len(parents) > 1:
@@ -19,7 +19,7 @@ def own_edits(result: Tree, parents: Sequence[str], message: Message) -> list[Fi
 
 
 def _beyond_merging(result: Tree, parents: Sequence[str], paths: set[str]) -> list[Difference]:
-    """Where a merge departs from its parents. Dropping what only one of them changed is a departure too."""
+    """The files in which a merge differs from what its parents give, including changes of one parent that it drops."""
     repo, (first, *others) = result.repo, parents
     ours = Tree(repo, first)
     theirs = [{each.path: each for each in compare_commits(repo, repo.merge_base(first, tip), tip)} for tip in others]
@@ -40,7 +40,7 @@ def _beyond_merging(result: Tree, parents: Sequence[str], paths: set[str]) -> li
 
 
 def _combines(repo: Repository, entry: Entry | None, ours: Entry | None, theirs: Entry | None) -> bool:
-    """Whether a file that both sides changed says nothing new, and keeps whatever both say."""
+    """Whether a file that both sides changed has no line that neither has, and every line that both have."""
     if entry == theirs:
         return True
     if not (entry and ours and theirs and entry.is_file and ours.is_file and theirs.is_file):
@@ -50,7 +50,7 @@ def _combines(repo: Repository, entry: Entry | None, ours: Entry | None, theirs:
 
 
 def _unlike_our_merge(repo: Repository, current: str, other: str, found: list[Difference]) -> list[Difference]:
-    """gitmem's merge also follows moves, joins frontmatter lists and parts names that clash."""
+    """Drops the differences that gitmem's own merge would make too, as by following moves or joining lists."""
     from gitmem.treemerge.trees import merge_commits
 
     merged = Tree(repo, merge_commits(repo, current, other).tree)

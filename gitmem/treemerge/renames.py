@@ -28,7 +28,7 @@ def moves_since(
 
 
 def _trails(repo: Repository, commits: Iterable[str]) -> Trails:
-    """Each line of history is followed apart, since two may use one name differently."""
+    """The paths that each moved file has had. Branches are followed separately, as each may use a name differently."""
     known: dict[str, Trails] = {}
     trails: Trails = {}
     for commit in (read_commit(repo, each) for each in commits):
@@ -42,7 +42,7 @@ def _trails(repo: Repository, commits: Iterable[str]) -> Trails:
 
 
 def _extended(trails: Trails, moves: dict[str, str]) -> Trails:
-    """A file that moves from a name which another has left is a new one, and has no trail."""
+    """Adds one commit's moves to the trails. A new file at a path that another file has left gets no trail."""
     ends = {trail[-1] for trail in trails.values()}
     begun = {old: (new,) for old, new in moves.items() if old not in ends}
     return begun | {old: (*trail, moves[trail[-1]]) if trail[-1] in moves else trail for old, trail in trails.items()}

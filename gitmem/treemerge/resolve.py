@@ -1,4 +1,4 @@
-"""What a file says once its conflict is decided. Edits made since are kept, or the decision is refused."""
+"""Computes a file's text once its conflict is resolved. Later edits are kept, or the resolution is refused."""
 
 from typing import Literal
 
@@ -63,7 +63,7 @@ def _lines(data: bytes) -> set[bytes]:
 
 
 def rewritten(repo: Repository, records: list[Record], today: bytes | None, text: str) -> tuple[bytes, bool]:
-    """The file with a person's own text, and whether that was taken as the whole file and not as the passage."""
+    """Resolves a conflict with a person's own text. Also returns whether that was taken as the whole file."""
     record = records[0]
     kind, merged = record.facts(repo).kind, merged_again(repo, record)
     if today is None or not is_note(record.path):
@@ -94,7 +94,9 @@ def in_form_of(today: bytes | None, text: str) -> bytes:
 
 
 def _is_whole_note(merged: Merged, text: str, head: str) -> bool:
-    """Whether it starts as the note does, or repeats half of what is not in conflict."""
+    """Whether a text is meant as the whole note: it starts as the note does, or repeats half of the undisputed
+    lines.
+    """
     rest = "".join(part for part in merged.parts if isinstance(part, str))
     agreed, given = (
         [line for line in each.splitlines() if line.strip()] for each in (Document(rest).body if head else rest, text)

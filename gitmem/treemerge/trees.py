@@ -25,7 +25,7 @@ from gitmem.values import fold, is_note
 
 
 class Point(NamedTuple):
-    """A tree, and the commits that it is or merges."""
+    """One input of a merge: a tree, and the commits that it stands for."""
 
     tree: str
     commits: tuple[str, ...]
@@ -82,7 +82,7 @@ def merge_trees(repo: Repository, base: Point, current: Point, other: Point, fav
 
 
 def common_ancestor(repo: Repository, one: str, others: Sequence[str]) -> Point:
-    """Several ancestors are merged first. Where they conflict the older text stands, so neither side wins unseen."""
+    """The base for a merge. Several ancestors are merged first; where they conflict, their own base's text is kept."""
     first, *rest = merge_bases(repo, one, others) or [""]
     point = Point.at(repo, first)
     for commit in rest:
@@ -224,7 +224,7 @@ class _Merge:
             side.ends_at.update({version.path: path} if version else {})
 
     def _resumed(self, path: str, versions: Versions) -> tuple[str, Versions]:
-        """Where a side has made one file of two, the second merges into what the first gave."""
+        """Handles two files that one side made into one: the second is merged into the result of the first."""
         for name, side, version in zip(("current", "other"), self.sides, versions[1:], strict=True):
             if version and (placed := side.ends_at.get(version.path)) and (entry := self.entries.get(placed)):
                 self.entries[placed] = None
@@ -246,7 +246,7 @@ class _Merge:
         return rivals_were_appended(self.repo, merge(*versions.texts(self.repo)), self.unshared)
 
     def _respelt(self, path: str) -> str:
-        """Many systems cannot hold both `Plan.md` and `plan.md`, so the current side's spelling takes both."""
+        """The path in the current side's spelling, if they differ only by case. Many systems cannot hold both."""
         if not (twin := twin_of(path, lambda folder, name: self._spellings(folder)[fold(name)] or [name])):
             return path
         self.result.warnings.append(f"{path} is now {twin}: some systems cannot tell the two spellings apart.")

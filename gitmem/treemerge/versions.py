@@ -25,6 +25,8 @@ class Version(NamedTuple):
 
 
 class Versions(NamedTuple):
+    """The three versions of a file in a merge. None stands for one that does not exist."""
+
     base: Version | None
     current: Version | None
     other: Version | None

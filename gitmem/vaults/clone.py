@@ -66,7 +66,10 @@ def _project_branch(listing: Branches) -> str:
 
 
 def _vault_branch(listing: Branches) -> str | None:
-    """None for an empty remote. A new bare repository's HEAD often names a branch that nobody pushed."""
+    """The branch to clone; None for an empty remote.
+
+    A new bare repository's HEAD often names a branch that it lacks.
+    """
     lines = [name for name in listing.branches if name != LEDGER_BRANCH and not is_proposal(name)]
     usual = (name for name in (listing.default, "main", "master", PROJECT_BRANCH) if name in lines)
     return next(usual, next(iter(lines), None))
@@ -102,7 +105,7 @@ def _started(root: Path, address: str) -> Workspace:
 
 @contextmanager
 def _undone_on_failure(root: Path) -> Iterator[None]:
-    """The folder is made first, so that of two clones into one place only the one that made it may remove it."""
+    """Creates the folder for a clone, and cleans up if the block fails. Of two clones at once, only one creates it."""
     existed = root.exists()
     root.mkdir(parents=True, exist_ok=existed)
     try:

@@ -1,4 +1,4 @@
-"""What `doctor` examines. Each examination stands alone, so that one broken part does not hide the others."""
+"""The checks of `doctor`. Each runs on its own, so that one broken part does not hide the others."""
 
 import os
 import shlex
@@ -125,7 +125,7 @@ def remote(repo: Repository, deadline: Deadline) -> Health:
 
 
 def cache(workspace: Workspace) -> Health:
-    """Asking brings it up to date, and rebuilds it if it is damaged."""
+    """Checks the caches by using them, which also updates them and rebuilds a damaged one."""
     view, folder = View.now(workspace), workspace.repo.state_dir
     view.history.events()
     count = len(view.paths())
@@ -168,7 +168,7 @@ def locks(repo: Repository) -> Health:
 
 
 def _can_start(repo: Repository) -> bool:
-    """Whether a hook would find gitmem, as it looks: by the interpreter that installed it, then on PATH."""
+    """Whether a hook can start gitmem: with the interpreter that installed it, or else from PATH."""
     python = repo.settings.get(PYTHON_KEY)
     if python == sys.executable or shutil.which("gitmem"):
         return True

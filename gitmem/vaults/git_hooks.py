@@ -48,7 +48,7 @@ def install(workspace: Workspace) -> list[str]:
 
 
 def repository_at(vault: str | None, scope: str | None) -> Repository:
-    """The bare repository that the caller names or stands in; else the vault that any command would find."""
+    """The bare repository that the caller names or is in; otherwise the vault that any command would find."""
     start = current_folder()
     if scope is None and "\0" not in (given := vault or os.environ.get("GITMEM_VAULT") or "."):
         named = Path(os.path.realpath(start / os.path.expanduser(given)))
@@ -64,7 +64,7 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
 
 
 def install_in(repo: Repository, *, shared: bool = False, displace: bool = True) -> list[str]:
-    """A bare repository gets `pre-receive`. `shared` allows a hooks folder that is not this repository's alone."""
+    """Installs the hooks and returns warnings. `shared` allows a hooks folder that other repositories use too."""
     with _alone(repo):
         folder = HookFolder(repo)
         wanted = {PYTHON_KEY: sys.executable or "python3", **({} if folder.is_server else {DRIVER_KEY: DRIVER})}
@@ -105,7 +105,10 @@ def _not_ours(folder: HookFolder) -> str:
 
 @contextmanager
 def _alone(repo: Repository) -> Iterator[None]:
-    """Not the vault lock: linked worktrees each have their own of that, and share the hooks and the config."""
+    """Lets one installation run at a time.
+
+    The vault lock would not do: linked worktrees share hooks but not that lock.
+    """
     with exclusive(repo.shared_state_dir / "install", _WAIT_SECONDS, "Another command is installing hooks."):
         repo.settings.refresh()
         yield

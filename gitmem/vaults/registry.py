@@ -1,4 +1,4 @@
-"""The other vaults that one can reach by name. They are looked for anew each time: a server outlives many changes."""
+"""Opens vaults, and finds the others by name. Names are looked up anew each time, since a server runs for long."""
 
 import os
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from gitmem.workspace.workspace import Workspace
 
 
 def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Workspace:
-    """Only the global vault's root may be no vault yet."""
+    """Opens the vault in a folder. With `create`, a missing one is created as the global vault."""
     if is_vault(root):
         return open_workspace(root, agent, scope)
     if not create:
@@ -30,6 +30,8 @@ def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Wor
 
 
 class Registry:
+    """The other vaults that can be reached from an open one, each opened when it is first needed."""
+
     def __init__(self, workspace: Workspace, start: Path) -> None:
         self._workspace = workspace
         self._start = start
@@ -51,7 +53,7 @@ class Registry:
                     yield other
 
     def uncloned(self) -> GitmemError | None:
-        """The project's vault, if the lookup came to the global one only for want of it."""
+        """The error to give if the global vault is in use only because the project's vault is not cloned yet."""
         if self._workspace.scope != "global":
             return None
         from gitmem.discovery.project import uncloned
@@ -84,7 +86,7 @@ class Registry:
         return other
 
     def refresh(self) -> None:
-        """A project's companion is the global vault, from the moment that there is one."""
+        """Makes the global vault a companion of a project's vault, if it exists by now."""
         if self._workspace.scope != "project":
             return
         try:
@@ -102,7 +104,7 @@ def open_vault(
     start: Path | None = None,
     create: bool = False,
 ) -> "Workspace":
-    """`create` makes the global vault if the lookup ends there and finds none."""
+    """Finds and opens the vault that a command means. With `create`, a missing global vault is created."""
 
     start = real_path(start or current_folder())
     root = vault_root(vault, scope, start)

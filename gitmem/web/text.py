@@ -21,12 +21,12 @@ _AGES = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
 
 def visible(text: str) -> str:
-    """Applied to each whole page, so that no place can be forgotten."""
+    """Spells out hidden characters, as in `‹U+200B›`. It is applied to whole pages, so that no place is missed."""
     return _HIDDEN.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
 
 
 def marked(snippet: str, spans: list[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
-    """A snippet in pieces, less Markdown's noisiest signs, each with whether it matched."""
+    """Splits a snippet into pieces, each with whether it matched. The noisiest Markdown marks are dropped."""
     matched = {place for start, end in spans for place in range(start, end)}
     signs = (range(*found.span()) for found in _SIGNS.finditer(snippet))
     dropped = {place for sign in signs if matched.isdisjoint(sign) for place in sign}
@@ -62,7 +62,7 @@ def age(iso: str) -> str:
 
 
 def shell_word(word: str) -> str:
-    """What cannot be seen is spelt out, so that the command on the page is the one that runs."""
+    """Quotes a word for a shell. Invisible characters are escaped, so that the command shown is the one that runs."""
     if word.isprintable():
         return shlex.quote(word)
     data = word.encode("utf-8", "surrogateescape")

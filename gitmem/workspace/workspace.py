@@ -85,7 +85,7 @@ class Workspace:
 
     @contextmanager
     def locked(self, wait: float = VAULT_WAIT_SECONDS) -> Iterator[None]:
-        """Exclude other writers, having finished the work of a dead one. It may be entered again from inside."""
+        """Holds the vault lock, after finishing the write of a process that died. It can be nested."""
         if self._locked:
             yield
             return
@@ -100,7 +100,7 @@ class Workspace:
                 self._locked = False
 
     def refresh(self) -> None:
-        """Start an operation: notice changed settings, and what a crash left, without waiting for anyone."""
+        """Prepares for an operation: reloads changed settings, and recovers from a crash if the lock is free."""
         self.repo.refresh()
         if is_interrupted(self.repo):
             with suppress(GitmemError, OSError), self.locked(wait=0):
