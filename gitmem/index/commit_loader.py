@@ -20,12 +20,13 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import FileEdit
 from gitmem.values import Progress
 
-VERSION = 3
+VERSION = 4
 # `scope` is what else the rows depend on. `listed` is false for a commit to the code around an in-repo vault.
 # The versions of notes have been read for the commits up to `copies_read`.
+# `put_off` is true once a note's log has been answered from git, in place of loading the cache.
 _TABLES = """
-CREATE TABLE state (tip TEXT, scope TEXT NOT NULL, copies_read INTEGER NOT NULL);
-INSERT INTO state VALUES (NULL, '', 0);
+CREATE TABLE state (tip TEXT, scope TEXT NOT NULL, copies_read INTEGER NOT NULL, put_off INTEGER NOT NULL);
+INSERT INTO state VALUES (NULL, '', 0, 0);
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY, sha TEXT NOT NULL, parents TEXT NOT NULL, rank INTEGER NOT NULL, listed INTEGER NOT NULL,
     time TEXT NOT NULL, authored INTEGER NOT NULL, committed INTEGER NOT NULL,

@@ -11,7 +11,7 @@ from gitmem.index.cache import Cache
 from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, ranks_of, scope_of, storable
 from gitmem.index.events import Event
 from gitmem.store.agent_names import other_names
-from gitmem.store.log import Node, graph, newest
+from gitmem.store.log import Node, commits_touching, graph, newest
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import Progress, fold, is_note
@@ -98,6 +98,25 @@ class CommitIndex:
         ranks = ranks_of(nodes := graph(self._repo, tip), {})
         nodes.sort(key=lambda node: (ranks[node.id], node.id))
         return self.excerpt(nodes[-_NEWEST_PART:], ranks) if len(nodes) > _NEWEST_PART else None
+
+    def part_about(self, tip: str | None, path: str) -> "CommitIndex | None":
+        """An excerpt with one file's commits under all its names, while a long history has not been read yet.
+
+        Git finds them in a fifth of the time that loading takes. That pays only once, so a second call gives None.
+        """
+        if tip is None or self.is_loaded() or self.cache.rows("SELECT 1 FROM state WHERE put_off"):
+            return None
+        if len(nodes := graph(self._repo, tip)) <= _NEWEST_PART:
+            return None
+        ranks, names, new, commits = ranks_of(nodes, {}), set[str](), {path}, set[str]()
+        while new:
+            commits |= commits_touching(self._repo, tip, new)
+            part = self.excerpt([node for node in nodes if node.id in commits], ranks)
+            names |= new
+            new = {row.moved_from for row in part.lineage(path) if row.moved_from} - names
+        with self.cache.writing() as db:
+            db.execute("UPDATE state SET put_off = 1")
+        return part
 
     def close(self) -> None:
         self.cache.close()

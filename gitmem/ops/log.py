@@ -85,8 +85,9 @@ def log(
     if note is None:
         history, commits = _of_vault(view, wanted, limit + 1 if limit else -1, offset)
     else:
-        history = view.history
-        found = _of_note(view, find_in_history(view, note), section, wanted)
+        path = find_in_history(view, note)
+        history = workspace.commits.part_about(view.committed.commit, path) or view.history
+        found = _of_note(view, history, path, section, wanted)
         commits = list(islice(found, offset, offset + limit + 1 if limit else None))
     shallow = bool(view.repo.shallow_commits())
     warnings = [CUT_HISTORY] if shallow else []
@@ -134,22 +135,22 @@ def _entry(view: View, history: CommitIndex, commit_id: str) -> LogEntry:
     )
 
 
-def _of_note(view: View, path: str, section: str | None, wanted: CommitFilter) -> Iterator[str]:
-    revisions = view.history.lineage(path)
+def _of_note(view: View, history: CommitIndex, path: str, section: str | None, wanted: CommitFilter) -> Iterator[str]:
+    revisions = history.lineage(path)
     if section is not None and not any(_section(view, row, row.new, section) for row in revisions):
         find_section(view.load(path).doc, section)  # For its list of candidates.
-    matching = None if wanted == CommitFilter() else set(view.history.commits(wanted))
+    matching = None if wanted == CommitFilter() else set(history.commits(wanted))
     for row in revisions:
         if matching is not None and row.commit not in matching:
             continue
-        if section is None or _section(view, row, row.old or _moved_blob(view, row), section) != _section(
+        if section is None or _section(view, row, row.old or _moved_blob(history, row), section) != _section(
             view, row, row.new, section
         ):
             yield row.commit
 
 
-def _moved_blob(view: View, row: Revision) -> str | None:
-    sources = (other for other in view.history.changes(row.commit) if other.path == row.moved_from)
+def _moved_blob(history: CommitIndex, row: Revision) -> str | None:
+    sources = (other for other in history.changes(row.commit) if other.path == row.moved_from)
     return next((source.old for source in sources), None) if row.moved_from else None
 
 

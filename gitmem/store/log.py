@@ -3,16 +3,19 @@
 import re
 import tempfile
 from collections import deque
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO, NamedTuple
 
 from gitmem.store.commits import message_text, read_commit
+from gitmem.store.program import git_output
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Difference, Entry, compare_commits
 
 FEW = 20
 """Reading a commit here takes about 0.4 ms, and starting git about 4."""
 
+_FEW_BLOBS = 200  # Git reads a blob in a third of the time.
 _CHUNK = 2_500  # Commits for one git process, and in memory at once.
 _PROCESSES = 2  # Git reads a commit in about the time that the cache takes to store two.
 _GIT = (
@@ -23,7 +26,11 @@ _DIFF_TREE = (
     *("diff-tree", "--stdin", "--always", "--root", "-r", "-c", "-z", "--raw", "--no-abbrev", "--no-renames"),
     *("--ignore-submodules=none", "--encoding=UTF-8", "--format=%H%x00%an%x00%ae%x00%cn%x00%at%x00%aI%x00%B"),
 )
+
+# A note's versions lie all over a pack. Mapping little of it at a time would double the time.
+_CAT_FILE = ("-c", "core.packedGitWindowSize=32m", "-c", "core.packedGitLimit=96m", "cat-file", "--batch", "--buffer")
 _RECORD = re.compile(r"(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0[\n\0]?((?::[^\0]+\0[^\0]+\0)*)")
+_ABSENT = "000000"
 _USUAL_TIME = re.compile(r"\d{4}-.{14}[+-][01]\d:[0-5]\d")
 
 
@@ -63,6 +70,12 @@ def newest(repo: Repository, tip: str, count: int) -> list[Node]:
     return _rev_list(repo, "--first-parent", "--reverse", f"--max-count={count}", tip)
 
 
+def commits_touching(repo: Repository, tip: str, paths: Iterable[str]) -> set[str]:
+    """At least every commit that changed one of these files, on any side of a merge."""
+    listing = ("rev-list", "--full-history", tip, "--", *(repo.prefix + path for path in paths))
+    return set(repo.git("--no-replace-objects", *listing).decode().split())
+
+
 def read_log(repo: Repository, nodes: Sequence[Node]) -> Iterator[tuple[Sequence[Node], list[Logged]]]:
     """The commits in order, a chunk at a time."""
     if len(nodes) <= FEW:
@@ -81,12 +94,21 @@ def read_log(repo: Repository, nodes: Sequence[Node]) -> Iterator[tuple[Sequence
 
 def read_blobs(repo: Repository, blobs: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     """Less those that a partial clone lacks, which are not worth a fetch each."""
-    read = repo.lib.odb.read
-    for blob in blobs:
-        try:
-            yield blob, read(blob)[1]
-        except KeyError:
-            continue
+    done = 0
+    if len(blobs) > _FEW_BLOBS and not repo.objects.promisor:
+        with (
+            _listed(blobs) as ids,
+            git_output(repo.work_tree, *_GIT, *_CAT_FILE, stdin=ids) as printed,
+        ):
+            while len(header := printed.readline().split()) == 3:
+                data, end = printed.read(int(header[2])), printed.read(1)
+                if not end:
+                    break
+                yield blobs[done], data
+                done += 1
+    for blob in blobs[done:]:  # Also those from the first that git could not give.
+        with suppress(KeyError):
+            yield blob, repo.lib.odb.read(blob)[1]
 
 
 def _rev_list(repo: Repository, *arguments: str) -> list[Node]:
@@ -105,10 +127,16 @@ def _read(repo: Repository, node: Node) -> Logged:
 
 
 def _diff_tree(repo: Repository, nodes: Sequence[Node]) -> bytes:
-    with tempfile.TemporaryFile() as ids:
-        ids.write("".join(f"{node.id}\n" for node in nodes).encode())
-        ids.seek(0)
+    with _listed(node.id for node in nodes) as ids:
         return repo.git(*_GIT, *_DIFF_TREE, "--", *filter(None, [repo.prefix]), stdin=ids)
+
+
+@contextmanager
+def _listed(ids: Iterable[str]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write("".join(f"{each}\n" for each in ids).encode())
+        file.seek(0)
+        yield file
 
 
 def _parse(repo: Repository, nodes: Sequence[Node], printed: bytes) -> list[Logged]:
@@ -132,11 +160,14 @@ def _differences(repo: Repository, raw: str) -> list[Difference]:
     for line, path in zip(fields[::2], fields[1::2], strict=False):
         words = line.lstrip(":").split(" ")
         sides = len(words) // 2
-        *olds, new = (
-            Entry(blob, int(mode, 8)) if mode != "000000" else None
-            for mode, blob in zip(words[:sides], words[sides:], strict=False)
-        )
+        old = 0
+        while old < sides - 2 and words[old] == _ABSENT:  # The first parent that has the file counts.
+            old += 1
         if repo.in_repo and not repo.place.holds(path := path[len(repo.prefix) :]):
             continue
-        found.append(Difference(path, next(filter(None, olds), None), new))
+        found.append(Difference(path, _entry(words[old], words[sides + old]), _entry(words[sides - 1], words[-2])))
     return found
+
+
+def _entry(mode: str, blob: str) -> Entry | None:
+    return None if mode == _ABSENT else Entry(blob, int(mode, 8))

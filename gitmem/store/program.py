@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -85,3 +86,12 @@ def run_git(
             return done.stdout
         said = done.stderr.decode("utf-8", "replace").strip()
     raise GitmemError("io", f"git {name} failed: {said}", command("doctor"), stderr=said)
+
+
+@contextmanager
+def git_output(folder: Path, *arguments: str, stdin: IO[bytes]) -> Iterator[IO[bytes]]:
+    """What git prints, as a stream, for output that may not fit in memory. It just ends if git fails."""
+    words, quiet = [executable("git"), "-C", str(folder), *arguments], subprocess.DEVNULL
+    with subprocess.Popen(words, stdin=stdin, stdout=subprocess.PIPE, stderr=quiet, env=git_environment()) as git:
+        assert git.stdout
+        yield git.stdout

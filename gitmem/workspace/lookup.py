@@ -165,6 +165,8 @@ def find_in_history(view: View, identifier: str) -> str:
         return find_path(view, identifier)
     if view.files.exists(given):
         return given
+    if view.files.exists(with_suffix(given)):
+        return find_path(view, identifier)
     for path in (with_suffix(given), given):
         if not view.files.exists(path) and view.history.last_change(path) and not view.history.moved_to(path):
             return path

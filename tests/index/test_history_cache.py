@@ -3,7 +3,9 @@ import random
 import pytest
 
 from gitmem import GitmemError, Vault
+from gitmem.index import commits
 from gitmem.index.commits import FILE as HISTORY_CACHE
+from gitmem.store import log
 from tests.running import commit_by_hand, git
 
 NAMES = "abcde"
@@ -12,6 +14,13 @@ NAMES = "abcde"
 def answers(vault):
     notes = [vault.read(path.name).to_json() for path in sorted(vault.root.glob("*.md"))]
     return notes, vault.log(limit=0).to_json(), [vault.log(note["path"]).to_json() for note in notes]
+
+
+def without_cache(vault):
+    vault.close()
+    for file in vault.workspace.repo.state_dir.glob(HISTORY_CACHE + "*"):
+        file.unlink()
+    return Vault.open(vault.root)
 
 
 def random_step(vault, rng, number):
@@ -31,7 +40,7 @@ def random_step(vault, rng, number):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_cache_answers_as_a_rebuilt_one_does(vault, seed):
+def test_the_cache_answers_as_a_rebuilt_one_does(vault, seed, monkeypatch):
     rng = random.Random(seed)
     git(vault, "branch", "side")
     for number in range(70):
@@ -43,5 +52,23 @@ def test_the_cache_answers_as_a_rebuilt_one_does(vault, seed):
     kept_up = answers(vault)
     assert {entry["commit"] for entry in kept_up[1]["entries"]} == set(git(vault, "rev-list", "HEAD").split())
     vault.close()
-    (vault.root / ".git/gitmem" / HISTORY_CACHE).unlink()
-    assert answers(Vault.open(vault.root)) == kept_up
+    monkeypatch.setattr(log, "_FEW_BLOBS", 0)
+    with without_cache(vault) as cold:
+        assert answers(cold) == kept_up
+    monkeypatch.setattr(commits, "_NEWEST_PART", 5)
+    first_logs = [(note["path"], 50, expected) for note, expected in zip(kept_up[0], kept_up[2], strict=True)]
+    for path, limit, expected in [*first_logs, (None, 2, kept_up[1])]:
+        with without_cache(vault) as cold:
+            assert cold.log(path, limit=limit).to_json()["entries"] == expected["entries"][:limit]
+            assert not cold.workspace.commits.is_loaded()
+
+
+def test_a_first_log_follows_a_note_through_its_moves_and_a_second_loads_the_cache(vault, monkeypatch):
+    vault.write("a", "one"), vault.move("a", "b"), commit_by_hand(vault, {"a.md": "another"})
+    vault.move("b", "c")
+    expected = vault.log("c")
+    monkeypatch.setattr(commits, "_NEWEST_PART", 1)
+    with without_cache(vault) as cold:
+        for is_loaded in (False, True):
+            assert (cold.log("c"), cold.workspace.commits.is_loaded()) == (expected, is_loaded)
+    assert [entry.op for entry in expected.entries] == ["move", "move", "write"]
