@@ -48,6 +48,9 @@ class Anchors:
         names = [anchor] if self._named(anchor) else _RANGE.split(anchor)[::2]
         return any(not self._is_other(name) and not self._path(name) for name in names)
 
+    def heading_for(self, anchor: str) -> Block | None:
+        return next((self.headings[place] for place in self._path(anchor)[-1:]), None)
+
     def with_slug(self, slug: str) -> Block | None:
         return next((self.headings[place] for place in self._by_slug.get(slug, ())), None)
 

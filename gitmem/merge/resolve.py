@@ -52,9 +52,9 @@ def settle_merged(note: bytes, merged: Merged, keep: Literal["current", "other",
     wanted = [with_newline(text, document.newline) for text in _wanted(merged, keep)]
     lines = split_lines(terminated(document.text, document.newline))
     spans = list(_locate(merged, _bare(lines)))
-    if None in spans:
+    if not all(is_unchanged for _, is_unchanged in spans):
         return None
-    for span, text in reversed(list(zip(filter(None, spans), wanted, strict=True))):
+    for (span, _), text in reversed(list(zip(spans, wanted, strict=True))):
         lines[span] = [text]
     text = "".join(lines)
     if is_valid(document.head) and not is_valid(Document(text).head):
@@ -82,15 +82,28 @@ def _bare(lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
 
 
-def _locate(merged: Merged, today: list[str]) -> Iterator[slice | None]:
-    """The lines that each passage has in today's note."""
+def places_today(merged: Merged, lines: list[str]) -> list[slice]:
+    """The lines that each passage has in today's note; for one that was edited, those that took its place."""
+    return [place for place, _ in _locate(merged, _bare(lines))]
+
+
+def _locate(merged: Merged, today: list[str]) -> Iterator[tuple[slice, bool]]:
+    """The lines that each passage has in today's note, and whether it is unchanged."""
     stored = _bare(split_lines(joined(merged.parts)))
     hunks = diff(stored, today)
     ends = accumulate(len(split_lines(joined([part]))) for part in merged.parts)
     for part, end in zip(merged.parts, ends, strict=True):
         if isinstance(part, Conflict):
             start = end - len(split_lines(part.ours))
-            yield _follow(start, end, hunks) or _search(start, end, stored, today)
+            found = _follow(start, end, hunks) or _search(start, end, stored, today)
+            yield (found, True) if found else (_edited(start, end, hunks), False)
+
+
+def _edited(start: int, end: int, hunks: list[Hunk]) -> slice:
+    """Where a range of lines is after the hunks, with the whole of each hunk that changes it."""
+    first, *rest = (hunk for hunk in hunks if hunk.start < end and start < hunk.end)
+    last = rest[-1] if rest else first
+    return slice(first.new_start - max(0, first.start - start), last.new_end + max(0, end - last.end))
 
 
 def _follow(start: int, end: int, hunks: list[Hunk]) -> slice | None:

@@ -49,10 +49,10 @@ class OpenConflict:
 
 
 def open_conflicts(view: View) -> list[OpenConflict]:
-    return [_described(view.repo, path, record) for path, record in view.conflicts()]
+    return [describe_conflict(view.repo, path, record) for path, record in view.conflicts()]
 
 
-def _described(repo: Repository, path: str, record: Record) -> OpenConflict:
+def describe_conflict(repo: Repository, path: str, record: Record) -> OpenConflict:
     from gitmem.treemerge.resolve import merged_again
 
     facts = record.facts(repo)

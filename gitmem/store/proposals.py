@@ -5,18 +5,18 @@ lists it. So a clone that still has the branch cannot reopen it, and the name is
 """
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from gitmem.errors import GitmemError
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
-from gitmem.store.commits import write_commit
+from gitmem.store.commits import Commit, read_commit, write_commit
 from gitmem.store.refs import move_ref
 from gitmem.store.repository import Repository
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Tree
 from gitmem.store.trailers import Message
-from gitmem.store.trees import Entry, build_tree
+from gitmem.store.trees import Entry, build_tree, compare
 from gitmem.values import fold
 
 PREFIX = "proposals/"
@@ -82,6 +82,20 @@ def close(
     commit = write_commit(repo, tree, [ledger.commit] if ledger.commit else [], message, author)
     move_ref(repo, LEDGER, ledger.commit, commit, message.subject)
     return commit
+
+
+def closings(repo: Repository) -> Iterator[Commit]:
+    """The ledger's commits that closed a proposal, newest first."""
+    for commit_id in reversed(commits_between(repo, [tip], [])) if (tip := repo.tip(LEDGER)) else ():
+        if (commit := read_commit(repo, commit_id)).message.value(TRAILER):
+            yield commit
+
+
+def closed_in(repo: Repository, closing: Commit) -> list[str]:
+    """The commits that one of the ledger's commits listed. A clone may lack them."""
+    before = Tree(repo, closing.parents[0] if closing.parents else None)
+    ids = (each.path.replace("/", "") for each in compare(repo, before.id, Tree(repo, closing.id).id))
+    return [commit for name in ids if (commit := repo.find_commit(name))]
 
 
 def closing_message(name: str, why: str) -> Message:

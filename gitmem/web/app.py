@@ -2,7 +2,9 @@
 
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -13,13 +15,15 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import CONFIG_FILE
 from gitmem.web.gate import Gate
-from gitmem.web.pages import activity, files, finding, note, review
+from gitmem.web.pages import activity, conflicts, files, finding, note, proposals, review, stale
+from gitmem.web.slow import PageQueue, Step
 from gitmem.web.templating import Templates
-from gitmem.web.visit import Page, Visit
+from gitmem.web.visit import Memory, Page, Visit
 from gitmem.workspace.workspace import Workspace
 
 PageFunction = Callable[[Visit], Page | Response]
@@ -37,14 +41,23 @@ register_url_convertor("any", _AnyText())
 
 
 def make_app(workspace: Workspace) -> ASGIApp:
-    templates = Templates(workspace)
+    templates, queue = Templates(workspace), PageQueue(workspace)
+    memory: Memory = {}
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        queue.close()
 
     def route(pattern: str, function: PageFunction) -> Route:
         def endpoint(request: Request) -> Response:
             scope = request.scope
             address = (scope["path"], request.path_params.get("rest", ""), scope["query_string"])
-            with workspace.turn:
-                return _answer(templates, function, lambda: Visit(workspace, *address))
+            page = partial(_answer, templates, function, lambda: Visit(workspace, *address, memory))
+            # Only a browser asks again by itself. A program waits for its answer.
+            is_browser = request.headers.get("sec-fetch-dest") == "document"
+            found = queue.run_or_tell(address, page) if is_browser else queue.run(page)
+            return templates.progress(found) if isinstance(found, Step) else found
 
         return Route(pattern, endpoint)
 
@@ -59,13 +72,16 @@ def make_app(workspace: Workspace) -> ASGIApp:
         route("/files/{rest:any}", files.file),
         route("/search", finding.search),
         route("/concept", finding.concept),
-        route("/proposals", review.proposals),
-        route("/proposals/{rest:any}", review.proposal),
-        route("/conflicts", review.conflicts),
+        route("/proposals", proposals.proposals),
+        route("/proposals/{rest:any}", proposals.proposal),
+        route("/conflicts", conflicts.conflicts),
+        route("/review", review.review),
+        route("/review/{rest:any}", review.review),
+        route("/stale", stale.stale),
         *(_static(file) for file in (Path(__file__).parent / "static").iterdir() if file.suffix in _STATIC_TYPES),
         route("/{rest:any}", _unknown),
     ]
-    return Gate(Starlette(routes=routes))
+    return Gate(Starlette(routes=routes, lifespan=lifespan))
 
 
 def _static(file: Path) -> Route:
@@ -86,8 +102,7 @@ def _answer(templates: Templates, function: PageFunction, new_visit: Callable[[]
             return despite_cache_resets(attempt)
     except Exception as failure:
         error = _as_error(failure)
-        status = _status(error)
-        return templates.respond(new_visit(), Page("error", {"error": error, "status": status}), status)
+        return templates.respond(new_visit(), Page("error", {"error": error}, _status(error)))
 
 
 def _status(error: GitmemError) -> int:
@@ -104,7 +119,7 @@ def _as_error(failure: Exception) -> GitmemError:
         return failure
     if os.environ.get("GITMEM_DEBUG"):
         traceback.print_exception(failure)
-    hint = "Run `gitmem doctor`. If that finds nothing, report what `gitmem web` prints with GITMEM_DEBUG=1."
+    hint = "Run " + command("doctor") + ". If that finds nothing, report what the server prints with GITMEM_DEBUG=1."
     return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)
 
 

@@ -11,6 +11,7 @@ from gitmem.errors import GitmemError
 from gitmem.history.changes import parent_of
 from gitmem.history.patch import patch
 from gitmem.history.words import Line, Span, marked_lines
+from gitmem.review.changes import NetChange
 from gitmem.store import filters
 from gitmem.store.commits import Commit
 from gitmem.store.renames import find_moves
@@ -84,6 +85,20 @@ def of_commit(view: View, commit: Commit) -> Loaders:
 
     kept = (path for path, (_, new) in found.items() if new or path not in sources)
     return {path: partial(load, path) for path in sorted(kept, key=lambda path: not is_note(path))}
+
+
+def of_net(repo: Repository, net: NetChange) -> Change:
+    """What some commits did to one file, in sum."""
+    old, new = (
+        _read(repo, path, blob) if blob else None for path, blob in ((net.old_path, net.old), (net.path, net.new))
+    )
+    return Change(net.path, old, new, net.old_path if net.old_path != net.path else None)
+
+
+def of_code(diff: str) -> tuple[list[Line], bool]:
+    """The first rows of a unified diff, and whether it has more."""
+    found = list(islice(_rows("@@" + diff.partition("\n@@")[2], is_edit=True), WHOLE.rows + 1)) if diff else []
+    return [_shortened(row, WHOLE.width) for row in found[: WHOLE.rows]], len(found) > WHOLE.rows
 
 
 def glance(loaders: Loaders, wanted: Callable[[str], bool]) -> Changes:

@@ -25,6 +25,8 @@ _HEADERS = {
 
 
 class Gate:
+    """Refuses the requests that are not allowed, and adds the security headers to every answer."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -36,6 +38,9 @@ class Gate:
                     headers.setdefault(name, value)
             await send(message)
 
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
         # A file's name need not be UTF-8.
         scope["path"] = unquote_to_bytes(scope["raw_path"]).decode("utf-8", "surrogateescape")
         await (_refusal(scope["method"], Headers(scope=scope)) or self._app)(scope, receive, send_guarded)

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["centre", "note", "superseded", "concept", "more"]
+Kind = Literal["centre", "note", "superseded", "stale", "concept", "more"]
 
 _MOST_A_SIDE = 9
 _ROW, _HEIGHT = 38, 28

@@ -42,7 +42,7 @@ def server_for(workspace: Workspace) -> "uvicorn.Server":
         make_app(workspace),
         log_config=None,
         log_level="critical",
-        lifespan="off",
+        lifespan="on",
         ws="none",
         proxy_headers=False,
         server_header=False,

@@ -13,7 +13,7 @@ from tests.web.sample import fill
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-        yield lambda root: stack.enter_context(served_here(root))
+        yield lambda *place: stack.enter_context(served_here(*place))
 
 
 @pytest.fixture

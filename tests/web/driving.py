@@ -40,13 +40,15 @@ def start(root, *options, **settings):
 def served(root):
     """The address of `gitmem web` for a vault."""
     with start(root, "--port", 0, "--no-open", "--json") as server:
-        yield json.loads(server.stdout.readline())["url"].rstrip("/")
+        site = json.loads(server.stdout.readline())["url"].rstrip("/")
+        ask(site, "/")  # On a busy machine, a browser's first page would be the one that shows progress.
+        yield site
 
 
 @contextmanager
-def served_here(root):
+def served_here(root, scope="vault"):
     """The same site from a thread of this process, which spares the start of another."""
-    with closing(Workspace(root)) as workspace, listen(0) as listener:
+    with closing(Workspace(root, scope=scope)) as workspace, listen(0) as listener:
         server = server_for(workspace)
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -121,6 +123,12 @@ class Answer:
 
     def commands(self):
         return [each["aria-label"].removeprefix("Copy: ") for each in self.find("button", "copy")]
+
+
+def paste(command):
+    """Runs a page's command as a person would."""
+    done = subprocess.run(["bash", "-c", command], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done
 
 
 def ask(site, path, method="GET", headers=None):

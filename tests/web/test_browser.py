@@ -3,12 +3,13 @@
 import os
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 
+from gitmem.web.pages import finding
 from tests.running import commit_by_hand, put
-from tests.web.driving import CHROMIUM, chromium, served
+from tests.web.driving import CHROMIUM, ask, chromium, served
 
 
 @pytest.fixture(scope="module")
@@ -86,10 +87,81 @@ def test_reviewing_with_the_keyboard_in_both_themes_and_on_a_phone(team, page):
 
         page.set_viewport_size({"width": 375, "height": 700})
         commit_by_hand(team, {"wide.md": f"# {'x' * 200}\n\n```\n{'y' * 200}\n```\n\n|{'z' * 200}|\n|-|\n"})
-        for path in ("", "notes/", "notes/wide.md", "blame/wide.md", "search?q=deploy", "proposals", "conflicts"):
+        lists = ("", "notes/", "review", "search?q=deploy", "proposals", "conflicts")
+        for path in (*lists, "notes/wide.md", "blame/wide.md"):
             page.goto(f"{site}/{path}")
             assert (path, page.evaluate("document.documentElement.scrollWidth")) == (path, 375)
     assert complaints == []
+
+
+def test_callouts_fold_maths_aligns_and_black_icons_show_in_the_dark(vault, serve, page):
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    icon = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><path d="M0 0h9v9z" fill="{}"/></svg>'
+    note = (
+        "> [!faq]- Why?\n> Because.\n\n$$\\begin{aligned}a&=b\\end{aligned}$$\n\n![[black.svg]] ![[red.svg]]\n\n"
+        "```mermaid\ngraph LR\nA --> B\n```\n"
+    )
+    commit_by_hand(vault, {"x.md": note, "black.svg": icon.format("currentColor"), "red.svg": icon.format("#d00")})
+    page.emulate_media(color_scheme="dark")
+    ask(site := serve(vault.root), "/notes/x.md")
+    page.goto(f"{site}/notes/x.md")
+    assert not page.get_by_text("Because.").is_visible()
+    page.get_by_text("Why?").click()
+    assert page.get_by_text("Because.").is_visible()
+    assert page.locator("mtd[data-style]").first.evaluate("cell => getComputedStyle(cell).textAlign") == "right"
+    assert page.locator(".diagram img").evaluate("image => image.decode().then(() => image.width)") > 50
+
+    def inverted():
+        return page.locator("p img").evaluate_all("all => all.map(each => getComputedStyle(each).filter != 'none')")
+
+    assert inverted() == [True, False]
+    page.keyboard.press("t")
+    assert inverted() == [False, False]
+    assert complaints == []
+
+
+def test_the_superseded_banner_stays_in_sight_and_c_copies_only_what_is_in_sight(vault, serve, page):
+    vault.write("db", content="Filler.\n\n" * 60 + "## Limits\n\nTwenty.\n\n" + "More.\n\n" * 60)
+    vault.revise("db", content="Sixty.")
+    for number in range(6):
+        vault.write(f"n{number}", content="Line.\n" * 10)
+    ask(site := serve(vault.root), "/search?q=twenty")
+    ask(site, "/")
+    for width in (375, 1200):
+        page.set_viewport_size({"width": width, "height": 600})
+        page.goto(f"{site}/search?q=twenty")
+        page.locator("a.title[href*='db.md']").click()
+        banner, found = page.locator(".standing").bounding_box(), page.get_by_text("Twenty.").bounding_box()
+        assert 0 <= banner["y"] < banner["y"] + banner["height"] <= found["y"] < 600
+    page.goto(f"{site}/blame/db.md")
+    page.evaluate("scrollTo(0, 2000)")
+    assert 0 <= page.locator(".standing").bounding_box()["y"] < 100
+
+    page.goto(site)
+    page.keyboard.press("j")
+    page.evaluate("scrollTo(0, 1200)")
+    page.keyboard.press("c")
+    assert 0 < page.locator(".copy", has_text="Copied").bounding_box()["y"] < 600
+
+
+def test_a_slow_page_shows_progress_and_then_opens_by_itself(vault, serve, page, monkeypatch):
+    finish, started, search = Event(), [], finding.search
+
+    def slow_search(visit):
+        started.append(visit.address)
+        visit.workspace.progress("Indexing notes", 1_200, 9_000)
+        finish.wait(60)
+        return search(visit)
+
+    monkeypatch.setattr(finding, "search", slow_search)
+    try:
+        page.goto(serve(vault.root) + "/search#_main")
+        page.get_by_text("1,200 of 9,000").wait_for()
+    finally:
+        finish.set()
+    page.get_by_role("heading", name="Search").wait_for()
+    assert started == ["/search"]
 
 
 def test_a_note_runs_and_fetches_nothing_and_other_sites_get_nothing(vault, page, neighbour):

@@ -1,6 +1,5 @@
 """What each page shows, and that the commands on it do what it says."""
 
-import subprocess
 from functools import partial
 
 import pytest
@@ -8,12 +7,7 @@ import pytest
 from gitmem import Vault
 from gitmem.web import urls
 from tests.running import assert_clean, commit_by_hand, git, put
-from tests.web.driving import ask
-
-
-def paste(command):
-    done = subprocess.run(["bash", "-c", command], capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    assert done.returncode == 0, done
+from tests.web.driving import ask, paste
 
 
 def test_every_link_of_a_team_vault_leads_to_a_page_and_nothing_is_written(team, serve):
@@ -27,7 +21,7 @@ def test_every_link_of_a_team_vault_leads_to_a_page_and_nothing_is_written(team,
             if "at=" not in path and answer.headers["Content-Type"].startswith("text/html"):
                 waiting += (link["href"] for link in answer.find("a") if link.get("href", "").startswith("/"))
     kinds = {path.partition("?")[0].split("/")[1] for path in seen}
-    assert kinds == {"", "notes", "commits", "history", "blame", "files", "search", "concept", "proposals", "conflicts"}
+    assert " ".join(sorted(kinds)) == " blame commits concept conflicts files history notes proposals review search"
     assert git(team, "for-each-ref") == before
     assert_clean(team)
 
@@ -84,8 +78,12 @@ def test_a_proposal_that_no_longer_merges_says_so_and_can_be_rejected(vault, get
     vault.edit("rule", "find_replace", find="Monday", content="Tuesday")
     page = get("/proposals/late")
     assert "no longer merges with rule.md" in page.text and page.texts("ins") == ["Friday"]
-    paste(page.commands()[1])
-    assert get("/proposals/late").status == 404
+    [reject] = page.commands()
+    assert get("/proposals").commands() == [reject]
+    paste(reject + " -m 'Tuesday stands.'")
+    closed = get(get("/proposals").link("late"))
+    assert "Rejected by Test Person" in closed.text and "Tuesday stands." in closed.text
+    assert closed.texts("ins") == ["Friday"] and closed.commands() == []
 
 
 def test_the_timeline_gives_reasons_and_changed_words_and_filters(vault, get):

@@ -11,7 +11,6 @@ from gitmem.web.attachments import IMAGES, is_served, suffix_of
 from gitmem.web.text import visible
 from gitmem.web.visit import Visit
 
-IMAGES |= {".jpg": "image/jpeg", ".svg": "image/svg+xml"}
 _TEXT = dict.fromkeys((".txt", ".csv", ".json", ".yaml", ".yml", ".toml", ".log", ".htm", ".html"), "text/plain")
 # An SVG may style itself; it may not run script, or load anything.
 _POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"

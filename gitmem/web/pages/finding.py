@@ -7,6 +7,7 @@ from typing import Any
 from starlette.responses import RedirectResponse, Response
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
 from gitmem.index.selection import Selection
 from gitmem.ops.list_notes import Listed, list_notes
 from gitmem.ops.search import SearchResults
@@ -15,7 +16,7 @@ from gitmem.paths import portable
 from gitmem.query.source import Source
 from gitmem.values import is_note
 from gitmem.web import urls
-from gitmem.web.visit import Page, Visit
+from gitmem.web.visit import Page, Visit, as_mistake
 
 _LISTED, _FOUND = 100, 20  # to a page
 _FILTERS = ("folder", "type", "status", "author", "agent", "since", "until")
@@ -27,14 +28,14 @@ _ATTACHMENTS = (
 
 
 def folder(visit: Visit) -> Page:
-    path, source = visit.path(), Source(visit.view)
+    path, source = visit.path(), visit.source
     prefix, inner = path and f"{path}/", Counter[str]()
     for name, count in source.index.folders().items():
         if name and name.startswith(prefix):
             inner[name.removeprefix(prefix).partition("/")[0]] += count
     under = source.index.checksums(Selection(folders=[path] if path else ()))
     if path and not under:
-        raise GitmemError("not_found", f"There is no folder {path!r} with notes in it.", "gitmem list")
+        raise GitmemError("not_found", f"There is no folder {path!r} with notes in it.", command("list"))
     own = sorted((found for found in under if "/" not in found.removeprefix(prefix)), key=str.casefold)
     start = visit.offset(_LISTED)
     values = {
@@ -50,37 +51,47 @@ def folder(visit: Visit) -> Page:
 
 def search(visit: Visit) -> Page:
     """Without words, the notes that pass the filters, latest first."""
-    query, given = visit.query.get("q", ""), visit.given(*_FILTERS, "tag", "live")
+    query, given = visit.query.get("q", ""), visit.given(*_FILTERS, "tag", "where", "live")
     arguments: dict[str, Any] = visit.given(*_FILTERS) | {
         "tags": [given["tag"].removeprefix("#")] if "tag" in given else None,
+        "where": [given["where"]] if "where" in given else None,
         "include_superseded": "live" not in given,
         "limit": _FOUND,
         "offset": visit.offset(_FOUND),
     }
     workspace, index = visit.workspace, visit.view.index
-    found = (
-        search_notes(workspace, query, **arguments) if query else list_notes(workspace, sort="modified", **arguments)
-    )
+    in_past, mistake = "history" in visit.query, None
+    try:
+        found = (
+            search_notes(workspace, query, history=in_past, **arguments)
+            if query
+            else list_notes(workspace, sort="modified", **arguments)
+        )
+    except GitmemError as error:
+        found, mistake = SearchResults(query=query, results=[], more=False, next_offset=None), as_mistake(error)
     values = {
         "query": query,
         "filters": given,
         "results": found.results,
-        "warnings": found.warnings if isinstance(found, SearchResults) else [],
+        "in_past": in_past,
+        "corrected": found.corrected if isinstance(found, SearchResults) else None,
+        "warnings": found.warnings,
+        "mistake": mistake,
         "pager": visit.pager(found.more),
         "folders": sorted(filter(None, index.folders())),
         "tags": index.tags(200),
     }
-    return Page("search", values)
+    return Page("search", values, 400 if mistake else 200)
 
 
 def concept(visit: Visit) -> Page | Response:
     """Where a wikilink leads that names no note."""
-    name, source = visit.query.get("name", "").strip(), Source(visit.view)
+    name, source = visit.query.get("name", "").strip(), visit.source
     if (path := source.standing.resolver.find(name)) and is_note(path):
         return RedirectResponse(urls.note(path))
     lines = {mention.source: mention.line for mention in reversed(source.index.links.of_concept(name))}
     if not lines:
-        raise GitmemError("not_found", f"No note mentions [[{name}]].", "gitmem concepts")
+        raise GitmemError("not_found", f"No note mentions [[{name}]].", command("concepts"))
     start = visit.offset(_LISTED)
     values = {
         "name": name,

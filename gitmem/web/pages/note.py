@@ -9,8 +9,10 @@ from markupsafe import Markup
 from starlette.responses import RedirectResponse, Response
 
 from gitmem.errors import GitmemError
+from gitmem.hints import command
+from gitmem.index.selection import Summary
 from gitmem.markdown.document import Document, split_lines
-from gitmem.markdown.expiry import is_expired, valid_until
+from gitmem.markdown.expiry import is_expired
 from gitmem.markdown.labels import text_list
 from gitmem.ops.blame import Run
 from gitmem.ops.blame import blame as blame_note
@@ -18,7 +20,6 @@ from gitmem.ops.chain import chain
 from gitmem.ops.graph import Links, Reference, links
 from gitmem.ops.log import entry_of, log
 from gitmem.ops.read import Reading, read
-from gitmem.query.source import Source
 from gitmem.values import is_note, slug
 from gitmem.web import picture, urls
 from gitmem.web.linking import Linker
@@ -38,6 +39,18 @@ class Property(NamedTuple):
     values: list[Markup]
 
 
+class Caveats(NamedTuple):
+    """Why a note cannot be taken as it reads. They stay in sight on each of its pages."""
+
+    path: str
+    successor: Summary | None
+    """The current note, if this one is superseded."""
+    is_conflicted: bool
+    expired_on: str | None
+    corrections: list[str]
+    stale: list[str]
+
+
 def note(visit: Visit) -> Page | Response:
     at = visit.commit(visit.query["at"]) if "at" in visit.query else None
     name = visit.path()
@@ -46,27 +59,26 @@ def note(visit: Visit) -> Page | Response:
     found = read(visit.workspace, name, raw=True, at=at)
     if found.path != name:
         return RedirectResponse(urls.page(f"/notes/{found.path}", **visit.query))
-    source, doc = Source(visit.view), Document(found.content)
-    linker, line = Linker(source, found.path), visit.number("line", 0) - 1 - doc.body_line
+    doc = Document(found.content)
+    linker, line = Linker(visit, found.path), visit.number("line", 0) - 1 - doc.body_line
     is_chained = found.is_superseded or found.supersedes
     values = {
         "note": found,
         "at": entry_of(visit.view, at) if at else None,
         "body": render(doc.body, linker, found.title, line if line >= 0 else None),
         "properties": list(_properties(found, linker)),
-        "is_expired": is_expired(valid_until(found.metadata)),
-        "corrections": source.standing.corrections(found.path),
-        "last": entry_of(source.view, found.commit) if found.commit else None,
+        "caveats": _caveats(visit, found.path),
+        "last": entry_of(visit.view, found.commit) if found.commit else None,
         "chain": chain(visit.workspace, found.path, at=at) if is_chained else None,
     }
-    return Page("note", values | _neighbours(found, None if at else links(visit.workspace, found.path)))
+    return Page("note", values | _neighbours(visit, found, None if at else links(visit.workspace, found.path)))
 
 
 def history(visit: Visit) -> Page:
     view, size = visit.view, activity.PER_PAGE
     path = find_in_history(view, visit.path())
     if not is_note(path) or view.files.is_ignored(path):
-        raise GitmemError("not_found", f"There is no note {path}.", "gitmem list")
+        raise GitmemError("not_found", f"There is no note {path}.", command("list"))
     found = log(visit.workspace, path, limit=size, offset=visit.offset(size))
     names = {row.path for row in view.history.lineage(path)}
     known = view.index.summaries([path])
@@ -74,7 +86,8 @@ def history(visit: Visit) -> Page:
         "path": path,
         "title": known[path].title if known else path,
         "exists": bool(known),
-        "entries": activity.entries(view, found, names.__contains__),
+        "entries": activity.entries(view, found.entries, names.__contains__),
+        "caveats": _caveats(visit, path),
         "shallow": found.shallow,
         "pager": visit.pager(found.more),
     }
@@ -89,9 +102,25 @@ def blame(visit: Visit) -> Page:
         "title": read(visit.workspace, found.path).title,
         "runs": [_within(run, start, end) for run in found.runs if run.end > start and run.start <= end],
         "warnings": found.warnings,
+        "caveats": _caveats(visit, found.path),
         "pager": visit.pager(bool(found.runs) and found.runs[-1].end > end),
     }
     return Page("blame", values)
+
+
+def _caveats(visit: Visit, path: str) -> Caveats:
+    standing = visit.source.standing
+    newest = next(standing.newest_first([path]))
+    known = visit.view.index.summaries([path, newest])
+    until = known[path].valid_until if path in known else None
+    return Caveats(
+        path,
+        known.get(newest) if newest != path else None,
+        path in visit.view.conflicted,
+        until if is_expired(until) else None,
+        standing.corrections(path),
+        visit.stale.get(path, []),
+    )
 
 
 def _within(run: Run, start: int, end: int) -> tuple[Run, list[tuple[int, str]]]:
@@ -107,14 +136,17 @@ def _properties(found: Reading, linker: Linker) -> Iterator[Property]:
             yield Property(key, [linker.value(text) for text in texts[:_MOST_LISTED]])
 
 
-def _neighbours(found: Reading, joined: Links | None) -> dict[str, Any]:
+def _neighbours(visit: Visit, found: Reading, joined: Links | None) -> dict[str, Any]:
     """A past version has none: they are the neighbours of today's."""
     if joined is None:
         return {"backlinks": [], "outgoing": [], "concepts": [], "pictures": {}}
     backlinks, outgoing = _by_note(joined.backlinks, found.path), _by_note(joined.outgoing, found.path)
     concepts = list({slug(each.target): each.target for each in joined.unresolved if each.kind == "wiki"}.values())
-    before = picture.capped(list(map(_node, backlinks)), "#_backlinks")
-    after = [*map(_node, outgoing), *(Node(name, urls.concept(name), "concept") for name in concepts)]
+    before = picture.capped([_node(visit, each) for each in backlinks], "#_backlinks")
+    after = [
+        *(_node(visit, each) for each in outgoing),
+        *(Node(name, urls.concept(name), "concept") for name in concepts),
+    ]
     sides = (Node(found.title, None, "centre"), before, picture.capped(after, "#_links"))
     pictures: dict[str, Picture] = {"wide": picture.wide(*sides), "narrow": picture.narrow(*sides)}
     return {
@@ -135,6 +167,8 @@ def _by_note(references: list[Reference], own: str) -> list[Reference]:
     return sorted(first.values(), key=lambda each: (each.is_superseded, -counts[each.path]))
 
 
-def _node(reference: Reference) -> Node:
-    kind: picture.Kind = "superseded" if reference.is_superseded else "note"
+def _node(visit: Visit, reference: Reference) -> Node:
+    kind: picture.Kind = (
+        "superseded" if reference.is_superseded else "stale" if reference.path in visit.stale else "note"
+    )
     return Node(reference.title or "", urls.note(reference.path or ""), kind)

@@ -1,93 +1,49 @@
-"""What waits for a person: proposals and conflicts, each with the commands that settle it."""
+"""What changed, by note: in a range of commits, or since this clone's last review."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from functools import partial
 
 from gitmem.errors import GitmemError
-from gitmem.history.words import Line
-from gitmem.ops.conflicts import conflicts as open_conflicts
-from gitmem.ops.proposals import proposals as open_proposals
-from gitmem.ops.result_parts import OpenConflict
-from gitmem.proposals import find_pending, pending
-from gitmem.store.proposals import branches
-from gitmem.values import Change
+from gitmem.ops.review import Review
+from gitmem.ops.review import review as summarise
+from gitmem.review.changes import NetChange
+from gitmem.review.commits import of_range, unseen
+from gitmem.review.ranges import ranges_named, split_range
+from gitmem.store.reviewed import seen_tips
 from gitmem.web import diffs
-from gitmem.web.visit import Page, Visit, is_hidden
-from gitmem.workspace.view import View
+from gitmem.web.visit import Page, Visit
 
-_PER_PAGE = 20
-_MOST_SHOWN = 20_000  # characters of one side of a conflict
-
-
-@dataclass(frozen=True)
-class Rivals:
-    key: str | None
-    base: str
-    current: list[Line]
-    other: list[Line]
-    is_cut: bool
+# A branch, tag or id, with `~` and `^`. Git's other revisions could name a stash, or search every ref.
+_REVISION = re.compile(r"(?!(?:refs/)?stash(?![\w-]))[^\s:~^{}\\*?\[]+(?:[~^][0-9]*)*")
 
 
-class Waiting:
-    """How much waits, for every page's menu. Counting merges each proposal, so it is done only when a ref moves."""
-
-    def __init__(self) -> None:
-        self._tips: object = None
-        self._counts: dict[str, int] = {}
-
-    def counts(self, view: View) -> dict[str, int]:
-        if (tips := (view.committed.commit, branches(view.repo))) != self._tips:
-            self._counts = {"proposals": len(pending(view.repo)), "conflicts": len(view.conflicts())}
-            self._tips = tips
-        return self._counts
+def news(visit: Visit) -> Review:
+    """What agents and teammates changed since the last `review --done`."""
+    tips = visit.view.committed.commit, seen_tips(visit.view.repo)
+    return visit.remembered("news", tips, lambda: summarise(visit.workspace))
 
 
-def proposals(visit: Visit) -> Page:
-    found, start = open_proposals(visit.workspace).proposals, visit.offset(_PER_PAGE)
-    shown = []
-    for each in found[start : start + _PER_PAGE]:
-        tip, loaders = _proposed(visit, each.name)
-        shown.append((each, tip, diffs.glance(loaders, lambda path: True)))
-    return Page("proposals", {"proposals": shown, "pager": visit.pager(start + _PER_PAGE < len(found))})
+def review(visit: Visit) -> Page:
+    name = visit.rest or visit.query.get("range", "").strip()
+    try:
+        found, files = _of_range(visit, name) if name else (news(visit), unseen(visit.view).files)
+    except GitmemError as error:
+        if error.code not in ("usage", "not_found"):
+            raise
+        return Page("review", {"range": name, "mistake": error}, 400 if error.code == "usage" else 404)
+    notes = {note.path: note for note in found.notes}
+    order = {path: place for place, path in enumerate(notes)}
+    files = sorted(files, key=lambda net: (order.get(net.path, len(order)), net.path))
+    changes = diffs.paged(visit, {net.path: partial(diffs.of_net, visit.view.repo, net) for net in files})
+    return Page("review", {"range": name, "mistake": None, "review": found, "notes": notes, "changes": changes})
 
 
-def proposal(visit: Visit) -> Page:
-    """Not from `review`, which makes the diff of every file at once."""
-    summary = next((each for each in open_proposals(visit.workspace).proposals if each.name == visit.rest), None)
-    if summary is None:
-        raise GitmemError("not_found", f"There is no open proposal {visit.rest!r}. It may have been settled.")
-    tip, loaders = _proposed(visit, summary.name)
-    return Page("proposal", {"proposal": summary, "tip": tip, "changes": diffs.paged(visit, loaders)})
-
-
-def conflicts(visit: Visit) -> Page:
-    every, start = open_conflicts(visit.workspace).conflicts, visit.offset(_PER_PAGE)
-    found = [each for each in every if visit.query.get("note", each.path) == each.path]
-    paths = [each.path for each in found]
-    shown = [(each, _rivals(each), paths.count(each.path) > 1) for each in found[start : start + _PER_PAGE]]
-    return Page("conflicts", {"conflicts": shown, "pager": visit.pager(start + _PER_PAGE < len(found))})
-
-
-def _proposed(visit: Visit, name: str) -> tuple[str, diffs.Loaders]:
-    """The tip comes with the changes, so that `accept --expect` takes exactly what was shown."""
-    found = find_pending(visit.workspace.repo, name)
-    return found.tip, {change.path: _given(change) for change in found.changes()}
-
-
-def _given(change: Change) -> Callable[[], Change]:
-    return lambda: change
-
-
-def _rivals(conflict: OpenConflict) -> list[Rivals]:
-    if is_hidden(conflict.path) or conflict.current is conflict.other is None:
-        return []
-    passages = [(each.key, each.base, each.current, each.other) for each in conflict.passages]
-    return [
-        Rivals(
-            key,
-            base[:_MOST_SHOWN],
-            *diffs.side_by_side(current[:_MOST_SHOWN], other[:_MOST_SHOWN]),
-            is_cut=max(len(current), len(other)) > _MOST_SHOWN,
-        )
-        for key, base, current, other in passages or [(None, "", conflict.current or "", conflict.other or "")]
-    ]
+def _of_range(visit: Visit, name: str) -> tuple[Review, list[NetChange]]:
+    """One revision alone means the commits since it."""
+    start, end = split_range(name)
+    if not (_REVISION.fullmatch(start) and _REVISION.fullmatch(end)):
+        hint = "Give two branches, tags or commits, as in main..HEAD or HEAD~5..HEAD."
+        raise GitmemError("usage", f"{name!r} is not a range.", hint)
+    commits = ranges_named(visit.workspace, start, end).notes
+    files = of_range(visit.workspace, commits.start, commits.end).files if commits else []
+    return summarise(visit.workspace, f"{start}..{end}"), files

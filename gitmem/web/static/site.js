@@ -38,7 +38,7 @@
 
   // In a note, the steps are its headings.
   function move(step) {
-    const items = [...document.querySelectorAll("[data-item], .prose :is(h1, h2, h3)")];
+    const items = [...document.querySelectorAll("[data-item], article :is(h1, h2, h3)")].filter((each) => each.checkVisibility());
     const at = items.findIndex((item) => item.contains(document.activeElement));
     const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= 0) : items[at + step];
     if (next) {
@@ -51,6 +51,26 @@
   }
 
   const item = () => document.activeElement.closest("[data-item]");
+
+  // The top of the window is covered by the bars that stick there.
+  function isInSight(element) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+  }
+
+  // Never a command that the person cannot see: the chosen item's is brought into sight, or else the first in sight.
+  function copyCommand() {
+    const chosen = item();
+    const box = chosen?.getBoundingClientRect();
+    if (box && box.bottom > 0 && box.top < innerHeight) {
+      const button = chosen.querySelector(".copy");
+      button?.scrollIntoView({ block: "nearest" });
+      button?.click();
+    } else {
+      [...document.querySelectorAll(".copy")].find(isInSight)?.click();
+    }
+  }
+
   const keys = {
     "/": () => {
       const input = document.querySelector("input[name=q]");
@@ -60,7 +80,7 @@
     j: () => move(1),
     k: () => move(-1),
     t: switchTheme,
-    c: () => (item() ?? document).querySelector(".copy")?.click(),
+    c: copyCommand,
   };
 
   document.addEventListener("keydown", (event) => {
@@ -87,6 +107,15 @@
 
   document.addEventListener("DOMContentLoaded", () => {
     if (matchMedia("(max-width: 860px)").matches) document.querySelector("[data-folds]")?.removeAttribute("open");
+    // The site's policy forbids `style` attributes, which the layout of a formula needs.
+    for (const part of document.querySelectorAll("math [data-style]")) part.style.cssText = part.dataset.style;
+  });
+
+  // The server holds each request for a moment, which paces this. The page that comes must open at its fragment.
+  addEventListener("load", () => {
+    if (!document.querySelector("[data-reloads]")) return;
+    history.scrollRestoration = "manual";
+    setTimeout(() => location.reload(), 200);
   });
 
   root.dataset.theme = storage((kept) => kept.getItem("theme")) ?? "";
