@@ -66,6 +66,18 @@ def _resident_on_request(home, request):
         request.getfixturevalue("resident")
 
 
+@pytest.fixture(autouse=True)
+def _skip_what_this_machine_cannot_do(home, request):
+    for mark in request.node.iter_markers("needs"):
+        from tests.support.platforms import require
+
+        require(*mark.args)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*abilities): skip without them; see tests/support/platforms.py")
+
+
 def pytest_addoption(parser):
     parser.addoption("--resident", action="store_true", help="Run every command through a resident process.")
     parser.addoption("--in-repo", action="store_true", help="Make every `vault` a folder of a code repository.")

@@ -2,6 +2,10 @@
 
 import os
 import subprocess
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -10,6 +14,58 @@ from tests.running import git
 
 def posix_only(reason):
     return pytest.mark.skipif(os.name == "nt", reason=reason)
+
+
+def _has_shell(folder):
+    return subprocess.run(["sh", "-c", "echo $(echo yes)"], input=b"", capture_output=True).stdout.strip() == b"yes"
+
+
+def _has_http(folder):
+    return any(Path(git(folder, "--exec-path")).glob("git-remote-http*"))
+
+
+def _has_symlinks(folder):
+    (folder / "link").symlink_to("file")
+    return (folder / "link").is_symlink()
+
+
+def _has_modes(folder):
+    (folder / "file").chmod(0o640)
+    return (folder / "file").stat().st_mode & 0o777 == 0o640
+
+
+def _keeps_case_apart(folder):
+    return not (folder / "FILE").exists()
+
+
+def _holds_any_name(folder):
+    return (folder / '?:*"\n').write_bytes(b"x")
+
+
+_ABILITIES = {
+    "a shell": _has_shell,
+    "git over HTTP": _has_http,
+    "symlinks": _has_symlinks,
+    "file modes": _has_modes,
+    "a disk that tells case apart": _keeps_case_apart,
+    "a disk that holds any name": _holds_any_name,
+}
+
+
+@cache
+def has(ability):
+    """Tried out on the disk that the tests run on."""
+    with TemporaryDirectory(dir=Path.home()) as folder, suppress(OSError):
+        Path(folder, "file").touch()
+        return bool(_ABILITIES[ability](Path(folder)))
+    return False
+
+
+def require(*abilities):
+    """Skip the running test unless this machine has them. The `needs` mark does the same."""
+    for ability in abilities:
+        if not has(ability):
+            pytest.skip(f"needs {ability}")
 
 
 def push_files(remote, files):
