@@ -16,7 +16,7 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 _EDITS_THAT_DELETE = ("find_replace", "replace_section")
 _LABELS_SHOWN_APART = ("title", "supersedes", "superseded_by", "authority", PINS)
 _IN_A_WRITES_FIRST_LINE = ("path", "uri", "checksum", "commit", "subject", "dry_run", "replayed", "proposal", "step")
-_NOT_WORTH_SHOWING = ("paths", "scope", "op", "results", "diff", "warnings", "truncated")
+_NOT_WORTH_SHOWING = ("paths", "scope", "op", "results", "diff", "similar", "hint", "warnings", "truncated")
 
 
 def without_empty(call: Json, optional: Collection[str]) -> dict[str, Any]:
@@ -130,6 +130,8 @@ def _written(reply: Json) -> Iterator[str]:
     for step in reply.get("results", ()):
         details = _fields(step, (*_IN_A_WRITES_FIRST_LINE, *_NOT_WORTH_SHOWING))
         yield f"{step['step']}. " + _joined(*_what_was_written(step), *details)
+    yield from ("similar: " + _joined(note["uri"], _title(note)) for note in reply.get("similar", ()))
+    yield from [f"Hint: {reply['hint']}"] if reply.get("hint") else ()
     yield from _diff(reply)
 
 

@@ -156,3 +156,10 @@ def test_any_arguments_get_a_reply(vault, tools):
         names = [name for operation in tool.operations.values() for name in offered(operation)]
         arguments = {name: chance.choice(values) for name in chance.sample(names, min(2, len(names)))}
         assert tools(tool.name, fails=None, **({"note": "a"} if "note" in names else {}) | arguments)
+
+
+def test_a_write_names_a_similar_note_and_the_way_to_revise_it(tools):
+    tools("write", note="pool", content="# Connection pool\n\nThe Postgres pool holds twenty connections.")
+    reply = tools("write", note="pool-2", content="# Pool size\n\nThe Postgres pool holds forty connections.")
+    _, similar, hint = reply.splitlines()
+    assert similar == 'similar: memory://pool · "Connection pool"' and hint.startswith("Hint:") and "revise" in hint
