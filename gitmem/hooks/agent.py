@@ -7,8 +7,11 @@ object or nothing. It imports only what the event needs.
 import json
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any, TextIO
 
 from gitmem.discovery.locate import is_pinned, vault_root
@@ -71,27 +74,40 @@ def _follow(
     event: Event, moment: Moment, conversation: Conversation, vault: str | None, options: list[str]
 ) -> tuple[str, list[str]]:
     """Brings the conversation up to date with an event, and does what that calls for."""
-    prompt, files = "", []
-    match moment:
-        case "turn_end":
-            agent = os.environ.get("GITMEM_AGENT") or event.sender.name
-            return "", Turn(event, conversation, vault).end(agent, sync="--sync" in options)
-        case "compacting":
-            conversation.compacted()
-            return "", []
-        case "start":
-            delete_old_conversations()
-            if not (event.text("source") == "resume" and event.sender.resumes_with_context):
-                conversation.forget_notes()
-            if event.text("source") != "compact":  # That may come in the middle of a turn.
-                Turn(event, conversation, vault).begin(by_prompt=False)
-        case "prompt":
-            Turn(event, conversation, vault).begin(by_prompt=True)
-            prompt, files = event.prompt, files_of_prompt(event)
-        case "tool":
-            files = files_of_tool(event)
-    if "--no-auto-recall" in options:
-        prompt, files = "", []
+    if moment == "turn_end":
+        agent = os.environ.get("GITMEM_AGENT") or event.sender.name
+        return "", Turn(event, conversation, vault).end(agent, sync="--sync" in options)
+    if moment == "compacting":
+        conversation.compacted()
+        return "", []
+    if moment == "start":
+        delete_old_conversations()
+        if not (event.text("source") == "resume" and event.sender.resumes_with_context):
+            conversation.forget_notes()
+    if moment == "tool" or event.text("source") == "compact":  # A compaction may come in the middle of a turn.
+        return _context(event, moment, conversation, vault, options)
+    with _meanwhile(partial(Turn(event, conversation, vault).begin, by_prompt=moment == "prompt")):
+        return _context(event, moment, conversation, vault, options)
+
+
+@contextmanager
+def _meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """For work that mostly waits for git, which takes as long as a search in a large vault."""
+    thread = Thread(target=work)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
+def _context(
+    event: Event, moment: Moment, conversation: Conversation, vault: str | None, options: list[str]
+) -> tuple[str, list[str]]:
+    """The brief if it is due, and the notes for a prompt or a tool's files."""
+    prompt, files = "", list[str]()
+    if moment != "start" and "--no-auto-recall" not in options:
+        prompt, files = (event.prompt, files_of_prompt(event)) if moment == "prompt" else ("", files_of_tool(event))
     conversation.look_for_compaction(event)
     with_brief = moment == "start" or (conversation.is_compacted and moment == event.sender.brief_again_at)
     if not (with_brief or prompt or files):

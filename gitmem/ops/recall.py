@@ -1,5 +1,6 @@
 """`recall`: what an agent should know, within a budget. Only what is mandatory may pass the budget."""
 
+import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -36,7 +37,6 @@ T = TypeVar("T")
 
 _WEAKEST = 0.2  # of the best score
 _MOST_RECENT, _MOST_NAMED = 10, 5
-_SHORTEST_LINE = 3  # tokens, in the index
 _FOOTER = 40  # tokens kept back to say what was left out
 
 
@@ -144,17 +144,15 @@ def _overview(recalls: list[VaultRecall], room: int) -> tuple[list[Recent], list
 
 def _index(recalls: list[VaultRecall], shown: set[str], room: int) -> tuple[list[Indexed], str]:
     """The index, and its text. A note that the bundle shows already is in the index, but gets no second line."""
-    limit = max(room, 0) // _SHORTEST_LINE + len(shown) + 1
-    scored = sorted((pair for each in recalls for pair in each.index(limit)), key=lambda pair: -pair[0])
     room -= tokens(index_text([""], is_whole=False))
-    index, lines = [], []
-    for _, note in scored:
-        if note.uri in shown:
-            index.append(note)
-        elif (room := room - tokens(line := index_line(note))) >= 0:
-            index.append(note)
+    index, lines = list[Indexed](), list[str]()
+    for _, note in heapq.merge(*(each.index() for each in recalls), key=lambda pair: -pair[0]):
+        if note.uri not in shown:
+            if (room := room - tokens(line := index_line(note))) < 0:
+                return index, index_text(lines, is_whole=False)
             lines.append(line)
-    return index, index_text(lines, is_whole=room >= 0)
+        index.append(note)
+    return index, index_text(lines, is_whole=True)
 
 
 def _fitting(items: list[T], render: Callable[[Sequence[T]], str], room: int) -> list[T]:

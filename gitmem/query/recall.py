@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from gitmem.search.ranking import Hit, Ranking
 
 ROOT_NOTE = "MEMORY.md"
-RELEVANT, CLEARLY_RELEVANT = 0.35, 0.5
-"""The `relevance` from which a note is recalled, and from which it is worth sending unasked."""
+RELEVANT = 0.35
+"""The `relevance` from which a note is recalled."""
 
 _MOST_CANDIDATES = 30
 _MOST_UNRANKED = 200
@@ -72,12 +72,12 @@ class VaultRecall:
     def naming(self, files: list[str]) -> list[Candidate]:
         return self._about_files(path for file in files for path in naming(self._source, self._selection, file))
 
-    def search(self, query: str) -> list["Hit"]:
+    def search(self, query: str, *, is_prompt: bool = False) -> list["Hit"]:
         """The best hits that count, a superseded one giving way to the live note of its chain."""
         self._ranking = ranking = self._source.ranking(query, self._selection)
         reach = _MOST_CANDIDATES
         while True:
-            hits = ranking.measured(ranking.top(reach))
+            hits = ranking.measured(ranking.top(reach), is_prompt=is_prompt)
             live = [
                 hit if path == hit.path else ranking.hit(path, hit)
                 for hit in hits
@@ -136,15 +136,11 @@ class VaultRecall:
                     if not (count := count - 1):
                         return
 
-    def index(self, limit: int) -> list[tuple[float, Indexed]]:
-        """Up to `limit` notes that count, the most useful first, each after its score."""
-        # Twice as many are asked for, since some will be superseded or no longer in force.
-        scored = most_useful(self._source, self._selection, 2 * limit)
-        return [
-            (score, Indexed(path=note.path, uri=self._uri(note.path), title=note.title))
-            for score, note in scored
-            if not (note.problem or self._objection(note))
-        ][:limit]
+    def index(self) -> Iterator[tuple[float, Indexed]]:
+        """The notes that count, the most useful first, each after its score."""
+        for score, note in most_useful(self._source, self._selection):
+            if not (note.problem or self._objection(note)):
+                yield score, Indexed(path=note.path, uri=self._uri(note.path), title=note.title)
 
     def areas(self) -> Iterator[Area]:
         """The largest folders and commonest tags."""

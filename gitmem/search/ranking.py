@@ -12,6 +12,7 @@ from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection
 from gitmem.search import pool
 from gitmem.search.forms import Forms
+from gitmem.search.prompts import prompt_relevance
 from gitmem.search.query import Query
 from gitmem.search.relevance import relevance
 from gitmem.search.scoring import Findings, Scorer
@@ -82,14 +83,15 @@ class Ranking:
         lowest = self._best[-1].score if self._best else 1.0
         return [*self._best, *(Hit(path, lowest * (score / rest[0].score), part) for path, part, score in rest)][:count]
 
-    def measured(self, hits: list[Hit]) -> list[Hit]:
-        """The hits, each with its `relevance`."""
+    def measured(self, hits: list[Hit], *, is_prompt: bool = False) -> list[Hit]:
+        """The hits, each with its `relevance`. A prompt to an agent has a measure of its own."""
+        relevance_of = prompt_relevance if is_prompt else relevance
         if not self.query.terms:
             return [hit._replace(relevance=1.0) for hit in hits]
         parts = self._read(hit.part for hit in hits)
 
         def measure(hit: Hit) -> float:
-            by_words = relevance(parts[hit.part], self._sought, self._seeker.size) if hit.part in parts else 0.0
+            by_words = relevance_of(parts[hit.part], self._sought, self._seeker.size) if hit.part in parts else 0.0
             return max(by_words, self._nearness[hit.path].cosine if hit.path in self._nearness else 0.0)
 
         return [hit._replace(relevance=measure(hit)) for hit in hits]

@@ -66,7 +66,7 @@ class Scorer:
         length = max(len(part.terms.body), _SHORT) / max(usual_length, _SHORT)
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
         total = sum(sums[term] * (_SATURATION + 1) / (sums[term] / worth + damping) for term, worth in best.items())
-        total += _CLOSE_WEIGHT * densest(part.body)[0] + _ADJACENT_WEIGHT * _in_order(part.body)
+        total += _CLOSE_WEIGHT * densest(part.body)[0] + _ADJACENT_WEIGHT * in_order(part.body)
         if part.names:
             total += _TITLE_WEIGHT * (1 + name_share(part)) * sum(best_worths(part.names).values())
         linked = best_worths(part.addresses)
@@ -124,7 +124,7 @@ def name_share(part: Findings) -> float:
     return max((sum(name) / len(name) for name in letters), default=0.0)
 
 
-def _in_order(body: list[TermPosition]) -> float:
+def in_order(body: list[TermPosition]) -> float:
     """The worth of the terms that follow one another as they do in the query, with room for a `the` between."""
     pairs = {
         one.term: min(one.worth, other.worth)

@@ -73,6 +73,16 @@ def test_a_prompt_about_no_note_brings_nothing(project, chat, prompt):
     assert chat.fire("prompt", prompt=prompt) == {}
 
 
+@pytest.mark.parametrize("prompt", ["run the build", "never", "One line, please.", "Make it green."])
+def test_everyday_words_bring_no_note_that_happens_to_hold_them(chat, prompt):
+    assert chat.prompt(prompt) == ""
+
+
+def test_a_long_prompt_brings_the_note_on_its_subject(chat):
+    task = "Customers see timeouts since Monday, maybe from idle connections at the proxy. Profile it, then open a PR."
+    assert POOL in chat.prompt(f"Thanks, that was quick. {task} Leave the changelog alone.")
+
+
 def test_a_note_that_the_brief_held_is_not_sent_again(project, chat):
     project.edit("pool", "set_metadata", authority="mandatory")
     assert POOL in chat.start() and chat.prompt(ASK) == ""
