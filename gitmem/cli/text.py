@@ -63,10 +63,6 @@ def local_time(iso: str) -> str:
         return iso
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def table(rows: Iterable[Sequence[Piece]], indent: str = "") -> Iterator[Line]:
     """Lines up the columns of rows. A very wide cell shifts only its own row."""
     cells = list(rows)

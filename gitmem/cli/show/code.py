@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.cli.text import Line, counted, diff_lines, dim, styled
+from gitmem.cli.text import Line, diff_lines, dim, styled
 from gitmem.hints import command
+from gitmem.wording import counted
 
 if TYPE_CHECKING:
     from gitmem.ops.stale import Stale

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import address, marks
-from gitmem.cli.text import Line, Piece, counted, dim, local_time, short, styled, table
+from gitmem.cli.text import Line, Piece, dim, local_time, short, styled, table
+from gitmem.wording import counted
 
 if TYPE_CHECKING:
     from gitmem.ops.graph import Concepts, Context, Links, Neighbour, Reference

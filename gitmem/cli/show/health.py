@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.annotations import code_quality_report, workflow_commands
-from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, short, styled, table
+from gitmem.cli.text import Line, Piece, diff_lines, dim, short, styled, table
+from gitmem.wording import counted
 
 if TYPE_CHECKING:
     from gitmem.ops.check import Checked

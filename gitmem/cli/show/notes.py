@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import address, marks, written
-from gitmem.cli.text import Line, counted, diff_lines, dim, local_time, short, styled, table
+from gitmem.cli.text import Line, diff_lines, dim, local_time, short, styled, table
 from gitmem.hints import command
 from gitmem.markdown.code_refs import PINS
+from gitmem.wording import counted
 
 if TYPE_CHECKING:
     from gitmem.ops.edit import Edited

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gitmem.cli.text import Line, Piece, counted, diff_lines, dim, local_time, short, styled, table
-from gitmem.wording import first_few
+from gitmem.cli.text import Line, Piece, diff_lines, dim, local_time, short, styled, table
+from gitmem.wording import counted, first_few
 
 if TYPE_CHECKING:
     from gitmem.ops.proposals import Closed, Proposals

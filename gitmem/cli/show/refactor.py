@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.show.parts import written
-from gitmem.cli.text import Line, counted, dim
+from gitmem.cli.text import Line, dim
+from gitmem.wording import counted
 
 if TYPE_CHECKING:
     from gitmem.ops.apply import Applied
