@@ -13,6 +13,7 @@ from gitmem.errors import Code, GitmemError
 from gitmem.hints import command
 from gitmem.history.claims import replay
 from gitmem.history.supersession import DraftClaims
+from gitmem.index.names import notes_called
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
 from gitmem.policy.findings import Finding, refusal
@@ -23,7 +24,7 @@ from gitmem.store.overlay import Overlay
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Snapshot, Tree
 from gitmem.store.trailers import Trailer
-from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note, slug, without_suffix
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note, without_suffix
 from gitmem.workspace import lookup
 from gitmem.workspace.view import Note, View
 from gitmem.workspace.workspace import Workspace
@@ -220,13 +221,7 @@ class Draft(View):
             raise refusal(refused, self.actor)
 
     def named(self, name: str) -> dict[str, list[str]]:
-        names = self.names.named(name)
-        same = [found for found in names if fold(found.text) == fold(name)]
-        return {
-            "id": sorted({found.path for found in same if found.kind == "id"}),
-            "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
-            "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
-        }
+        return notes_called(name, self.names.named(name))
 
     def spellings(self, folder: str, name: str) -> list[str]:
         return self.files.spellings(folder, name)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from gitmem.values import URI_SCHEME, is_note, slug, stem, without_suffix
+from gitmem.values import URI_SCHEME, fold, is_note, slug, stem, without_suffix
 
 if TYPE_CHECKING:
     from gitmem.markdown.document import Document
@@ -76,3 +76,13 @@ def _declares_title(doc: "Document") -> bool:
     from gitmem.markdown.labels import declared_title
 
     return declared_title(doc) is not None
+
+
+def notes_called(name: str, among: Sequence[Name]) -> dict[str, list[str]]:
+    """The notes that have `name` as their `id`, as their `title` or an alias, and as their file's `stem`."""
+    same = [found for found in among if fold(found.text) == fold(name)]
+    return {
+        "id": sorted({found.path for found in same if found.kind == "id"}),
+        "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
+        "stem": sorted(found.path for found in among if found.kind == "stem" and slug(found.text) == slug(name)),
+    }

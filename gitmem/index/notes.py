@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.config import Config
 from gitmem.index.cache import Cache
@@ -17,7 +17,7 @@ from gitmem.index.tables import VERSION, listed, open_cache, restored, stored
 from gitmem.index.vocabulary import Vocabulary
 from gitmem.store.snapshot import Snapshot
 from gitmem.store.worktree import WorkTree
-from gitmem.values import Progress, fold, slug
+from gitmem.values import Progress
 
 if TYPE_CHECKING:
     from gitmem.store.watch import Watch
@@ -81,16 +81,6 @@ class NoteIndex:
             self._watch.close()
         self._scanned = None
         self._cache.close()
-
-    def named(self, name: str) -> dict[Literal["id", "title", "stem"], list[str]]:
-        """The notes that have a name as their id, their title or an alias, or their file name."""
-        names = self.links.named(name)
-        same = [found for found in names if fold(found.text) == fold(name)]
-        return {
-            "id": sorted({found.path for found in same if found.kind == "id"}),
-            "title": sorted({found.path for found in same if found.kind in ("title", "alias")}),
-            "stem": sorted(found.path for found in names if found.kind == "stem" and slug(found.text) == slug(name)),
-        }
 
     def paths(self) -> list[str]:
         """Every note, unreadable ones too."""

@@ -12,6 +12,7 @@ from gitmem.history.claims import replay
 from gitmem.history.supersession import StatedSupersession, Supersession
 from gitmem.history.times import parse_time
 from gitmem.index.commits import CommitIndex
+from gitmem.index.names import notes_called
 from gitmem.markdown.document import Document
 from gitmem.store.snapshot import Snapshot, Tree, exists_around
 from gitmem.values import CONFLICTS_FOLDER, fold
@@ -108,7 +109,7 @@ class View:
 
     def named(self, name: str) -> dict[str, list[str]]:
         """The notes that have this `id`, `title` or `stem`."""
-        return {str(kind): paths for kind, paths in self.index.named(name).items()}
+        return notes_called(name, self.index.links.named(name))
 
     def paths(self) -> list[str]:
         """Every note."""
