@@ -63,3 +63,8 @@ class GitmemError(Exception):
 
     def to_json(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": self.message, "hint": self.hint, **self.details}}
+
+
+def unexpected(failure: Exception, hint: str) -> GitmemError:
+    """The error that a surface reports for an exception that gitmem did not raise on purpose."""
+    return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)

@@ -11,7 +11,7 @@ from gitmem.cli import output
 from gitmem.cli.command_line import name_at
 from gitmem.cli.commands import add_command, names
 from gitmem.cli.help import ABOUT, HELP_FLAGS
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, unexpected
 from gitmem.hints import command
 
 _GROUPS = {
@@ -100,4 +100,4 @@ def _as_error(failure: Exception, name: str | None) -> GitmemError:
     if os.environ.get("GITMEM_DEBUG"):
         raise failure
     hint = "Run `gitmem doctor`. If that finds nothing, report what the command prints with GITMEM_DEBUG=1."
-    return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)
+    return unexpected(failure, hint)

@@ -12,7 +12,7 @@ from gitmem.dispatch.json_calls import PLACE_ARGUMENTS, call_arguments, offered
 from gitmem.dispatch.operation import Definition, Operation
 from gitmem.dispatch.parameters import REQUIRED
 from gitmem.dispatch.results import Result
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, unexpected
 from gitmem.hints import Hint
 from gitmem.hosts.table import HOSTS
 from gitmem.mcp.compact import without_empty
@@ -63,8 +63,7 @@ class Dispatcher:
             return fitted(error.to_json(), most)
         except Exception as failure:
             traceback.print_exc(file=sys.stderr)
-            message = f"Unexpected failure: {type(failure).__name__}: {failure}"
-            return fitted(GitmemError("io", message, "Ask a person to run: gitmem doctor").to_json(), most)
+            return fitted(unexpected(failure, "Ask a person to run: gitmem doctor").to_json(), most)
 
     def look(self, operation: Operation[..., Any], workspace: Workspace, arguments: dict[str, Any]) -> Result:
         """Runs an operation that only reads.

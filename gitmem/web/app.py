@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from gitmem.errors import GitmemError
+from gitmem.errors import GitmemError, unexpected
 from gitmem.hints import command
 from gitmem.index.cache import despite_cache_resets
 from gitmem.store.repository import faults_as_errors
@@ -120,7 +120,7 @@ def _as_error(failure: Exception) -> GitmemError:
     if os.environ.get("GITMEM_DEBUG"):
         traceback.print_exception(failure)
     hint = "Run " + command("doctor") + ". If that finds nothing, report what the server prints with GITMEM_DEBUG=1."
-    return GitmemError("io", f"Unexpected failure: {type(failure).__name__}: {failure}", hint)
+    return unexpected(failure, hint)
 
 
 def _note_or_folder(visit: Visit) -> Page | Response:
