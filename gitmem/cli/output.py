@@ -32,9 +32,9 @@ def is_terminal() -> bool:
 def print_result(name: str, result: Result, *, as_json: bool, folder: Path | None = None) -> None:
     """`folder` is the vault's, whose git config may name a pager."""
     raw = getattr(result, "raw", None)
-    if result.elsewhere and not as_json and name != "list":  # Each row of a list has its whole address.
+    if result.other_vault and not as_json and name != "list":  # Each row of a list has its whole address.
         is_verbatim = raw is not None or getattr(result, "mermaid", None)
-        line = dim(f"In the {result.elsewhere} vault, whose paths take {result.elsewhere}/ from here:")
+        line = dim(f"In the {result.other_vault} vault, whose paths take {result.other_vault}/ from here:")
         print_lines([line], sys.stderr if is_verbatim else sys.stdout)
     if as_json:
         print_json(result.to_json())

@@ -99,7 +99,7 @@ class Operation(Definition[P, R]):
 
     def _run_in_other(self, other: Workspace, arguments: dict[str, Any]) -> R:
         try:
-            return replace(readdressed(self._run_in(other, arguments), other.scope), elsewhere=other.scope)
+            return replace(readdressed(self._run_in(other, arguments), other.scope), other_vault=other.scope)
         except GitmemError as error:
             raise readdressed_error(error, other.scope) from None
 

@@ -19,7 +19,7 @@ class Result:
     """The base of every operation's result."""
 
     warnings: list[str] = field(default_factory=list)
-    elsewhere: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    other_vault: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
     """The vault that answered, if it is not the one that was asked."""
 
     @property

@@ -165,7 +165,7 @@ def test_text_names_the_vault_that_answered(project, code):
     assert b"Superseded by global/style-v2.md" in gitmem(code, "read", "global/style").stdout
     for words in (["list", "global/"], ["search", "tabs"]):
         assert b"[superseded by global/style-v2.md]" in gitmem(code, *words).stdout
-    assert "elsewhere" not in gitmem_json(code, "read", "global/style")
+    assert "other_vault" not in gitmem_json(code, "read", "global/style")
 
 
 def test_a_commit_of_a_named_vault_is_found_by_its_id(project, vault):

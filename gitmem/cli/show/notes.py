@@ -47,7 +47,7 @@ def read(result: Reading) -> Iterator[Line]:
 
 
 def _header(note: Reading) -> Iterator[Line]:
-    vault = f"{note.elsewhere}/" if note.elsewhere else ""
+    vault = f"{note.other_vault}/" if note.other_vault else ""
     yield styled(note.title, "bold"), "  ", styled(vault + note.path, "cyan")
     facts = [
         f"checksum {note.checksum[:10]}" if note.checksum else "",
