@@ -120,7 +120,7 @@ def _unfounded(view: View, path: str, pair: Pair) -> Fault:
     message = f"`{key}` names {other}, which is no note."
     if view.history.last_change(other):
         return Finding("dangling_supersession", path, message, hint, severity, line=line), mend
-    # It may be a typing slip, or another tool's id: only a person can tell.
+    # It may be a typo, or another tool's id: only a person can tell.
     meant = next((paths[0] for paths in view.named(other[:-3]).values() if paths), None)
     hint = command("edit", path, "set_metadata", *(("--meta", f"{key}={meant}") if meant else ("--unset", key)))
     return Finding("dangling_supersession", path, message, hint, "warning" if meant else severity, line=line), None

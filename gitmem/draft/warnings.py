@@ -1,4 +1,4 @@
-"""Warnings about a write that is allowed, but is more often a slip than meant."""
+"""Warnings about a write that is allowed, but is more often a mistake than meant."""
 
 import re
 from collections.abc import Iterator

@@ -101,8 +101,8 @@ def _of_range(workspace: Workspace, name: str, diff: bool) -> Review:
     result = _described(workspace, of_range(workspace, notes.start, notes.end), diff) if notes else Review()
     if code is None:
         return result
-    is_elsewhere = workspace.repo.in_repo and (code.end != workspace.repo.tip() or workspace.disk.uncommitted())
-    view = View.of(workspace, code.end) if is_elsewhere else View.now(workspace)
+    differs_from_disk = workspace.repo.in_repo and (code.end != workspace.repo.tip() or workspace.disk.uncommitted())
+    view = View.of(workspace, code.end) if differs_from_disk else View.now(workspace)
     stale = outdated_by(view, code.fork, code.end)
     return replace(result, stale=stale, base=result.base or code.fork, tip=result.tip or code.end)
 

@@ -28,10 +28,10 @@ def ignored_under(repo: Repository, rules: Mapping[str, bytes], paths: Iterable[
                 rewrite(Path(scratch, path), data)
         # The `./` keeps a name that starts with a colon from being read as a pathspec.
         asked = b"".join(b"./" + encode_path(path) + b"\0" for path in paths)
-        elsewhere = ("-C", scratch, f"--git-dir={repo.git_dir}", "--work-tree=.")
+        in_scratch_folder = ("-C", scratch, f"--git-dir={repo.git_dir}", "--work-tree=.")
         try:
             listed = repo.git(
-                *elsewhere,
+                *in_scratch_folder,
                 "check-ignore",
                 "--no-index",
                 "-z",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gitmem.ops.status import Status
     from gitmem.ops.write import NoteWritten
 
-_SHOWN_ELSEWHERE = ("title", "tags", "supersedes", "superseded_by", PINS)
+_SHOWN_APART = ("title", "tags", "supersedes", "superseded_by", PINS)
 
 _COLOURS = {"added": "green", "modified": "yellow", "deleted": "red"}
 
@@ -60,7 +60,7 @@ def _header(note: Reading) -> Iterator[Line]:
     labels = [
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in note.metadata.items()
-        if key not in _SHOWN_ELSEWHERE and value not in (None, "", [])
+        if key not in _SHOWN_APART and value not in (None, "", [])
     ]
     if labels:
         yield dim(" · ".join(labels))
