@@ -42,7 +42,7 @@ _KEY_OR_TEXT = (
     r"""\#[^\r\n]*+|(?<![\w-])["']?(?P<key>[\w-]++)["']?[ \t]*+[=:]"""
     r"""|(?P<text>(?s:"{3}.*?"{3}|'{3}.*?'{3})|"(?:[^"\\\r\n]++|\\.)*+"|'[^'\r\n]*+')"""
 )
-_URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
+ABSOLUTE_URL = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//"
 
 
 @dataclass(frozen=True)
@@ -266,7 +266,7 @@ def _template_links(doc: Document) -> Iterator[_RawLink]:
 def _address(written: str, start: int, label: str, embed: bool) -> _RawLink | None:
     path, _, anchor = written.partition("#")
     path = path.partition("?")[0]
-    if not (path or anchor) or re.match(_URL, written) or "{{" in path:
+    if not (path or anchor) or re.match(ABSOLUTE_URL, written) or "{{" in path:
         return None
     anchor_span = (start + len(written) - len(anchor), start + len(written))
     target, heading = _decoded(path), _decoded(anchor) or None

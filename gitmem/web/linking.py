@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from gitmem.index.links import Mention
 from gitmem.markdown.document import Document
-from gitmem.markdown.links import WIKILINK, Link, links
+from gitmem.markdown.links import ABSOLUTE_URL, WIKILINK, Link, links
 from gitmem.search.links import other_file
 from gitmem.values import URI_SCHEME, is_note
 from gitmem.web import urls
@@ -16,7 +16,6 @@ from gitmem.web.attachments import is_image, is_served, svg_kind
 from gitmem.web.visit import Visit, is_hidden
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _INLINE_IMAGE = re.compile(r"data:image/(?:png|gif|jpeg|webp|avif);base64,", re.IGNORECASE)
 _IN_VALUE = re.compile(rf"{WIKILINK}|https?://[^\s<>\"]*[^\s<>\".,;)]")
 _WIDTH = re.compile(r"(?:^|\|) *([0-9]{1,4})(?:x[0-9]{1,4})? *$")
@@ -55,7 +54,7 @@ class Linker:
 
     def embed_at(self, src: str) -> Embed | None:
         """The note that `![](note.md#Heading)` names."""
-        path = None if _ELSEWHERE.match(src) else self._target(src)
+        path = None if re.match(ABSOLUTE_URL, src) else self._target(src)
         return Embed(path, unquote(src.partition("#")[2]) or None) if path and is_note(path) else None
 
     def origin(self, embed: Embed) -> Markup:
@@ -72,7 +71,7 @@ class Linker:
         if href.startswith("#"):
             page = urls.note(self.path) if self.is_embedded else ""
             return Markup('<a href="{}#{}">').format(page, urls.anchor_id(unquote(href[1:])))
-        if _ELSEWHERE.match(href) and not href.startswith(URI_SCHEME):
+        if re.match(ABSOLUTE_URL, href) and not href.startswith(URI_SCHEME):
             return Markup('<a class="inert" title="Only links to the web and to notes are followed">')
         if (written := unquote(href)).startswith("[[") and (link := self._parsed(written)):
             return self._wiki_opening(link)  # Logseq's `[label]([[page]])`.
@@ -82,7 +81,7 @@ class Linker:
         alt, width = _split_width(alt)
         if _INLINE_IMAGE.match(src):
             return _image(src, alt, width)
-        if not _ELSEWHERE.match(src) and (path := self._target(src)) and self._is_picture(path):
+        if not re.match(ABSOLUTE_URL, src) and (path := self._target(src)) and self._is_picture(path):
             return self._picture(path, alt, width)
         kind = "Remote image" if _WEB.match(src) else "Missing image"
         label = alt or unquote(src.rpartition("/")[2])[:80]
