@@ -11,14 +11,14 @@ _ROW, _HEIGHT = 38, 28
 _LETTER = 6.9  # The width of a Latin letter of a label, on the wide side.
 
 
-class Node(NamedTuple):
+class PictureNode(NamedTuple):
     label: str
     href: str | None
     kind: Kind
 
 
 class Box(NamedTuple):
-    node: Node
+    node: PictureNode
     text: str
     x: int
     y: int
@@ -39,20 +39,20 @@ class Picture:
     arrows: list[Arrow]
 
 
-def capped(nodes: list[Node], rest: str) -> list[Node]:
+def capped(nodes: list[PictureNode], rest: str) -> list[PictureNode]:
     """One side's nodes; `rest` is where all of them are listed."""
     if len(nodes) <= _MOST_A_SIDE:
         return nodes
-    return [*nodes[: _MOST_A_SIDE - 1], Node(f"and {len(nodes) - _MOST_A_SIDE + 1:,} more", rest, "more")]
+    return [*nodes[: _MOST_A_SIDE - 1], PictureNode(f"and {len(nodes) - _MOST_A_SIDE + 1:,} more", rest, "more")]
 
 
-def wide(centre: Node, incoming: list[Node], outgoing: list[Node]) -> Picture:
+def wide(centre: PictureNode, incoming: list[PictureNode], outgoing: list[PictureNode]) -> Picture:
     """What links here is on the left, and what it links to on the right."""
     side, gap, core = 204, 62, 176
     height = max(len(incoming), len(outgoing), 1) * _ROW
     middle = _box(centre, 1 + (side + gap) * bool(incoming), (height - _HEIGHT) // 2, core)
 
-    def column(nodes: list[Node], x: int) -> list[Box]:
+    def column(nodes: list[PictureNode], x: int) -> list[Box]:
         top = (height - len(nodes) * _ROW + _ROW - _HEIGHT) // 2
         return [_box(node, x, top + place * _ROW, side) for place, node in enumerate(nodes)]
 
@@ -63,7 +63,7 @@ def wide(centre: Node, incoming: list[Node], outgoing: list[Node]) -> Picture:
     return Picture(width, height, [*left, middle, *right], arrows)
 
 
-def narrow(centre: Node, incoming: list[Node], outgoing: list[Node]) -> Picture:
+def narrow(centre: PictureNode, incoming: list[PictureNode], outgoing: list[PictureNode]) -> Picture:
     """For a phone: what links here is above, and what it links to below."""
     width, indent, stem, gap = 320, 52, 22, 12
     above = [_box(node, indent, 1 + place * _ROW, width - indent - 1) for place, node in enumerate(incoming)]
@@ -87,7 +87,7 @@ def _mid(box: Box) -> int:
     return box.y + _HEIGHT // 2
 
 
-def _box(node: Node, x: int, y: int, width: int) -> Box:
+def _box(node: PictureNode, x: int, y: int, width: int) -> Box:
     room = (width - 24) / _LETTER
     for length, letter in enumerate(node.label):
         is_wide = unicodedata.east_asian_width(letter) in "WF"

@@ -24,7 +24,7 @@ from gitmem.values import is_note, slug
 from gitmem.web import picture, urls
 from gitmem.web.linking import Linker
 from gitmem.web.pages import activity
-from gitmem.web.picture import Node, Picture
+from gitmem.web.picture import Picture, PictureNode
 from gitmem.web.rendering import render
 from gitmem.web.visit import Page, Visit
 from gitmem.workspace.lookup import find_in_history
@@ -145,9 +145,9 @@ def _neighbours(visit: Visit, found: Reading, joined: Links | None) -> dict[str,
     before = picture.capped([_node(visit, each) for each in backlinks], "#_backlinks")
     after = [
         *(_node(visit, each) for each in outgoing),
-        *(Node(name, urls.concept(name), "concept") for name in concepts),
+        *(PictureNode(name, urls.concept(name), "concept") for name in concepts),
     ]
-    sides = (Node(found.title, None, "centre"), before, picture.capped(after, "#_links"))
+    sides = (PictureNode(found.title, None, "centre"), before, picture.capped(after, "#_links"))
     pictures: dict[str, Picture] = {"wide": picture.wide(*sides), "narrow": picture.narrow(*sides)}
     return {
         "backlinks": backlinks,
@@ -167,8 +167,8 @@ def _by_note(references: list[Reference], own: str) -> list[Reference]:
     return sorted(first.values(), key=lambda each: (each.is_superseded, -counts[each.path]))
 
 
-def _node(visit: Visit, reference: Reference) -> Node:
+def _node(visit: Visit, reference: Reference) -> PictureNode:
     kind: picture.Kind = (
         "superseded" if reference.is_superseded else "stale" if reference.path in visit.stale else "note"
     )
-    return Node(reference.title or "", urls.note(reference.path or ""), kind)
+    return PictureNode(reference.title or "", urls.note(reference.path or ""), kind)
