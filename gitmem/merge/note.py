@@ -9,7 +9,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.lines import LINE_END, split_lines, terminated, with_newline
 from gitmem.merge.dates import with_later_properties
 from gitmem.merge.diff import ThreeWay, disputed, merge_lines, pick
-from gitmem.merge.result import Conflict, Form, Merged, TextOrConflict, is_clean, joined
+from gitmem.merge.result import Conflict, FileFormat, Merged, TextOrConflict, is_clean, joined
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes, *, appended: bool = False) -> Merged:
@@ -34,7 +34,7 @@ def merge_by_line(base: bytes, ours: bytes, theirs: bytes) -> Merged:
     return Merged(tuple(merge_lines(*map(split_lines, texts))), form)
 
 
-def _in_one_form(documents: ThreeWay[Document]) -> tuple[Form, ThreeWay[str]]:
+def _in_one_form(documents: ThreeWay[Document]) -> tuple[FileFormat, ThreeWay[str]]:
     """Picks the encoding and line ends that a side changed to, and converts all three texts to those line ends."""
     texts = [document.text for document in documents]
     old, *sides = styles = [set(LINE_END.findall(text)) for text in texts]
@@ -47,7 +47,7 @@ def _in_one_form(documents: ThreeWay[Document]) -> tuple[Form, ThreeWay[str]]:
         texts = [with_newline(text, newline) for text in texts]
     encoding, bom = _encoding(documents)
     final_newline = pick(*(text[-1:] in "\r\n" for text in texts))
-    return Form(encoding, bom, newline, final_newline), ThreeWay(*(terminated(text, newline) for text in texts))
+    return FileFormat(encoding, bom, newline, final_newline), ThreeWay(*(terminated(text, newline) for text in texts))
 
 
 def _encoding(documents: ThreeWay[Document]) -> tuple[str, bytes]:

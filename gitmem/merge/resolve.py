@@ -11,7 +11,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.lines import split_lines, terminated, with_newline
 from gitmem.merge.diff import Hunk, diff
 from gitmem.merge.note import merge
-from gitmem.merge.result import Conflict, Form, Merged, joined
+from gitmem.merge.result import Conflict, FileFormat, Merged, joined
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def settle_merged(note: bytes, merged: Merged, keep: Literal["current", "other",
     text = "".join(lines)
     if is_valid(document.head) and not is_valid(Document(text).head):
         return None
-    return Form(document.encoding, document.bom, document.newline, document.text[-1:] in "\r\n").encode(text)
+    return FileFormat(document.encoding, document.bom, document.newline, document.text[-1:] in "\r\n").encode(text)
 
 
 def _wanted(merged: Merged, keep: Literal["other", "both"] | Replacement) -> list[str]:

@@ -28,7 +28,7 @@ TextOrConflict = str | Conflict
 
 
 @dataclass(frozen=True)
-class Form:
+class FileFormat:
     """How a note is saved: its encoding, byte order mark and line ends."""
 
     encoding: str = "utf-8"
@@ -51,7 +51,7 @@ class Merged:
     """A merge's result. `files` holds ours and theirs when whole files were compared and no text was read."""
 
     parts: tuple[TextOrConflict, ...] = ()
-    form: Form = Form()
+    form: FileFormat = FileFormat()
     files: tuple[bytes, bytes] | None = None
 
     @property
@@ -84,7 +84,7 @@ class Merged:
         text = "".join(
             part if isinstance(part, str) else start + part.ours + middle + part.theirs + end for part in self.parts
         )
-        return Form(form.encoding, form.bom, form.newline).encode(text)
+        return FileFormat(form.encoding, form.bom, form.newline).encode(text)
 
 
 def joined(parts: Iterable[TextOrConflict], keep: Keep = "ours") -> str:

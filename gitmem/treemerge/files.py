@@ -6,7 +6,7 @@ from gitmem.markdown.lines import split_lines, terminated
 from gitmem.markdown.supersession import Copies
 from gitmem.merge import Conflict, Merged, merge
 from gitmem.merge.diff import common_start, disputed, merge_lines, pick
-from gitmem.merge.result import Form
+from gitmem.merge.result import FileFormat
 from gitmem.store import filters
 from gitmem.store.repository import Repository
 from gitmem.store.trees import Entry
@@ -70,7 +70,7 @@ def merge_texts(path: str, base: bytes, current: bytes, other: bytes, appended: 
     return Merged(tuple(parts), _Bytes(final_newline=pick(*(text[-1:] in "\r\n" for text in texts))))
 
 
-class _Bytes(Form):
+class _Bytes(FileFormat):
     """The format of a file that was decoded as Latin-1, one byte to a character, whatever its real encoding."""
 
     def encode(self, text: str) -> bytes:
