@@ -14,7 +14,7 @@ _WORD = re.compile(r"[A-Za-z0-9_À-\u2e7f]+|[^\S\n]+|.", re.DOTALL)
 _MOST_WORDS = 2_000  # The comparison is quadratic, and marks in a longer rewrite help no one.
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     text: str
     changed: bool = False
 
@@ -23,7 +23,7 @@ class Line(NamedTuple):
     """One line of a diff, without its sign or line end."""
 
     kind: Kind
-    spans: list[Span]
+    spans: list[DiffSpan]
 
 
 def marked_lines(diff: str) -> Iterator[Line]:
@@ -32,7 +32,7 @@ def marked_lines(diff: str) -> Iterator[Line]:
         if changed:
             yield from _marked(*([text for kind, text in lines if kind == side] for side in ("removed", "added")))
         else:
-            yield from (Line(kind, [Span(text)]) for kind, text in lines)
+            yield from (Line(kind, [DiffSpan(text)]) for kind, text in lines)
 
 
 def _classified(diff: str) -> Iterator[tuple[Kind, str]]:
@@ -62,17 +62,17 @@ def _marked(removed: list[str], added: list[str]) -> Iterator[Line]:
             kept = {place for block in blocks for place in range(block[side], block[side] + block.size)}
             yield from (Line(kind, spans) for spans in _by_line(words, kept))
         else:
-            yield from (Line(kind, [Span(text)]) for text in lines)
+            yield from (Line(kind, [DiffSpan(text)]) for text in lines)
 
 
-def _by_line(words: list[str], kept: set[int]) -> list[list[Span]]:
-    lines: list[list[Span]] = [[]]
+def _by_line(words: list[str], kept: set[int]) -> list[list[DiffSpan]]:
+    lines: list[list[DiffSpan]] = [[]]
     for place, word in enumerate(words):
         spans, changed = lines[-1], place not in kept
         if word == "\n":
             lines.append([])
         elif spans and spans[-1].changed == changed:
-            spans[-1] = Span(spans[-1].text + word, changed)
+            spans[-1] = DiffSpan(spans[-1].text + word, changed)
         else:
-            spans.append(Span(word, changed))
+            spans.append(DiffSpan(word, changed))
     return lines

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gitmem.errors import GitmemError
 from gitmem.history.changes import parent_of
 from gitmem.history.patch import patch
-from gitmem.history.words import Line, Span, marked_lines
+from gitmem.history.words import DiffSpan, Line, marked_lines
 from gitmem.review.changes import NetChange
 from gitmem.store import filters
 from gitmem.store.commits import Commit
@@ -160,7 +160,7 @@ def _shown(change: Change, budget: Budget, offset: int = 0) -> FileChange:
 def _rows(hunks: str, is_edit: bool) -> Iterator[Line]:
     for row in marked_lines(hunks):
         if row.kind == "hunk" and is_edit and (found := _HUNK.match(row.spans[0].text)):
-            yield Line("hunk", [Span(found[2] or f"From line {found[1]}")])
+            yield Line("hunk", [DiffSpan(found[2] or f"From line {found[1]}")])
         elif row.kind in ("context", "removed", "added"):
             yield row
 
@@ -183,11 +183,11 @@ def _shortened(row: Line, width: int) -> Line:
         return row
     first, *rest = row.spans
     if rest and not first.changed and len(first.text) > width // 4:
-        first = Span("…" + first.text[-width // 4 :])
-    spans: list[Span] = []
+        first = DiffSpan("…" + first.text[-width // 4 :])
+    spans: list[DiffSpan] = []
     for text, changed in (first, *rest):
         if len(text) > width:
-            return Line(row.kind, [*spans, Span(text[:width] + "…", changed)])
-        spans.append(Span(text, changed))
+            return Line(row.kind, [*spans, DiffSpan(text[:width] + "…", changed)])
+        spans.append(DiffSpan(text, changed))
         width -= len(text)
     return Line(row.kind, spans)
