@@ -21,7 +21,7 @@ _IN_VALUE = re.compile(rf"{WIKILINK}|https?://[^\s<>\"]*[^\s<>\".,;)]")
 _WIDTH = re.compile(r"(?:^|\|) *([0-9]{1,4})(?:x[0-9]{1,4})? *$")
 
 
-class _Written(NamedTuple):
+class _Address(NamedTuple):
     kind: str
     target: str
 
@@ -144,7 +144,7 @@ class Linker:
 
     def _target(self, href: str) -> str | None:
         target = unquote(re.split("[#?]", href, maxsplit=1)[0])
-        return self._source.standing.resolver.resolve(_Written("markdown", target), self.path) if target else None
+        return self._source.standing.resolver.resolve(_Address("markdown", target), self.path) if target else None
 
     def _folder(self, target: str) -> str | None:
         files = self.view.files
