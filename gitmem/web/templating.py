@@ -16,6 +16,7 @@ from gitmem.values import is_note
 from gitmem.web import advice, text, urls
 from gitmem.web.slow import Step
 from gitmem.web.visit import Page, Visit
+from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
 
 
@@ -39,7 +40,7 @@ class Templates:
         self._jinja.tests |= {"note": is_note}
         self._jinja.filters |= {
             shape.__name__: shape
-            for shape in (advice.subject_of, text.age, text.counted, text.date, text.day, text.local, text.marked)
+            for shape in (advice.subject_of, text.age, counted, text.date, text.day, text.local, text.marked)
         }
 
     def respond(self, visit: Visit, page: Page) -> HTMLResponse:

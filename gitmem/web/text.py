@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from gitmem.wording import counted as counted
+from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
 
 # Controls, the marks that reorder text, bytes that were not UTF-8, and the invisible tag letters, in which
