@@ -71,9 +71,7 @@ def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _ends_long_quote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Ends a quote after many lines without `>`. markdown-it looks ahead over all of them, which takes quadratic
-    time.
-    """
+    """Ends a quote after many lines without `>`, over which markdown-it looks ahead in quadratic time."""
     return state.parentType == "blockquote" and line - state.line > _MAX_LAZY_LINES
 
 

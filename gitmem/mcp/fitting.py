@@ -22,9 +22,7 @@ _LOWERED = "One reply cannot hold that much, so the budget was lowered to {:,}."
 
 
 def as_text(value: Any) -> str:
-    """Compact JSON. Lone surrogates, from file names that are not UTF-8, are replaced, as no transport can carry
-    them.
-    """
+    """Compact JSON. It replaces the lone surrogates of file names that are not UTF-8, which no transport carries."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
 
 

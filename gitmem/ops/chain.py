@@ -18,9 +18,7 @@ from gitmem.workspace.workspace import Workspace
 
 @dataclass(frozen=True, kw_only=True)
 class Member(Credit):
-    """A note in a chain, with the commit in which it superseded another, or for the first note the one that created
-    it.
-    """
+    """A note in a chain, with the commit in which it superseded another. The first has the one that created it."""
 
     path: str
     title: str

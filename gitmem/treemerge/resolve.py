@@ -94,9 +94,7 @@ def in_form_of(today: bytes | None, text: str) -> bytes:
 
 
 def _is_whole_note(merged: Merged, text: str, head: str) -> bool:
-    """Whether a text is meant as the whole note: it starts as the note does, or repeats half of the undisputed
-    lines.
-    """
+    """Whether a text is meant as the whole note: it starts alike, or repeats half of the undisputed lines."""
     rest = "".join(part for part in merged.parts if isinstance(part, str))
     agreed, given = (
         [line for line in each.splitlines() if line.strip()] for each in (Document(rest).body if head else rest, text)

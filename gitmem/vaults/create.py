@@ -115,9 +115,7 @@ def _require_folder(root: Path) -> None:
 
 
 def _own_changes(place: Place, require_concepts: bool, *, adopted: bool) -> tuple[list[Layout], list[Change]]:
-    """The changes that `init` makes to gitmem's own files, and the tools that it recognised if there is no config
-    yet.
-    """
+    """The changes of `init` to gitmem's own files, and the tools that it recognised if there is no config yet."""
     root = place.root
     config, attributes = _own_file(root / CONFIG_FILE), _own_file(root / ATTRIBUTES_FILE)
     is_empty = not root.is_dir() or set(os.listdir(root)) <= {".git"}
