@@ -156,9 +156,7 @@ class ProposalMerge:
         return merged.commit
 
     def _without_closed(self, name: str, tip: str) -> str:
-        """Copies the writes that were added after someone else closed a proposal into a new one, and returns its
-        tip.
-        """
+        """Copies the writes added after someone else closed a proposal into a new one, and returns its tip."""
         repo, late = self.repo, self._open(tip)
         if late == self._own(tip):
             return tip
