@@ -35,7 +35,7 @@ class LostLines(NamedTuple):
     """Each run of removed lines, after the number of its first."""
 
 
-class NoteVersion:
+class NoteLines:
     """One version of a note, which tells whether it holds a line."""
 
     def __init__(self, doc: Document) -> None:
@@ -45,7 +45,7 @@ class NoteVersion:
         self._scanned = 0
 
     @classmethod
-    def stored(cls, repo: Repository, path: str, blob: str | None) -> "NoteVersion":
+    def stored(cls, repo: Repository, path: str, blob: str | None) -> "NoteLines":
         """It is empty if a partial clone lacks the blob, or if that is no text."""
         try:
             return cls(Document.parse(filters.smudge(repo, path, blob) if blob and repo.has(blob) else b""))
@@ -72,7 +72,7 @@ def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> It
     for path, old, new in notes:
         if old and old in kept:
             continue
-        before, after = NoteVersion.stored(repo, path, old), NoteVersion.stored(repo, path, new)
+        before, after = NoteLines.stored(repo, path, old), NoteLines.stored(repo, path, new)
         added |= after.distinct - before.distinct
         sides = _sides(repo, path, parents) if len(parents) == 2 else [(old, before, set[str]())]
         for blob, version, excused in sides:
@@ -84,14 +84,14 @@ def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> It
             yield LostLines(path, blob, version.doc, passages)
 
 
-def _sides(repo: Repository, path: str, parents: Sequence[str]) -> list[tuple[str | None, NoteVersion, set[str]]]:
+def _sides(repo: Repository, path: str, parents: Sequence[str]) -> list[tuple[str | None, NoteLines, set[str]]]:
     """Each parent's version of a note, with the lines that the other side had removed already."""
     blobs = [Tree(repo, commit).blob(path) for commit in (*parents, repo.merge_base(*parents))]
-    ours, theirs, base = (NoteVersion.stored(repo, path, blob) for blob in blobs)
+    ours, theirs, base = (NoteLines.stored(repo, path, blob) for blob in blobs)
     return [(blobs[0], ours, base.distinct - theirs.distinct), (blobs[1], theirs, base.distinct | ours.distinct)]
 
 
-def _passages(version: NoteVersion, gone: set[str]) -> Iterator[tuple[int, str]]:
+def _passages(version: NoteLines, gone: set[str]) -> Iterator[tuple[int, str]]:
     pins = [pin for pin in text_list(version.doc.metadata.get(PINS)) if " @ " in pin]
     gone = {line for line in gone if any(map(str.isalnum, line)) and not any(pin in line for pin in pins)}
     raw = split_lines(version.doc.text)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.index.commits import CommitFilter
-from gitmem.index.removals import NoteVersion
+from gitmem.index.removals import NoteLines
 from gitmem.index.removed import Removed
 from gitmem.index.selection import Summary
 from gitmem.markdown.document import Document
@@ -64,7 +64,7 @@ class PastSearch:
         path = path if self._view.files.exists(path) else history.moved_to(path) or path
         if any(globs.matches(pattern, path) for pattern in self._view.config.exclude):
             return None
-        old, now = NoteVersion.stored(self._view.repo, removed.path, note.checksum), self._present(path)
+        old, now = NoteLines.stored(self._view.repo, removed.path, note.checksum), self._present(path)
 
         def is_news(number: int) -> bool:
             line = old.lines[number - 1] if number <= len(old.lines) else ""
@@ -75,7 +75,7 @@ class PastSearch:
         self._shown.update((path, line) for line in old.lines[(passage.line or 1) - 1 :][:1])
         return PastHit(hit.score, note._replace(path=path), removed, passage)
 
-    def _present_version(self, path: str) -> NoteVersion:
+    def _present_version(self, path: str) -> NoteLines:
         with suppress(GitmemError, OSError):
-            return NoteVersion(self._view.load(path).doc)
-        return NoteVersion(Document(""))
+            return NoteLines(self._view.load(path).doc)
+        return NoteLines(Document(""))
