@@ -71,7 +71,10 @@ class Config:
 
 
 def says_in_repo(data: bytes | None) -> bool:
-    """Also of a file that is not valid TOML: such a vault must still be found, and must never be synced."""
+    """Whether a config sets `in_repo`.
+
+    It need not be valid TOML: such a vault must still be found, and never synced.
+    """
     return bool(data and _IN_REPO.search(text_of(data)))
 
 

@@ -36,7 +36,7 @@ class Actor:
 
     @property
     def overrides_rules(self) -> bool:
-        """Only a person's `--force` counts."""
+        """Whether the rules are set aside. Only a person's `--force` does that."""
         return self.force and not self.agent
 
 

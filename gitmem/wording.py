@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 
 def counted(number: int, noun: str) -> str:
-    """As in `1 note` and `1,200 notes`."""
+    """A number with its noun, as in `1 note` and `1,200 notes`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def first_few(items: Sequence[str], most: int = 5) -> str:
-    """As in `a, b and 7 more`."""
+    """A shortened list, as in `a, b and 7 more`."""
     rest = len(items) - most
     return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")

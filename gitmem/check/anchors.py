@@ -16,7 +16,7 @@ from gitmem.workspace.view import View
 
 
 def missing_own_headings(path: str, doc: Document, alias_first: bool) -> Iterator[Finding]:
-    """For a note's links to its own headings, which the index does not hold."""
+    """Finds a note's links to its own headings that are not there. The index does not hold such links."""
     if any(sign in doc.text for sign in ("[#", "(#", "|#", "<#", "]: #")):
         found = [link for link in links(doc, alias_first=alias_first, within_note=True) if not link.target]
         found = [link for link in found if link.kind == "wiki" or link.alias]  # An HTML `href` is often for a script.
@@ -24,7 +24,7 @@ def missing_own_headings(path: str, doc: Document, alias_first: bool) -> Iterato
 
 
 def missing_headings(view: View, mentions: Iterable[Mention], resolver: Resolver) -> Iterator[Finding]:
-    """For links from one note to another. Each note that they lead to is parsed once."""
+    """Finds links to missing headings in other notes. Each note that they lead to is parsed once."""
     wanted = defaultdict[str, list[tuple[str, int, str]]](list)
     for link in mentions:
         if link.anchor and (path := resolver.resolve(link, link.source)) and is_note(path):

@@ -74,7 +74,7 @@ def _settled_tips(repo: Repository, commits: Range) -> tuple[str, ...]:
 
 
 def _in_history(finding: Finding) -> Finding:
-    """A secret that only a commit still holds is on the host already, and no further commit can mend that."""
+    """Turns a secret that is only in history into a warning: it is on the host already, and no commit can mend that."""
     if finding.code != "secret":
         return finding
     hint = "Revoke it. To keep it out of the main branch's history, merge by squashing."
@@ -82,7 +82,10 @@ def _in_history(finding: Finding) -> Finding:
 
 
 def _for_review(finding: Finding) -> Finding:
-    """The pull request is the review of an agent's change to a protected path. The settings are never an agent's."""
+    """Turns an agent's change to a protected path into a warning, since the pull request is its review.
+
+    A change to the config stays an error.
+    """
     if finding.code != "protected" or fold(finding.path) == CONFIG_FILE:
         return finding
     return replace(finding, severity="warning", hint="Review this change: a person's merge of it accepts it.")

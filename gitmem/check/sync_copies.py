@@ -56,7 +56,7 @@ def copies_of_files(view: View, paths: Iterable[str]) -> Iterator[Finding]:
 
 
 def copies_in_git_folder(repo: Repository) -> Iterator[Finding]:
-    """Git gives none of its own files such a name. A copy of a branch may be all that is left of some commits."""
+    """Finds conflict copies under `.git`. A copy of a branch may be all that is left of some commits."""
     files = files_in_git_folder(repo)
     copies = [path for path, name in files.items() if _MARK.search(name) or _is_doubtful_copy(path, files)]
     for path in sorted(copies, key=lambda path: ("/refs/" not in path, path))[:_MOST_GIT_FILES]:
@@ -68,14 +68,17 @@ def copies_in_git_folder(repo: Repository) -> Iterator[Finding]:
 
 
 def _is_doubtful_copy(path: str, files: dict[str, str]) -> bool:
-    """A branch may be called `fix(2)`, but no name of git's has a space."""
+    """Whether a git file with a name like `main 2` is a copy.
+
+    A branch may be called `fix(2)`, but never has a space.
+    """
     original = _DOUBTFUL_MARK.sub("", files[path])
     is_there = posixpath.join(posixpath.dirname(path), original) in files
     return original != files[path] and (" " in files[path] or (is_there and "/refs/" not in path))
 
 
 def _is_alike(view: View, path: str, original: str) -> bool:
-    """`Chapter 2.md` is no copy of `Chapter.md`."""
+    """Whether two notes have most lines in common. `Chapter 2.md` need not be a copy of `Chapter.md`."""
     if not is_note(path) or not view.files.exists(original):
         return False
     texts = ((view.files.read(each) or b"").splitlines() for each in (path, original))

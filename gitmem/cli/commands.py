@@ -84,7 +84,7 @@ def add_command(app: typer.Typer, name: str, *, in_group: bool = False) -> None:
 
 
 def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], detected: str | None) -> int:
-    """`detected` is the agent whose shell this is, if that is what makes the command an agent's."""
+    """Runs a command. `detected` is the agent whose shell this is, if that is what makes the command an agent's."""
     as_json, vault, scope = (given.pop(parameter.name) for parameter in COMMON)
     watch, interval = given.pop(_WATCH.name, False), given.pop(_INTERVAL.name, None)
     arguments = {key: value for key, value in given.items() if value not in (None, (), [])}

@@ -65,7 +65,7 @@ class _Copy:
 
     @property
     def has_work(self) -> bool:
-        """Emptying the file is a way to give up, as with a commit message."""
+        """Whether the copy holds changes. Emptying the file is a way to give up, as with a commit message."""
         text = self.file.read_bytes() if self.file.exists() else b""
         return bool(text.strip()) and not (self.base.exists() and text == self.base.read_bytes())
 

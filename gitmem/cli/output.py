@@ -30,7 +30,7 @@ def is_terminal() -> bool:
 
 
 def print_result(name: str, result: Result, *, as_json: bool, folder: Path | None = None) -> None:
-    """`folder` is the vault's, whose git config may name a pager."""
+    """Prints an operation's result. `folder` is the vault's, whose git config may name a pager."""
     raw = getattr(result, "raw", None)
     if result.other_vault and not as_json and name != "list":  # Each row of a list has its whole address.
         is_verbatim = raw is not None or getattr(result, "mermaid", None)

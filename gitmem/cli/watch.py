@@ -52,7 +52,7 @@ def keep_syncing(workspace: Workspace, arguments: dict[str, Any], interval: floa
 
 
 def _is_worth_waiting(workspace: Workspace, arguments: dict[str, Any], error: GitmemError, news: "_News") -> bool:
-    """Not if the vault is gone, nor if the command was wrong from the start."""
+    """Whether to retry after an error: not if the vault is gone, nor if the command was wrong from the start."""
     if not (workspace.root.exists() and workspace.repo.git_dir.exists()):
         return False
     is_set_up = "remote" not in arguments and configured(workspace.repo) is not None

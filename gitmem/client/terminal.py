@@ -16,7 +16,7 @@ in_use: list[object] = []
 
 
 def is_terminal(stream: TextIO | None) -> bool:
-    """On Windows `isatty` is also true of NUL, which is what a host or a service gives for a stream."""
+    """Whether a stream is a terminal. On Windows `isatty` is also true of NUL, which hosts and services give."""
     if stream is None or not stream.isatty():
         return False
     if sys.platform == "win32":

@@ -34,7 +34,7 @@ _MOST_GLOBS = 64
 
 
 def code_root(workspace: Workspace) -> Path | None:
-    """The work tree whose code the caller has before them; None unless the vault is a project's."""
+    """The work tree of the code that the caller is working on; None unless the vault is a project's."""
     if workspace.scope != "project":
         return None
     if workspace.repo.in_repo:
@@ -129,7 +129,7 @@ class CitedCode:
         return list(filter(None, [implied_pin(self.view, self.tree.repo, note, citation.source)]))
 
     def compare(self, note: str, citation: Citation) -> "tuple[Pin, Comparison] | None":
-        """With no cache. None for a source that is plain text."""
+        """Compares a citation with the code, without the cache. None for a source that is plain text."""
         from gitmem.code.compare import best_of
 
         return best_of(self.tree, pins) if (pins := self.pins(note, citation)) else None
@@ -188,6 +188,6 @@ def _covers(cited: str, file: str) -> bool:
 
 
 def _expanded(glob: str) -> Iterator[str]:
-    """`*.{ts,tsx}` is two globs, as in the rule files of editors."""
+    """Expands the braces in a glob: `*.{ts,tsx}` is two globs, as in the rule files of editors."""
     choices = (part.split(",") if number % 2 else [part] for number, part in enumerate(re.split(r"{([^{}]*)}", glob)))
     return map("".join, islice(product(*choices), _MOST_GLOBS))

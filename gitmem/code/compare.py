@@ -41,7 +41,7 @@ def compare(code: CodeTree, pin: Pin) -> Comparison:
 
 
 def best_of(code: CodeTree, pins: list[Pin]) -> tuple[Pin, Comparison]:
-    """Of the several pins that a merge leaves, one that holds is enough; otherwise the last counts."""
+    """Compares with the several pins that a merge may leave. One that holds is enough; otherwise the last counts."""
     return max(((pin, compare(code, pin)) for pin in reversed(pins)), key=lambda pair: pair[1].state == "holds")
 
 
@@ -84,7 +84,10 @@ def _as_pinned(code: CodeTree, pin: Pin, ref: CodeRef) -> Pin:
 
 
 def _named_now(file: CodeFile, pin: Pin, ref: CodeRef) -> Excerpt | None:
-    """A namesake is another definition, unless the source as typed means it and its text is the same."""
+    """What a pin's anchor names in the file today.
+
+    A definition of the same name counts only if the source as typed means it and its text is the same.
+    """
     now = file.cite(ref.anchor)
     if now and (now.ref.anchor == ref.anchor or not file.has_grammar):
         return now

@@ -43,7 +43,7 @@ def matching(found: Sequence[CodeDefinition], name: Name) -> list[CodeDefinition
 
 
 def definitions(root: "Node", grammar: Grammar) -> Iterator[CodeDefinition]:
-    """In the order of the file. A function's own variables are left out, but not the functions inside it."""
+    """A file's definitions, in order. A function's own variables are left out, but not the functions inside it."""
     fields = {**grammar.minor, **grammar.types, **grammar.functions}
     waiting: list[tuple[Node, Name, bool]] = [(root, (), False)]
     while waiting:
@@ -69,7 +69,7 @@ def _holds_function(node: "Node", grammar: Grammar) -> bool:
 
 
 def _is_only_mentioned(node: "Node") -> bool:
-    """C has one kind of node for `struct pool { ... }` and for the `struct pool` in a parameter."""
+    """Whether a node only names a type. C has one kind of node for `struct pool { ... }` and for `struct pool`."""
     return node.type.endswith("_specifier") and node.child_by_field_name("body") is None
 
 
@@ -110,7 +110,10 @@ def _is_alone(node: "Node", parent: "Node") -> bool:
 
 
 def _end(node: "Node") -> int:
-    """After its code, and any comment on that line. Python's grammar counts the comments below a block as its own."""
+    """Where a definition ends: after its code, and any comment on that line.
+
+    Python's grammar counts the comments below a block as part of it.
+    """
     while last := next((child for child in reversed(node.children) if not child.is_extra), None):
         node = last
     outer = node

@@ -49,7 +49,7 @@ class CodeFile:
 
     @cached_property
     def text(self) -> bytes | None:
-        """In UTF-8 with plain line ends; None for a binary or huge file, which can only be cited whole."""
+        """The text as UTF-8 with LF; None for a binary or huge file, which can only be cited whole."""
         try:
             text = Document.parse(self._data).text if len(self._data) <= LARGEST_READ else None
         except GitmemError:
@@ -65,7 +65,7 @@ class CodeFile:
         return blob_id(self._data, "sha1" if len(blob) == 40 else "sha256") == blob
 
     def cite(self, anchor: str) -> Excerpt | None:
-        """None if the anchor names nothing in this file, or several things, or if the file is not text."""
+        """The excerpt that an anchor names. None if it names nothing or several things, or if the file is not text."""
         if anchor not in self._excerpts:
             self._excerpts[anchor] = None if self.text is None else self._excerpt(anchor)
         return self._excerpts[anchor]
@@ -134,7 +134,7 @@ class CodeFile:
         return Excerpt(CodeRef(self.path, ".".join(found[0].name)), _checksum(b"\n\n".join(forms)), ranges)
 
     def _section(self, anchor: str) -> Excerpt | None:
-        """By a selector as for a note, or by the anchor that a link on GitHub has."""
+        """Finds a section by a selector as for a note, or by the anchor that a link on GitHub has."""
         try:
             section = find_section(self._document, anchor)
         except GitmemError:
@@ -188,7 +188,7 @@ class CodeFile:
 
 
 def _checksum(form: bytes) -> str:
-    """As `git hash-object` in a SHA-1 repository. Twelve digits are enough to tell one text from its next version."""
+    """The start of a text's blob id. Twelve digits are enough to tell one text from its next version."""
     return blob_id(form)[:12]
 
 

@@ -41,7 +41,7 @@ def pin_again(code: CodeTree, earlier: list[Pin]) -> Pinning:
 
 
 def pin_in(code: CodeTree, file: CodeFile, source: str, anchor: str) -> Pinning:
-    """If the file lacks what the anchor names, the whole file is pinned."""
+    """Pins what an anchor names in a file, or the whole file if that is not there."""
     blob, exact = code.blob_of(file.path), file.cite(anchor)
     warning = _unresolved(file, anchor) if anchor and not exact else None
     if excerpt := exact or file.cite(""):
@@ -73,7 +73,7 @@ def _unresolved(file: CodeFile, anchor: str) -> str:
 
 
 def _perhaps_meant(code: CodeTree, source: str, ref: CodeRef) -> str | None:
-    """Plain text gets no warning, but a path from some other folder than the root does."""
+    """A warning for a source that looks like a path from some other folder than the root. Plain text gets none."""
     if "." not in basename(ref.path) or " " in ref.path or "*" in ref.path:
         return None
     meant = [path for path in code.repo.files if f"/{path}".lower().endswith(f"/{ref.path}".lower())]

@@ -16,7 +16,10 @@ _ALIKE = 0.5  # the share of their lines that two files need in common, as in gi
 
 
 def present_path(code: CodeTree, ref: CodeRef, pin: Pin) -> str | None:
-    """History says where a file went. Where it never knew the path, as in a shallow clone, the text is looked for."""
+    """A cited file's present path, from history.
+
+    If history lacks the path, as in a shallow clone, the text is sought.
+    """
     path: str | None = ref.path
     for _ in range(_MOST_RENAMES):
         if path is None or code.file(path):

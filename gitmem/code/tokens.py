@@ -40,7 +40,7 @@ def normal_form(tokens: Iterable[Token], *, relative: bool = False) -> bytes:
 
 
 def plain_tokens(data: bytes, suffix: str) -> Iterator[Token]:
-    """For a file with no grammar. As in YAML or a shell, indentation may be nesting, and a line's end a statement's."""
+    """The tokens of a file with no grammar. Indentation and line ends count, since they may in YAML or a shell."""
     pattern = _WORDS if suffix in _PROSE else _WORDS_AND_STRINGS
     if suffix in _FREE_FORM:
         yield from _split(pattern, data, 0, len(data), None)

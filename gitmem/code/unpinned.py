@@ -15,7 +15,10 @@ from gitmem.workspace.view import View
 
 
 def implied_pin(view: View, code: CodeRepository, note: str, source: str) -> Pin | None:
-    """None if the source is not committed yet, or named no file. A vault of its own has only the time to go by."""
+    """The pin of a source that has none, from the code as it was when the source was added.
+
+    None if the source is not committed yet, or named no file. A vault of its own has only the time to go by.
+    """
     if not (ref := CodeRef.of(source)) or not (added := _addition(view, note, source)):
         return None
     commit = added.commit if view.repo.in_repo else code.commit_at(datetime.fromisoformat(added.time))

@@ -159,7 +159,7 @@ def _changes(path: str, versions: list[bytes | None], head: Tree, origin: str | 
 
 
 def _likely_accident(change: Change, head: Tree) -> Iterator[str]:
-    """A note that lost its text is committed, since a person may mean it. More often a program failed to save it."""
+    """Warns of a note that lost its text. It is still committed, though often a program failed to save it."""
     path, old, new = change.path, change.old, change.new
     if is_note(path) and old and new is not None:
         is_emptied = old.strip(_BLANK) and not new.strip(_BLANK)
@@ -168,7 +168,7 @@ def _likely_accident(change: Change, head: Tree) -> Iterator[str]:
 
 
 def _many_deleted(notes: list[str]) -> Iterator[str]:
-    """As when a folder is dragged away, or a sync service empties it."""
+    """Warns of many deleted notes, as when a folder is dragged away or a sync service empties it."""
     if len(notes) >= _MANY_DELETED:
         hint = "If nobody meant that, `" + command("list", "--deleted") + "` names them, and this brings one back: "
         yield f"{len(notes):,} notes were deleted by hand. " + hint + command("restore", notes[0])

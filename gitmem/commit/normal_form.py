@@ -10,7 +10,10 @@ from gitmem.workspace.workspace import Workspace
 
 
 def compose_names(workspace: Workspace, paths: list[str]) -> list[str]:
-    """Rename such files, and return the paths to commit. Otherwise the team would have two notes that look alike."""
+    """Renames new files to Unicode's composed form, and returns the paths to commit.
+
+    Otherwise the team would have two notes that look alike.
+    """
     disk, head, chosen = workspace.disk, Tree(workspace.repo, workspace.repo.tip()), []
     for path in paths:
         target = path if path.isascii() or not is_note(path) or head.exists(path) else _composed(head, path)
@@ -28,7 +31,7 @@ def compose_names(workspace: Workspace, paths: list[str]) -> list[str]:
 
 
 def _composed(head: Tree, path: str) -> str:
-    """In NFC, except where a file or folder is committed in another form."""
+    """The path in NFC, except where a file or folder is committed in another form."""
     found = ""
     for name in (unicodedata.normalize("NFC", each) for each in path.split("/")):
         alike = [each for each in head.children(found) if unicodedata.normalize("NFC", each) == name]

@@ -9,7 +9,7 @@ from gitmem.workspace.workspace import Workspace
 
 
 def out_of_reach(workspace: Workspace, path: str) -> Finding | None:
-    """Call with git's index locked."""
+    """The reason why a write cannot change this file now, if there is one. Call with git's index locked."""
     files, file = workspace.disk.files, workspace.root / path
     if workspace.staging.in_conflict(path):
         hint = f"Settle it, then: {shlex.join(['git', 'add', '--', path])}"

@@ -48,7 +48,7 @@ def in_repo_root(start: Path) -> Path | None:
 
 
 def _closest(roots: list[Path], start: Path) -> Path:
-    """In a monorepo, each part may have its own vault: `api/docs` serves `api/`, and `docs` the rest."""
+    """The vault nearest to a folder. In a monorepo, `api/docs` serves `api/`, and `docs` the rest."""
     for folder in (start, *start.parents):
         beside = [root for root in roots if root.parent == folder]
         if len(near := beside or roots) == 1:

@@ -1,4 +1,4 @@
-"""`NAME/path`: which vault a call is for, and how what comes back from another vault is addressed from here."""
+"""Addresses of the form `NAME/path`: picks the vault for a call, and prefixes the addresses in its result."""
 
 import re
 from dataclasses import fields, is_dataclass, replace
@@ -25,7 +25,7 @@ _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 def routed(
     workspace: Workspace, arguments: dict[str, Any], *, create: bool, op: str = ""
 ) -> tuple[Workspace, dict[str, Any]]:
-    """The vault that a call's first note is in, and the arguments as that vault takes them."""
+    """The vault that holds a call's first note, and the call's arguments with that vault's name taken off."""
     if op in _TAKE_NO_NOTE:
         return workspace, arguments
     registry = workspace.others
@@ -47,7 +47,10 @@ def uncloned_project(workspace: Workspace) -> GitmemError | None:
 
 
 def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str, Any]) -> None:
-    """`global/NOTE` is taught as private, so it must not start a folder in a chosen vault, which may be shared."""
+    """Refuses to create a folder called `global` in a chosen vault.
+
+    Users expect `global/NOTE` to be private, and the chosen vault may be shared.
+    """
     if isinstance(workspace.others, Registry) or workspace.scope == "global":
         return
     path = _typed_path(arguments.get("note" if op == "write" else "to") or "")
@@ -58,7 +61,10 @@ def require_no_global_folder(workspace: Workspace, op: str, arguments: dict[str,
 
 
 def confined(workspace: Workspace, op: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """For a step of a batch, which may name the batch's vault but no other."""
+    """The arguments of a batch's step, without the vault's name.
+
+    Raises if they name any other vault than the batch's.
+    """
     if op in _TAKE_NO_NOTE:
         return arguments
     require_no_global_folder(workspace, op, arguments)
@@ -88,7 +94,7 @@ def _stripped(arguments: dict[str, Any], names: _Names) -> dict[str, Any]:
 
 
 def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[str, Any]:
-    """A vault that was chosen reaches no other, but still answers to the addresses that its notes have elsewhere."""
+    """Takes the vault's own name off the note arguments, so that `NAME/path` also works when that vault was chosen."""
     name = workspace.scope
     prefixes = (f"{URI_SCHEME}{name}/", *([f"{name}/"] if name in SCOPES else []))
     own: _Names = {key: name for key in _notes(arguments) if with_slashes(arguments[key]).startswith(prefixes)}
@@ -96,7 +102,10 @@ def _without_own_name(workspace: Workspace, arguments: dict[str, Any]) -> dict[s
 
 
 def _other_with(workspace: Workspace, commit: object) -> Workspace | None:
-    """A commit's id says by itself which vault it is of, so that a write to `NAME/NOTE` is undone like any other."""
+    """The other vault that holds this commit, if this one does not.
+
+    It lets `undo ID` work for a write to `NAME/NOTE`.
+    """
     if not (isinstance(commit, str) and _COMMIT_ID.fullmatch(commit)) or workspace.repo.find_commit(commit):
         return None
     for other in workspace.others:
@@ -119,7 +128,10 @@ def _vault_names(workspace: Workspace, registry: Registry, arguments: dict[str, 
 
 
 def _vault_name(workspace: Workspace, registry: Registry, note: str) -> str | None:
-    """A folder of this vault wins over a name, except for a note that only the named vault has."""
+    """The name of the vault that an address starts with, if any.
+
+    A folder of that name in this vault wins, unless only the named vault has the note.
+    """
     name, nested, rest = _typed_path(note).partition("/")
     if not nested or note.startswith("docmancer:") or (root := registry.root_of(name)) is None:
         return None
@@ -138,7 +150,7 @@ def _vault_name(workspace: Workspace, registry: Registry, note: str) -> str | No
 
 
 def readdressed(value: T, name: str) -> T:
-    """A result of the vault `name`, in which every `uri` and every command leads back there."""
+    """Prefixes every `uri` and command in a result with the name of the vault that it came from."""
     if isinstance(value, list):
         return [readdressed(item, name) for item in value]  # type: ignore[return-value]
     if not is_dataclass(value) or isinstance(value, type):

@@ -1,4 +1,4 @@
-"""What all writes share: their options, and the trip of a drafting function through the write path."""
+"""What all writes share: their options, and running their function through the write path."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -44,6 +44,8 @@ class WriteOptions(CommitOptions, total=False):
 
 
 class Write(Operation[P, W]):
+    """An operation whose function changes a draft, which is then committed."""
+
     is_write = True
     _advise: Callable[[Draft, W], W] | None = None
 
@@ -77,7 +79,7 @@ class Write(Operation[P, W]):
 
 
 def writes(function: Callable[Concatenate[Draft, P], W]) -> Write[P, W]:
-    """An operation that drafts one commit. It declares `WriteOptions`, but finds them in `draft.request`."""
+    """Marks a function as an operation that drafts one commit. Its `WriteOptions` reach it as `draft.request`."""
     return Write(function)
 
 

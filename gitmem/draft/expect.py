@@ -101,7 +101,7 @@ def _holds(view: View, note: Note, expect: str) -> bool:
 
 
 def _commit(view: View, prefix: str) -> str | None:
-    """Never a sync's copy of the commit, which holds teammates' changes that the writer has not seen."""
+    """The commit with this id. Never a sync's copy of it, which has teammates' changes that the writer has not seen."""
     commit = view.repo.find_commit(prefix)
     return commit if commit and commit.startswith(prefix) else None
 

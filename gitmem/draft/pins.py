@@ -33,7 +33,7 @@ def pinned(
 
 
 def carried_over(draft: Draft, doc: Document, old: Note) -> Document:
-    """For a new note with an old one's text. A source with no pin would look newly added there, and so not stale."""
+    """Gives a new note the pins of the old one whose text it has. Without them its sources would never look stale."""
     if not draft.code.repo or doc.problem:
         return doc
     pins = pins_of(doc)

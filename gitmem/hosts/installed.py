@@ -39,7 +39,7 @@ class Installed(NamedTuple):
         return cls(host, project, server, hooks)
 
     def missing_programs(self) -> list[str]:
-        """Words with a variable are the host's to expand, and are not judged."""
+        """The programs in these entries that are not installed. A word with a variable is the host's to expand."""
         programs = {words[0] for words in (self.server, *self.hooks.values()) if words}
         return sorted(name for name in programs if not re.search(r"[$%=~]", name) and not shutil.which(name))
 
@@ -66,5 +66,5 @@ def _json(host: Host, file: Path) -> JsonText:
 
 
 def _words(line: str) -> list[str]:
-    """As a shell splits it, less PowerShell's call operator. Backslashes go as they do in Git Bash."""
+    """Splits a command as a shell does, without PowerShell's call operator. Backslashes are read as in Git Bash."""
     return shlex.split(line.removeprefix("& "))

@@ -13,7 +13,7 @@ _ONLY_FOR_AGENTS = ("immutable", "locked", "protected", "session")
 
 
 def detected_agent() -> str | None:
-    """None if GITMEM_AGENT names the agent, or the person has opted out."""
+    """The host whose agent runs this shell. None if GITMEM_AGENT names the agent, or the person has opted out."""
     if os.environ.get("GITMEM_AGENT", "").strip() or os.environ.get(_OPT_OUT) == "0":
         return None
     # Where one host runs another, both variables are set. Claude Code, the first in the table, is most often the outer.
@@ -39,7 +39,7 @@ def as_detected_agent(*, is_forced: bool) -> Iterator[str | None]:
 
 
 def opt_out_hint(agent: str) -> str:
-    """To end the hint of a refusal."""
+    """The end of a refusal's hint, which tells a person in an agent's shell how to opt out."""
     return (
         f"\nThis shell has {HOSTS[agent].shell_variable} set, so the command counts as the agent {agent}'s. "
         f"A person who typed it, but not an agent, may set {_OPT_OUT}=0."

@@ -93,7 +93,7 @@ def command_line(host: Host, executable: str, arguments: list[str], *, on_window
 
 
 def _hook_options(host: Host, moment: Moment, choices: Choices) -> list[str] | None:
-    """None for a hook that is left out."""
+    """The options of a hook's command; None for a hook that is left out."""
     if moment == "turn_end":
         # It commits edits without review, which would be a way round the server's limits.
         return None if choices.limits else ["--sync"] * choices.sync

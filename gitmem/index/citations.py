@@ -17,7 +17,7 @@ class CitationTable:
         self._cache = cache
 
     def of_notes(self, paths: Iterable[str] | None = None) -> dict[str, list[Citation]]:
-        """Of these notes, or of all."""
+        """The citations of these notes, or of all."""
         return self._select("1") if paths is None else self._select(f"notes.path {_AMONG}", listed(paths))
 
     def of_paths(self, cited: Iterable[str]) -> dict[str, list[Citation]]:

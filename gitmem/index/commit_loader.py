@@ -72,7 +72,7 @@ def scope_of(repo: Repository) -> str:
 
 
 def ranks_of(nodes: Sequence[Node], known: dict[str, int]) -> dict[str, int]:
-    """By the clock, but never before a parent: every clone puts the same commits in the same order."""
+    """Ranks commits by time, but never before a parent. So every clone puts the same commits in the same order."""
     ranks = dict(known)
     for sha, parents, committed in nodes:
         rank = committed * _RANKS_A_SECOND
@@ -216,7 +216,10 @@ class Loader:
 
 
 def _is_about_notes(node: Node, values: dict[str, str]) -> bool:
-    """Of a commit that changes no file of an in-repo vault. If it names files, it is another vault's, or a merge."""
+    """Whether a commit that changes no file of an in-repo vault is still about its notes.
+
+    One that names files is another vault's, or a merge.
+    """
     if trailers.NOTE.lower() in values and len(node.parents) < 2:
         return False
     return trailers.OP.lower() in values or not _OF_CLAIMS.isdisjoint(values)

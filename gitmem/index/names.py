@@ -67,7 +67,7 @@ def _addresses(doc: "Document") -> list[str]:
 
 
 def _logseq_date(year: int, month: int, day: int) -> str:
-    """As Logseq names a journal's page, unless it is set otherwise: `Jun 1st, 2021`."""
+    """The name that Logseq gives a journal's page by default: `Jun 1st, 2021`."""
     ending = {1: "st", 2: "nd", 3: "rd"}.get(day if day < 20 else day % 10, "th")
     return f"{_MONTHS[3 * month - 3 : 3 * month]} {day}{ending}, {year}"
 

@@ -1,4 +1,4 @@
-"""What is in every note of a snapshot. After `catch_up` it answers as an index built just now would."""
+"""The index of all notes in a snapshot. After `catch_up` it gives the same answers as one built from scratch."""
 
 import json
 from collections.abc import Iterable
@@ -34,6 +34,8 @@ class IndexedHeading(NamedTuple):
 
 
 class NoteIndex:
+    """The search index of one vault. It keeps the cache up to date, and gives access to its tables."""
+
     def __init__(self, folder: Path, progress: Progress, *, cache: Cache | None = None) -> None:
         """With `cache`, that is the index, in place of the one that all processes share."""
         self.folder = folder
@@ -69,11 +71,11 @@ class NoteIndex:
         return bool(self._cache.rows("SELECT 1 FROM state WHERE key = 'ignore'"))
 
     def touch(self, paths: Iterable[str]) -> None:
-        """Look at these files next time, whatever their stamps say."""
+        """Makes the next `catch_up` read these files, even if their stamps are unchanged."""
         self._touched.update(paths)
 
     def fork(self) -> "NoteIndex":
-        """A private copy, to bring to another snapshot."""
+        """A private copy of the index, which can be brought to another snapshot."""
         return NoteIndex(self.folder, self.progress, cache=self._cache.fork())
 
     def close(self) -> None:
@@ -101,7 +103,7 @@ class NoteIndex:
         return {note.path: note for note in self.select(Selection(only=list(paths)))}
 
     def folders(self) -> dict[str, int]:
-        """How many notes each folder holds itself; "" is the root."""
+        """The number of notes directly in each folder; "" is the root."""
         query = "SELECT rtrim(path, replace(path, '/', '')), count(*) FROM notes GROUP BY 1"
         return {restored(folder).rstrip("/"): count for folder, count in self._cache.rows(query)}
 
@@ -111,7 +113,7 @@ class NoteIndex:
         return dict(self._cache.rows(query, (limit,)))
 
     def labelled(self, key: str) -> list[tuple[str, str]]:
-        """Each value of a frontmatter key, folded, after the path of the note that has it."""
+        """Pairs of a note's path and its value for a frontmatter key. The values are case-folded."""
         query = "SELECT path, value FROM labels JOIN notes ON id = file WHERE key = ? ORDER BY 1, 2"
         return [(restored(path), restored(value)) for path, value in self._cache.rows(query, (stored(key),))]
 
@@ -121,7 +123,7 @@ class NoteIndex:
         return {restored(path): [IndexedHeading(*item) for item in json.loads(text)] for path, text in rows}
 
     def _changes(self, disk: WorkTree, touched: set[str]) -> dict[str, str | None] | None:
-        """What changed on disk since the last catching up, if that can be known without a scan."""
+        """The files that changed since the last `catch_up`, according to the watcher. None if a scan is needed."""
         if self._watch is None:
             if self._cache.rows("SELECT count(*) FROM files")[0][0] < _WATCH_FROM:
                 return None

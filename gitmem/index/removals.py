@@ -46,7 +46,7 @@ class NoteLines:
 
     @classmethod
     def stored(cls, repo: Repository, path: str, blob: str | None) -> "NoteLines":
-        """It is empty if a partial clone lacks the blob, or if that is no text."""
+        """Loads a version from its blob. It is empty if a partial clone lacks the blob, or if that is no text."""
         try:
             return cls(Document.parse(filters.smudge(repo, path, blob) if blob and repo.has(blob) else b""))
         except GitmemError:
@@ -64,7 +64,7 @@ class NoteLines:
 
 
 def removals(repo: Repository, commit: str, changes: Sequence[BlobChange]) -> Iterator[LostLines]:
-    """`changes` are the commit's. Of a merge, only what the merge itself dropped counts."""
+    """The lines that a commit's `changes` took out. Of a merge, only what the merge itself dropped counts."""
     notes = [change for change in changes if is_note(change.path)]
     kept = {change.new for change in notes}
     parents = parents_of(repo, commit)

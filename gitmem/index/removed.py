@@ -33,7 +33,10 @@ class Removed(NamedTuple):
 
 
 class RemovedText:
-    """`index` has one note for each version that lost text, under a key that starts with the note's path."""
+    """The index of text that commits removed.
+
+    `index` has one note for each version that lost text, under a key that starts with the note's path.
+    """
 
     def __init__(self, repo: Repository, progress: Progress) -> None:
         self._repo = repo
@@ -96,7 +99,7 @@ def _forget(writer: Writer, commits: Collection[str]) -> None:
 
 
 def _rows(key: str, removal: LostLines) -> Rows:
-    """The labels are those that the note had then. Its title is not searched, since that was not removed."""
+    """The index rows of removed lines, with the labels that the note had then. Its title is not searched."""
     rows = label_rows(key, removal.blob, removal.doc, Labels.of(removal.doc, removal.path))
     rows |= {"texts": [], "parts": [], "words": []}
     for line, text in removal.passages:

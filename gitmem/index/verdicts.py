@@ -34,7 +34,7 @@ class Verdicts:
         return {restored(key): Verdict(*json.loads(text)) for key, text in self._cache.rows(query, (listed(keys),))}
 
     def put(self, verdicts: Mapping[str, Verdict]) -> None:
-        """A verdict on a file that is too fresh for its stamp to be trusted is not kept."""
+        """Stores verdicts, except those on files that are too fresh for their stamps to be trusted."""
         if rows := [(stored(key), json.dumps(each)) for key, each in verdicts.items() if all(each.stamps.values())]:
             self._cache.reopen_if_replaced()
             with self._cache.writing() as db:

@@ -36,7 +36,7 @@ def searchable(text: str) -> str:
 
 
 def analyse(names: str, labels: str, body: str, addresses: str) -> Analysed:
-    """Each word is stemmed in the language that the texts show for its script."""
+    """Splits texts into the terms to index. Each word is stemmed in the language that the texts show for its script."""
     pieces = " ".join(identifier_pieces(f"{names}\n{labels}\n{body}"))
     columns = [words(text.lower()) for text in (names, labels, body, pieces, addresses)]
     seen = set().union(*columns[:3])

@@ -73,7 +73,7 @@ class Anchors:
         return "".join(pieces)
 
     def _still_leads(self, name: str, path: list[int], after: "Anchors") -> bool:
-        """Other tools compare more strictly than `_named`, so a link must stay as exact as it was."""
+        """Whether a link needs no change. Other tools compare more strictly than `_named`, so it must stay as exact."""
         if after._path(name) != path:
             return False
         return (
@@ -171,7 +171,7 @@ def _shown(heading: str) -> str:
 
 
 def _slug(text: str) -> str:
-    """As GitHub makes it."""
+    """A heading's slug, as GitHub makes it."""
     text = re.sub(r"(?<!\w)_+([^_]+)_+(?!\w)", r"\1", unicodedata.normalize("NFC", text)).lower()
     return "".join(each for each in text if each in " -_" or unicodedata.category(each)[0] in "LMN").replace(" ", "-")
 

@@ -25,7 +25,10 @@ class CodeRef(NamedTuple):
 
     @classmethod
     def of(cls, source: str) -> "CodeRef | None":
-        """None for a source that cannot be in the code: an address, or a path that leaves the repository."""
+        """Parses a source.
+
+        None for one that cannot be in the code: an address, or a path that leaves the repository.
+        """
         match = re.fullmatch(_REF, source) if len(source) <= _LONGEST and source.isprintable() else None
         if not match or not (path := inner_path(match["path"])):
             return None
@@ -33,7 +36,7 @@ class CodeRef(NamedTuple):
 
     @classmethod
     def whole(cls, source: str) -> "CodeRef | None":
-        """For a file that has a `#` in its name."""
+        """Reads the whole source as a path, for a file that has a `#` in its name."""
         return cls(path) if (path := inner_path(source)) else None
 
     @classmethod

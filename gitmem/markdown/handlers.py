@@ -34,7 +34,7 @@ class _Toml(BaseHandler):
 
 
 class _Json(JSONHandler):
-    """The stock handler's braces must be followed by LF alone."""
+    """Reads JSON frontmatter with any line ending. The stock handler's braces must be followed by LF."""
 
     FM_BOUNDARY = re.compile(r"(?<![^\r\n])[{}][ \t]*(?:\r\n?|\n|\Z)")
 

@@ -97,7 +97,10 @@ def apparent_entries(head: str) -> list[KeyLines]:
 
 
 def _json_head(text: str) -> str:
-    """Hugo's JSON has no fences. It must give a title and have text below, or it is a note that holds some JSON."""
+    """Hugo's JSON frontmatter, which has no fences.
+
+    Without a title and text below, it is a note that holds some JSON.
+    """
     if (found := re.match(_JSON, text)) and text[found.end() :].strip():
         with suppress(ValueError, RecursionError):
             return found[0] if "title" in map(str.lower, json.loads(found[0])) else ""

@@ -128,7 +128,10 @@ def inline_tag_spans(body: str) -> Iterator[tuple[int, int]]:
 
 
 def _aliases(value: Any) -> list[str]:
-    """Obsidian reads `a, b` as two aliases. The whole counts too, since it may be a name such as `Doe, Jo`."""
+    """The aliases in a value.
+
+    Obsidian reads `a, b` as two; the whole counts too, as it may be a name like `Doe, Jo`.
+    """
     parts = [part.strip() for part in value.split(",")] if isinstance(value, str) else []
     return parts + text_list(value)
 

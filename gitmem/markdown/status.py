@@ -40,7 +40,7 @@ class Successor(NamedTuple):
 
 
 def is_in_force(status: str) -> bool:
-    """False for what is not agreed yet, or holds no longer. The first word decides, as in `Rejected in May`."""
+    """Whether a status means that the note holds. The first word decides, as in `Rejected in May`."""
     first = re.search(r"[^\W\d_]+", status.lower())
     return first is None or first[0] not in _NOT_IN_FORCE.split()
 

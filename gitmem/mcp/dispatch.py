@@ -148,7 +148,7 @@ def agent_name(client: str | None) -> str:
 
 
 def _as_meant(tool: Tool, call: dict[str, Any]) -> dict[str, Any]:
-    """Without the empty arguments of the call, and of each of its steps."""
+    """The call without its empty arguments, and without those of each of its steps."""
     call = without_empty(call, _optional(*tool.operations.values()))
     if isinstance(steps := call.get("calls"), list):
         call["calls"] = [_step_as_meant(step) if isinstance(step, dict) else step for step in steps]
@@ -156,13 +156,13 @@ def _as_meant(tool: Tool, call: dict[str, Any]) -> dict[str, Any]:
 
 
 def _step_as_meant(step: dict[str, Any]) -> dict[str, Any]:
-    """The schema of a step lists arguments that not every operation has."""
+    """A step without its empty arguments. The schema of a step lists some that not every operation has."""
     own = [catalog.load(op)] if isinstance(op := step.get("op"), str) and op in catalog.VERBS else []
     return without_empty(step, {*_optional(*own), *STEP_ARGUMENTS})
 
 
 def _optional(*definitions: Definition[..., Any]) -> set[str]:
-    """With several operations in one tool, what one of them needs is optional in the schema."""
+    """The optional arguments. With several operations in one tool, what one of them needs is optional too."""
     parameters = (parameter for definition in definitions for parameter in offered(definition).values())
     names = (each.name for each in parameters if each.default is not REQUIRED or len(definitions) > 1)
     return {*names, *PLACE_ARGUMENTS}

@@ -16,7 +16,7 @@ from gitmem.merge.yaml_lists import merge_lists
 
 
 def merge_frontmatter(heads: ThreeWay[str], newline: str) -> list[TextOrConflict]:
-    """Each version is frontmatter with its fences, or is empty."""
+    """Merges three versions of frontmatter. Each has its fences, or is empty."""
     if not disputed(*heads):
         return [pick(*heads)]
     if any(format_of(head) != "yaml" for head in heads if head):

@@ -47,7 +47,7 @@ def _split_rewrite(hunk: Hunk, base: Lines, side: Lines) -> Iterator[Hunk]:
 
 
 def _slide(hunk: Hunk, lines: Lines, room_above: int, room_below: int) -> Hunk:
-    """Among repeated lines, a hunk has several possible positions. Picks the one that starts the largest block."""
+    """Moves a hunk among repeated lines, where it has several possible positions, to start the largest block."""
     start, end = (hunk.start, hunk.end) if hunk.deletes else (hunk.new_start, hunk.new_end)
     up = down = 0
     while up < room_above and lines[start - up - 1].text == lines[end - up - 1].text:

@@ -165,7 +165,7 @@ def _merge_unmatched(ours: list[Lines], theirs: list[Lines]) -> list[LineOrConfl
 
 
 def _are_rivals(ours: Lines, theirs: Lines) -> bool:
-    """Drafts of a passage under different lead-ins are about different things."""
+    """Whether two groups are drafts of one passage. Under different lead-ins they are about different things."""
     return ours[0].lead_in_text == theirs[0].lead_in_text and are_rivals(_identity(ours), _identity(theirs))
 
 

@@ -73,7 +73,7 @@ def _wanted(merged: Merged, keep: Literal["other", "both"] | Replacement) -> lis
 
 
 def _spaced_as(conflict: Conflict, text: str) -> str:
-    """A passage that one side deleted includes the blank line above it."""
+    """Puts the blank line that opens a conflict's passage in front of its replacement text."""
     first = split_lines(conflict.both)[0]
     return first + text if text and first.isspace() else text
 

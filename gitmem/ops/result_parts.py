@@ -69,7 +69,7 @@ def describe_conflict(repo: Repository, path: str, record: Record) -> OpenConfli
 
 
 def _from_bytes(text: str) -> str:
-    """Files other than notes are merged as bytes."""
+    """Decodes conflict text from a file that is no note. Such files are merged as bytes, held as Latin-1."""
     return text.encode("latin-1").decode("utf-8", "replace")
 
 

@@ -22,7 +22,7 @@ class Period(NamedTuple):
 
 
 def number(text: str) -> Decimal | None:
-    """Exact, so that two long ids stay different."""
+    """Parses a number exactly, so that two long ids stay different."""
     return Decimal(text) if re.fullmatch(_NUMBER, text) else None
 
 

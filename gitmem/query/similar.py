@@ -29,7 +29,10 @@ class Similar:
 
 
 def similar_notes(workspace: Workspace, path: str, doc: Document) -> list[Similar]:
-    """Advice on a write that is done, so it never fails, and gives nothing where the caches would keep it waiting."""
+    """The notes that are like one just written.
+
+    It never fails, and gives nothing if the caches would keep it waiting.
+    """
     progress = workspace.progress
     with suppress(CacheNotReady, CacheReset, GitmemError), faults_as_errors():
         try:

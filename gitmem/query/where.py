@@ -64,7 +64,7 @@ class Condition:
         return [value for value in values if self._side(fold(value), wanted) in _SIDES[self.operator]]
 
     def _require_text_key(self, wanted: str, values: list[str]) -> None:
-        """Compared as text, every date would be less than a misspelt `tomorow`."""
+        """Refuses text where the key holds dates or numbers. As text, every date is less than a misspelt `tomorow`."""
         measures = [_is_measure(fold(value)) for value in values if value]
         if re.match("[0-9]{4}[-/]", wanted) or (2 * sum(measures) > len(measures) and not _is_version(wanted)):
             raise GitmemError("usage", f"To compare {self.key}, give a number or a date, not {wanted!r}.", _DATES)
@@ -88,7 +88,7 @@ class Condition:
 
 
 def refuse_comparisons(metadata: Mapping[str, Any]) -> None:
-    """`--meta 'status!=done'` would ask for a key named `status!`, and find nothing."""
+    """Refuses a comparison in `--meta`. `status!=done` would ask for a key named `status!`, and find nothing."""
     for key, text in (pair for name, value in metadata.items() for pair in scalars(name, value)):
         compares = re.match(r"!?=|[<>~]=?\s*(?:[0-9]|today|now)|[<>] ", text)
         if compares or re.search(r"[!<>~]\s*$|[\w ][<>~]|^!|\.\$(?:eq|ne|[gl]te?|n?in)$", key):

@@ -21,7 +21,7 @@ _MOST_REVISIONS = 100  # of the root note; a merge can close them into a cycle
 
 
 def mandatory_notes(workspace: Workspace) -> list[Recalled]:
-    """Of a vault and its companions."""
+    """The mandatory notes of a vault and its companions, read without the caches."""
     own = list(_in_vault(View.now(workspace), ""))
     return own + [note for other in workspace.companions for note in _in_vault(View.now(other), f"{other.scope}/")]
 

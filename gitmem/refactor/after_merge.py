@@ -38,7 +38,7 @@ def follow_moves(draft: Draft, follow_ups: FollowUps) -> None:
 
 
 def _relink_new_lines(draft: Draft, unaware: Unaware) -> list[str]:
-    """A line that one side alone has means by each name what that side did, even if another note has it now."""
+    """Rewrites the links in lines that only one side has, so that each name means what it did on that side."""
     after = resolver_of(draft)
     moves = {own: path for path, own in unaware.names.items() if own}
     relinker = Relinker(draft, after.after(unaware.names), after, moves)

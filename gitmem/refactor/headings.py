@@ -82,7 +82,7 @@ class HeadingRename:
         return (target, new) if new else None
 
     def _with_corrections(self, doc: Document, source: str) -> tuple[Document, int]:
-        """`corrects` may name a heading without brackets, as in `log#Monday`."""
+        """Updates the headings that `corrects` names without brackets, as in `log#Monday`."""
 
         def renamed(value: object) -> object:
             if not isinstance(value, str) or "[[" in value:

@@ -70,5 +70,5 @@ def _name(path: str) -> str:
 
 
 def _stands_alone(path: str, text: str) -> bool:
-    """`plan.md` is in `./plan.md`, and not in `old/plan.md` or `floorplan.md`."""
+    """Whether a text has this whole path. `plan.md` is in `./plan.md`, and not in `old/plan.md` or `floorplan.md`."""
     return re.search(rf"(?<![\w-])(?<![\w-]/){re.escape(path)}(?![\w-])", text) is not None

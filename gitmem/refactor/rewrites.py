@@ -18,7 +18,7 @@ class Rewrites:
         self.left: list[Skipped] = []
 
     def add(self, path: str, old: Document, new: Document, changed: int, stuck: int = 0) -> None:
-        """`stuck` counts the places that could not be rewritten."""
+        """Records a note's rewritten text. `stuck` counts the places that could not be rewritten."""
         if changed and (rule := forbidding_rule(self._draft, Change(path, old.encode(), new.encode()))):
             self.leave(path, rule)
             return

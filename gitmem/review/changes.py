@@ -96,7 +96,7 @@ class ChangedNote:
 
 
 def describe_notes(reviewed: Reviewed, progress: Progress) -> list[ChangedNote]:
-    """Those that touch a rule come first."""
+    """Describes each changed note. Those that touch a rule come first."""
     configs, notes = [*_configs([reviewed.before, reviewed.after])], reviewed.notes
     found = []
     for number, net in enumerate(notes, 1):

@@ -20,7 +20,10 @@ _LONGEST_TEXT = 160
 def comment(
     notes: Sequence[ChangedNote], settings: Sequence[str], others: Sequence[str], stale: Sequence[tuple[str, str]]
 ) -> str:
-    """`others` are the files that are no notes, and `stale` pairs a note with a source that has changed."""
+    """The review as Markdown.
+
+    `others` are the files that are no notes, and `stale` pairs a note with a changed source.
+    """
     parts = [f"### Notes: {summary(notes)}"]
     if settings:
         parts.append(f"**The vault's settings change**, in {_code(CONFIG_FILE)}: {_listed(settings)}")
@@ -36,7 +39,7 @@ def comment(
 
 
 def summary(notes: Sequence[ChangedNote]) -> str:
-    """Such as `3 changed, 2 by agents, 1 touching a rule`."""
+    """A review's counts, such as `3 changed, 2 by agents, 1 touching a rule`."""
     by_agents, rules = sum(bool(note.agents) for note in notes), sum(bool(note.rules) for note in notes)
     counts = ((len(notes), "changed"), (by_agents, "by agents"), (rules, "touching a rule"))
     return ", ".join(f"{count:,} {what}" for count, what in counts if count) or "none changed"

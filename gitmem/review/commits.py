@@ -84,7 +84,7 @@ def _last_blob(trail: Trail, after: Tree) -> str | None:
 
 
 def _without_merges(commits: list[str], merges: set[str]) -> list[str]:
-    """Whoever merged two edits of a note wrote neither. A merge counts only where nothing else explains a change."""
+    """Drops the merges, unless nothing else explains a change. Whoever merged two edits of a note wrote neither."""
     return [commit for commit in commits if commit not in merges] or commits
 
 

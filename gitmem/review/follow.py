@@ -28,7 +28,7 @@ class Trail:
 
 
 def trails_of(revisions: Iterable[Revision]) -> list[Trail]:
-    """`revisions` come oldest first, with those of one commit together."""
+    """Follows each file through the revisions, which come oldest first, with those of one commit together."""
     trails: dict[Trail, None] = {}
     here: dict[str, Trail] = {}
     moved_away: dict[str, Trail] = {}

@@ -18,7 +18,10 @@ class Range(NamedTuple):
 
 
 class Ranges(NamedTuple):
-    """At least one is given. They are the same for an in-repo vault."""
+    """The commits to review, of the notes and of the code.
+
+    At least one is given; in an in-repo vault they are the same.
+    """
 
     notes: Range | None
     code: Range | None

@@ -44,7 +44,10 @@ class NoteVersion:
         return [key for key in {**after, **before} if before.get(key) != after.get(key) and key not in _SUPERSESSION]
 
     def _sections_not_in(self, other: "NoteVersion") -> list[tuple[str, str]]:
-        """Sections are matched by their text, since adding one can change the selectors of its namesakes."""
+        """The sections that the other version lacks.
+
+        They are matched by text, since adding one can change selectors.
+        """
         unmatched, found = Counter(text for _, _, text in other._sections), []
         for selector, heading, text in self._sections:
             unmatched[text] -= 1

@@ -17,7 +17,10 @@ _MOST_COMMON = 3  # terms that help to rank the holders of rare ones
 
 
 def pool(text: FullText, sought: list[Sought], selection: Selection, size: int) -> list[Match]:
-    """`size` is how many parts the vault has. With fewer than SIZE matches, there are no others."""
+    """The candidates to score.
+
+    `size` is the vault's number of parts. With fewer than SIZE matches, there are no others.
+    """
     found = sorted((each for each in sought if each.chief), key=lambda each: each.parts)
     # FTS5 gives a term that is in most parts no weight, and much time.
     telling = [each for each in found if 2 * each.parts < size and each.term.is_subject] or found[:_MOST_COMMON]

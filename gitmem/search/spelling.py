@@ -51,5 +51,5 @@ def _candidates(typed: str, forms: Forms) -> list[Word]:
 
 
 def _is_plausible(typed: str, meant: str) -> bool:
-    """A four-letter word with one letter changed or taken away is usually just another word."""
+    """Whether a correction is likely. A four-letter word with one letter changed or dropped is usually another word."""
     return len(typed) > _SHORTEST or len(meant) > _SHORTEST or sorted(typed) == sorted(meant)

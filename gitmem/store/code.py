@@ -71,7 +71,7 @@ class CodeRepository:
         return self._git("hash-object", "--", self.inner_path(path) or path).strip()
 
     def blob(self, blob: str) -> bytes | None:
-        """None if this clone does not have it."""
+        """A blob's bytes; None if this clone does not have it."""
         return self._object(blob, _OFFLINE)
 
     def is_ignored(self, path: str) -> bool:
@@ -93,7 +93,7 @@ class CodeRepository:
         return {path.removeprefix(f"{where}:") for path in found}
 
     def removal(self, path: str) -> Removal | None:
-        """For a path that has no file. None if it never had one, as far as this clone's history goes."""
+        """How a missing file left its path. None if the path never had one, as far as this clone's history goes."""
         tip = self.commit or "HEAD"
         if not self.commit and (blob := self._answer("rev-parse", "--verify", "--quiet", f"HEAD:{path}").strip()):
             renamed_to, added = self._arrivals(path, "diff-index", "HEAD")
@@ -158,7 +158,7 @@ class CodeRepository:
         return decode_path(run_git(self.root, *arguments, env=env))
 
     def _answer(self, *arguments: str, env: dict[str, str] | None = None) -> str:
-        """For a question that git says no to by failing, as it does before the first commit."""
+        """Git's output, or "" if it fails. That is how it says no to some questions, as before the first commit."""
         with suppress(GitmemError):
             return self._git(*arguments, env=_OFFLINE | (env or {}))
         return ""

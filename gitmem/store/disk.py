@@ -47,7 +47,10 @@ def remove(file: Path) -> None:
 
 
 def when_closed(file: Path, change: Callable[[], T]) -> T:
-    """Windows cannot replace or remove a file that a program has open. A virus scanner lets go within moments."""
+    """Runs `change`, retrying while another program has the file open, which on Windows forbids it.
+
+    A virus scanner lets go within moments.
+    """
     deadline = time.monotonic() + OPEN_FILE_SECONDS
     while True:
         try:
@@ -62,7 +65,7 @@ def when_closed(file: Path, change: Callable[[], T]) -> T:
 
 
 def flush_drive(path: Path) -> None:
-    """On macOS `fsync` leaves data in the drive's own cache. This empties that, for every file synced before."""
+    """On macOS, empties the drive's own cache, in which `fsync` leaves the data of every file synced before."""
     if sys.platform == "darwin":
         import fcntl
 
@@ -97,7 +100,7 @@ def link_new(source: Path, target: Path) -> None:
 
 
 def remove_folder(folder: Path) -> None:
-    """As far as it can be removed. Git's objects are read-only, and Windows does not delete such a file."""
+    """Removes as much of a folder as it can. Git's objects are read-only, and Windows does not delete such a file."""
     for file in folder.rglob("*") if sys.platform == "win32" else ():
         with suppress(OSError):
             if not file.is_symlink():

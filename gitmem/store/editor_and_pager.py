@@ -22,7 +22,7 @@ def run_editor(folder: Path, file: Path) -> int:
 
 
 def run_pager(folder: Path, text: str) -> bool:
-    """False if there is no pager, and the text is still to be printed."""
+    """Shows text in git's pager. Returns False if there is none, and the text is still to be printed."""
     pager = _variable(folder, "GIT_PAGER")
     if pager in ("", "cat") or (pager.isalpha() and os.name != "nt" and not shutil.which(pager)):
         return False
@@ -31,7 +31,7 @@ def run_pager(folder: Path, text: str) -> bool:
 
 
 def _wait_for(words: list[str], data: bytes | None, defaults: dict[str, str]) -> int:
-    """Ctrl-C is the program's to handle: `less` stops a search at it, and an editor must not lose its text."""
+    """Runs a program and leaves Ctrl-C to it: `less` stops a search at it, and an editor must not lose its text."""
     before = signal.signal(signal.SIGINT, lambda number, frame: None)
     try:
         command = [executable(words[0]), *words[1:]]
@@ -43,7 +43,7 @@ def _wait_for(words: list[str], data: bytes | None, defaults: dict[str, str]) ->
 
 
 def _shell(folder: Path) -> str:
-    """Git for Windows brings a shell of its own, which is not on PATH."""
+    """The shell to run an editor or a pager in. Git for Windows brings its own, which is not on PATH."""
     return (os.name == "nt" and _variable(folder, "GIT_SHELL_PATH")) or "sh"
 
 

@@ -59,7 +59,9 @@ def attribute(repo: Repository, path: str, name: str) -> bool | str | None:
 
 
 def attribute_by_git(repo: Repository, path: str, name: str) -> bool | str | None:
-    """Slower, and exact: libgit2 also applies a rule that is gone from the file but is still in git's index."""
+    """An attribute as the git program reads it. libgit2 is quicker, but also applies a deleted rule that is still
+    staged.
+    """
     value = repo.git("check-attr", "-z", name, "--", repo.prefix + path).split(b"\0")[2].decode()
     return {"set": True, "unset": False, "unspecified": None}.get(value, value)
 

@@ -44,14 +44,14 @@ def cannot_open(place: Place, error: Exception) -> GitmemError:
 
 
 def sha256_remote() -> GitmemError:
-    """Git cannot exchange commits between repositories with different kinds of id. A remote's ref format is free."""
+    """The error for a SHA-256 remote. Git cannot exchange commits between repositories with different kinds of id."""
     hint = _SHARE_ELSEWHERE + command("sync", "--remote", "FOLDER") + "`."
     hint += " To convert one that holds notes already, `git clone` it and run `" + command("init") + "` there."
     return GitmemError("remote", "The remote uses SHA-256 object ids, and a vault needs SHA-1.", hint)
 
 
 def _conversion(git: list[str], root: Path, git_dir: Path) -> str:
-    """It makes a copy, since every commit gets a new id. The old repository stays as it is."""
+    """How to convert a repository to SHA-1. That makes a copy, since every commit gets a new id."""
     is_bare = git_dir == root
     copy = root.with_name(f"{root.stem}-sha1{root.suffix}" if is_bare else f"{root.name}-sha1").as_posix()
     init = ["git", "init", *["--bare"] * is_bare, "--object-format=sha1"]

@@ -16,7 +16,7 @@ _SPECIAL = re.compile(rb"[][*?\\ !#]")
 
 
 def untracked_files(repo: Repository) -> list[str]:
-    """Ignored ones too."""
+    """The files that git does not track, ignored ones too."""
     return [path for path in decode_path(repo.git("ls-files", "-z", "--others")).split("\0") if path]
 
 

@@ -66,7 +66,10 @@ class IndexFile:
         return [decode_path(self._name(number)) for number, at in starts if entries[at + 8 : at + 12] >= since]
 
     def put(self, path: str, entry: Entry, file: os.stat_result | None, *, skip: bool = False) -> None:
-        """With no `file`, git will hash the file to see whether it has changed; with `skip`, it will not look."""
+        """Sets an entry.
+
+        With no `file`, git will hash the file to see whether it changed; with `skip`, it will not look.
+        """
         if skip:
             self._version = 3
         name = encode_path(path)
@@ -146,7 +149,7 @@ class IndexFile:
 
 
 def index_stamp(file: Path) -> str:
-    """Changes whenever the index does. Its checksum is part of it, since FAT's times are too coarse."""
+    """A text that changes whenever the index does. It includes the checksum, since FAT's times are too coarse."""
     try:
         with open(file, "rb", buffering=0) as index:
             index.seek(-_HASH, os.SEEK_END)
@@ -156,7 +159,7 @@ def index_stamp(file: Path) -> str:
 
 
 def may_skip_entries(git_dir: Path) -> bool:
-    """Version 2, the usual one, has no room for the skip-worktree bit. A split index keeps entries elsewhere."""
+    """Whether the index may have skip-worktree entries. The usual version 2 cannot, unless it is split."""
     try:
         with open(git_dir / "index", "rb") as index:
             return index.read(8) != b"DIRC\0\0\0\2" or any(git_dir.glob("sharedindex.*"))

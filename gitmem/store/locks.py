@@ -58,7 +58,10 @@ def has_markers(repo: Repository) -> bool:
 
 
 def release_dead_locks(repo: Repository) -> None:
-    """Call with the vault lock held: then no marker's writer is alive."""
+    """Removes the git locks of gitmem writers that died.
+
+    Call with the vault locked, so that no other writer is alive.
+    """
     for marker in (repo.state_dir / "claims").iterdir():
         _release(marker, repo.common_dir / unquote(marker.name))
 

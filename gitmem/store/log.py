@@ -140,7 +140,7 @@ def _listed(ids: Iterable[str]) -> Iterator[IO[bytes]]:
 
 
 def _parse(repo: Repository, nodes: Sequence[Node], printed: bytes) -> list[Logged]:
-    """A commit that git does not print in the usual form, such as one with a broken date, is read by itself."""
+    """Parses git's log. A commit that is not in the usual form, such as one with a broken date, is read by itself."""
     text = printed.decode("utf-8", "surrogateescape")
     records = {record[0]: record for record in _RECORD.findall(text)}
     found = []
@@ -155,7 +155,10 @@ def _parse(repo: Repository, nodes: Sequence[Node], printed: bytes) -> list[Logg
 
 
 def _differences(repo: Repository, raw: str) -> list[Difference]:
-    """A line has the modes and then the ids of the file in each parent and in the commit, and last a status."""
+    """Parses a raw diff.
+
+    A line has a file's modes, then its ids, in each parent and in the commit, and last a status.
+    """
     fields, found = raw.split("\0"), []
     for line, path in zip(fields[::2], fields[1::2], strict=False):
         words = line.lstrip(":").split(" ")

@@ -92,7 +92,7 @@ def without_credentials(text: str) -> str:
 
 
 def _unattended(command: list[str], deadline: Deadline) -> Reply:
-    """Git prints to files. On Windows a pipe cannot be polled, and a shared ssh connection would hold one open."""
+    """Runs git with no prompts. It prints to files: on Windows a pipe cannot be polled, and ssh may hold one open."""
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as said:
         environment = git_environment(_NO_PROMPTS | _PLAIN_REFS)
         with subprocess.Popen(
@@ -131,7 +131,7 @@ def _so_far(file: IO[bytes], last: int = 0) -> bytes:
 
 
 def _latest_count(said: bytes) -> tuple[str, int, int]:
-    """From git's own progress, such as `Receiving objects:  45% (450/1000)`."""
+    """The last count in git's own progress, such as `Receiving objects:  45% (450/1000)`."""
     counts = _COUNT.findall(said)
     return (counts[-1][0].decode(), int(counts[-1][1]), int(counts[-1][2])) if counts else (_WAITING, 0, 0)
 

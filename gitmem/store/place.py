@@ -87,7 +87,7 @@ def _is_in_repo(folder: Path) -> bool:
 
 @lru_cache(maxsize=16)
 def _tracked_configs(work_tree: Path, index: Path, index_stamp: str) -> tuple[str, ...]:
-    """Every command and hook asks, in any repository. Searching 50,000 entries takes 1 ms, and asking git 15."""
+    """The configs in git's index. Every command asks: searching 50,000 entries takes 1 ms, and asking git 15."""
     try:
         with open(index, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if data[:8] in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") and not any(index.parent.glob("sharedindex.*")):

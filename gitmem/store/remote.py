@@ -148,5 +148,5 @@ def code_url(code_root: Path) -> str | None:
 
 
 def usual_remote(names: list[str]) -> str | None:
-    """`origin`, or the only remote."""
+    """The remote to use by default: `origin`, or the only one."""
     return "origin" if "origin" in names else names[0] if len(names) == 1 else None

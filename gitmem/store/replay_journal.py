@@ -38,7 +38,7 @@ def is_replaying(repo: Repository) -> bool:
 
 
 def finish_replay(repo: Repository) -> None:
-    """Call with the vault locked. If HEAD never moved, there is nothing to do but forget it."""
+    """Finishes or forgets a replay that was cut short, by whether HEAD moved. Call with the vault locked."""
     if not is_replaying(repo):
         return
     tip, copies, refs = json.loads(_journal(repo).read_bytes())

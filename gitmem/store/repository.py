@@ -116,7 +116,7 @@ class Repository:
             self.close()
 
     def _loaded_once(self) -> list[str | None]:
-        """libgit2 keeps every pack open, deleted ones too, and the attributes that git's index had at first."""
+        """Stamps of what libgit2 reads only once: its packs, deleted ones too, and the attributes in git's index."""
         folders = accumulate((name + "/" for name in self.prefix.split("/")[:-1]), initial="")
         attributes = (self._committed_id(folder + ".gitattributes") for folder in folders)
         return [stamp(self.common_dir / "objects" / "pack"), *attributes]
@@ -134,7 +134,7 @@ class Repository:
             lib.free()
 
     def stamp(self) -> list[object]:
-        """Changes when this repository must be opened again, since something that is read only once has changed."""
+        """A value that changes when this repository must be opened again."""
         files = (self.common_dir / "shallow", self.common_dir / "objects" / "info" / "alternates")
         return [Place.of(self.root), git_dir_of(self.work_tree), *self.settings.stamp(), *map(stamp, files)]
 
@@ -172,7 +172,10 @@ class Repository:
         return ref.isprintable() and pygit2.reference_is_valid_name(ref)
 
     def find_commit(self, revision: str) -> str | None:
-        """Once git has pruned a commit that a sync replayed, its id gives the copy."""
+        """The commit that a revision names.
+
+        Once git has pruned a commit that a sync replayed, its id gives the copy.
+        """
         try:
             return str(self.lib.revparse_single(revision).peel(pygit2.Commit).id)
         except (KeyError, ValueError, pygit2.GitError):

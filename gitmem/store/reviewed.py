@@ -11,12 +11,12 @@ _MOST = 16  # One for each branch that was reviewed and not merged.
 
 
 def seen_tips(repo: Repository) -> list[str]:
-    """Before a first review, the commit that was cloned: what was there on arrival is no news."""
+    """The commits that were last reviewed. Before a first review, it is the commit that was cloned."""
     return list(repo.refs(_folder(repo)).values()) or _cloned_tip(repo)
 
 
 def mark_seen(repo: Repository, commit: str) -> None:
-    """Call with the vault locked."""
+    """Records that a commit has been reviewed. Call with the vault locked."""
     tips = seen_tips(repo)
     if any(repo.contains(tip, commit) for tip in tips):
         return
@@ -27,7 +27,7 @@ def mark_seen(repo: Repository, commit: str) -> None:
 
 
 def _folder(repo: Repository) -> str:
-    """Each vault of a repository has its own. A folder's name need not be fit for a ref, so its hash stands for it."""
+    """The prefix of this vault's refs. It has a hash of the vault's folder, whose name need not be fit for a ref."""
     return f"refs/gitmem/reviewed/{blob_id(os.fsencode(repo.prefix))[:10]}/"
 
 

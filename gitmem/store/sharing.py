@@ -32,7 +32,9 @@ class Sharing:
                     path.chmod(wanted)
 
     def share_all(self) -> None:
-        """For what libgit2 and SQLite create, and whatever else no other member needs at once."""
+        """Sets the permissions of what libgit2 and SQLite created, and of whatever else no other member needs at
+        once.
+        """
         for folder, folders, files in os.walk(self._git_dir) if self._bits else ():
             if folder == str(self._git_dir):
                 folders[:] = set(folders) - _NOT_SEARCHED

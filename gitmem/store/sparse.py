@@ -16,7 +16,10 @@ class _Rule(NamedTuple):
 
 
 class SparseRules:
-    """A `**` inside a pattern counts as one folder. A wrong answer loses nothing: it only decides what is on disk."""
+    """The patterns of a sparse checkout.
+
+    A `**` inside one counts as one folder. A wrong answer loses nothing: it only decides what is on disk.
+    """
 
     def __init__(self, repo: Repository) -> None:
         self._prefix = repo.prefix
@@ -27,7 +30,10 @@ class SparseRules:
                 self._rules = [_rule(line.rstrip()) for line in reversed(lines) if line.strip(" !/") and line[0] != "#"]
 
     def include(self, path: str) -> bool:
-        """As in git, the last rule that matches the file decides, or else the last that matches the nearest folder."""
+        """Whether a path is checked out.
+
+        As in git, the last rule that matches it decides, or else its nearest folder's.
+        """
         if self._rules is None:
             return True
         file = PurePosixPath("/" + self._prefix + path)

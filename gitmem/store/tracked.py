@@ -108,7 +108,7 @@ class Tracked:
         return self._listings[folder].get(fold(name), [])
 
     def _owner(self, twins: list[str], spelt: str) -> str:
-        """Git writes twins over one another, so the text tells best whose file it is, and next the name."""
+        """Which of several twins the file on disk is. Git writes them over one another, so its text tells best."""
         if len(twins) == 1:
             return twins[0]
         data = self._files.read(spelt) or b""

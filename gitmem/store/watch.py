@@ -109,7 +109,10 @@ class Watch:
         return path in self._folders or os.path.isdir(self._root + path)
 
     def _folder_rules(self) -> str:
-        """Beside code, ignored folders are not watched. This changes when others may be ignored."""
+        """A stamp of the ignore rules.
+
+        In an in-repo vault ignored folders are not watched, so a change needs a new start.
+        """
         return self._disk.ignore_stamp() if self._disk.repo.in_repo else ""
 
     def _walk(self) -> set[str]:

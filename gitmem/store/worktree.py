@@ -52,7 +52,10 @@ class WorkTree:
         return self._tracked().not_checked_out(path)
 
     def all_not_checked_out(self, *, unmarked: bool = False) -> dict[str, Entry]:
-        """With `unmarked`, only those that git takes for deleted or changed."""
+        """The committed files that are not on disk.
+
+        With `unmarked`, only those that git takes for deleted or changed.
+        """
         tracked = self._tracked()
         paths = sorted(tracked.candidates - tracked.skipped.keys() if unmarked else tracked.candidates)
         return {path: entry for path in paths if (entry := tracked.not_checked_out(path))}
@@ -115,7 +118,7 @@ class WorkTree:
         return stamps
 
     def _blob_stamp(self, entry: Entry | None) -> str | None:
-        """Indexing must not make a partial clone fetch what its owner left out."""
+        """The stamp of a file that is not checked out; None if reading it would make a partial clone fetch."""
         is_readable = entry and entry.is_file and (not self.repo.objects.promisor or self.repo.has(entry.blob))
         return entry.blob if entry and is_readable else None
 

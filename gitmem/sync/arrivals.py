@@ -39,7 +39,7 @@ class Arrivals:
         self._stories: dict[str, _Story] = {}
 
     def add(self, repo: Repository, commits: Iterable[str]) -> None:
-        """`commits` come parents first. A merge only carries what others wrote."""
+        """Adds commits that arrived, parents first. Merges are passed over, since they only carry what others wrote."""
         cut = repo.shallow_commits()
         for commit in (read_commit(repo, each) for each in commits if each not in cut):
             if len(commit.parents) < 2:
@@ -49,7 +49,7 @@ class Arrivals:
                 )
 
     def notes(self) -> list[ArrivedNote]:
-        """By path. A note that came and went again is left out."""
+        """The notes that arrived, by path. One that came and went again is left out."""
         return [_summary(path, story) for path, story in sorted(self._stories.items()) if story.origin or story.exists]
 
     def _follow(self, commit: Commit, edits: list[FileEdit]) -> None:

@@ -31,7 +31,7 @@ class _Clash(NamedTuple):
 
 
 def note_clashes(workspace: Workspace, old: str | None, new: str) -> None:
-    """Call before checking out `new`."""
+    """Remembers the uncommitted edits that clash with `new`. Call before checking it out."""
     repo = workspace.repo
     updates = compare_commits(repo, old, new) if old else []
     found = {update.path: _Clash(old or new, new) for update in updates if _clashes(workspace, update)}

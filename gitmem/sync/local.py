@@ -27,7 +27,10 @@ def commit_hand_edits(workspace: Workspace, request: Request) -> Published:
 
 
 def preview_hand_edits(workspace: Workspace, request: Request) -> tuple[Published, str | None]:
-    """For a dry run. Also returns the tip of the commits, which are stored so that the merge can be tried."""
+    """What committing hand edits would do, and the commits' tip.
+
+    They are stored, so that a dry run can try the merge.
+    """
     captured = commit_hand_edits(workspace, request)
     if not captured.paths:
         return captured, workspace.repo.tip()

@@ -28,7 +28,10 @@ class _NewLink(NamedTuple):
 
 
 def lost_links(workspace: Workspace, tips: tuple[str, str], merged: str, moves: dict[str, str]) -> Iterator[str]:
-    """Warnings. The index is asked only about a link to a name that the other side changed, which is rare."""
+    """Warns of new links whose targets the other side took away.
+
+    The index is asked only about those, which are rare.
+    """
     repo = workspace.repo
     base = common_ancestor(repo, tips[0], tips[1:]).tree
     changes = {tip: compare(repo, base, tree_of(repo, tip)) for tip in tips}
@@ -44,7 +47,7 @@ def lost_links(workspace: Workspace, tips: tuple[str, str], merged: str, moves: 
 
 
 def _new_links(workspace: Workspace, change: Difference) -> list[_NewLink]:
-    """Only the new lines are parsed, so some of these may turn out to be code."""
+    """The links in a change's new lines. Only those lines are parsed, so some links may turn out to be code."""
     old, new = (_document(workspace.repo, change.path, entry).text for entry in (change.old, change.new))
     known = set(old.splitlines())
     text = "\n\n".join(line.strip() for line in new.splitlines() if "[" in line and line not in known)
@@ -69,7 +72,7 @@ def _keys(path: str, doc: Document) -> set[str]:
 
 
 def _document(repo: Repository, path: str, entry: Entry | None) -> Document:
-    """Empty for anything but a readable note."""
+    """A parsed note; an empty one for anything but a readable note."""
     try:
         return Document.parse(Version(path, entry).read(repo) if entry and entry.is_file and is_note(path) else b"")
     except GitmemError:

@@ -31,7 +31,7 @@ class Schedule:
         self._retry = 0.0
 
     def wait_for_changes(self) -> None:
-        """After a sync that worked."""
+        """Waits for the next sync, after one that worked."""
         self._retry, due = 0.0, time.monotonic() + self._interval
         changed, proposals_moved = set[str](), False
         settled_at: float | None = None
@@ -49,7 +49,7 @@ class Schedule:
             time.sleep(max(0, min(rest, due - time.monotonic())))
 
     def wait_to_retry(self) -> None:
-        """After one that failed. The pause doubles each time, and varies so that a team does not retry in step."""
+        """Waits after a failed sync. The pause doubles each time, and varies so that a team does not retry in step."""
         first, longest = min(_FIRST_RETRY_SECONDS, self._interval), _LONGEST_RETRY_INTERVALS * self._interval
         self._retry = min(2 * self._retry or first, longest)
         time.sleep(self._retry * random.uniform(0.8, 1))

@@ -17,7 +17,7 @@ _MOST_BREACHES = 20
 
 
 def review_incoming(repo: Repository, local: str | None, theirs: str, synced: str | None) -> Iterator[str]:
-    """`synced` is the remote's tip at the last sync: what a plain `git pull` has brought since is looked at too."""
+    """Warns of what arrived since `synced`, the remote's tip at the last sync. That covers a plain `git pull` too."""
     if local is None:
         return
     since = synced if synced and repo.contains(theirs, synced) else repo.merge_base(local, theirs)

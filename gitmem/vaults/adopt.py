@@ -42,7 +42,7 @@ def _by_maenifold(path: str, head: Head) -> bool:
 
 
 def _by_basic_memory(path: str, head: Head) -> bool:
-    """It gives each note a title, a type, and a permalink made from its name. Web sites have permalinks too."""
+    """Whether basic-memory wrote a note: it has a title, a type, and a permalink made from its name."""
     if not {"title", "type", "permalink"} <= head.keys() or _WEB_KEYS & head.keys() or _by_maenifold(path, head):
         return False
     last, *names = (re.sub(r"[\W_]", "", text.lower()) for text in (stem(head["permalink"]), stem(path), head["title"]))
@@ -58,7 +58,7 @@ def _by_dendron(path: str, head: Head) -> bool:
 
 
 def _has_index_of_links(root: Path) -> bool:
-    """Many agents keep a MEMORY.md. In this layout it lists the other notes as [[links]]."""
+    """Whether MEMORY.md lists the other notes as [[links]]. Many agents keep a MEMORY.md of another kind."""
     return bool(re.search(r"(?m)^\s*[-*+] .*\[\[", _start(root / "MEMORY.md").body))
 
 

@@ -35,7 +35,7 @@ _WAIT_SECONDS = 10
 
 
 def install(workspace: Workspace) -> list[str]:
-    """For `init` and `clone`, which it never fails: whatever could not be done comes back as a warning.
+    """Installs the hooks for `init` and `clone`. It never fails: what could not be done comes back as a warning.
 
     A code repository's own hooks stay where they are.
     """

@@ -85,7 +85,7 @@ def make_app(workspace: Workspace) -> ASGIApp:
 
 
 def _static(file: Path) -> Route:
-    """The types are ours: on Windows the system's table can call a script plain text."""
+    """The route of a static file. Its media type is set here, since Windows may call a script plain text."""
     kind = _STATIC_TYPES[file.suffix]
     return Route(f"/static/{file.name}", lambda request: Response(file.read_bytes(), media_type=kind))
 
@@ -106,7 +106,7 @@ def _answer(templates: Templates, function: PageFunction, new_visit: Callable[[]
 
 
 def _status(error: GitmemError) -> int:
-    """Settings that cannot be used, or a note that cannot be read, are no fault of the request."""
+    """The HTTP status of an error. An invalid config or an unreadable note is not the request's fault."""
     if error.message.startswith(CONFIG_FILE):
         return 500
     if error.exit_code == 2 and error.code != "invalid_path" and "path" in error.details:

@@ -18,7 +18,7 @@ _COLOUR = re.compile(
 
 
 def is_served(workspace: Workspace, path: str) -> bool:
-    """`exists` follows no symlink, and enters no other repository."""
+    """Whether a file may be served: it is visible, not ignored, and not behind a symlink or in another repository."""
     is_visible = (is_note(path) or "/." not in f"/{path}") and workspace.repo.place.holds(path)
     return is_visible and workspace.disk.exists(path) and not workspace.disk.is_ignored(path)
 

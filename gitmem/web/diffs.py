@@ -65,7 +65,7 @@ class Changes:
 
 
 def of_commit(view: View, commit: Commit) -> Loaders:
-    """A move is one change, and notes come first. A merge's changes are all that it brought in."""
+    """A commit's changes, notes first. A move is one change, and a merge's are all that it brought in."""
     repo = view.repo
     found: dict[str, tuple[str | None, str | None]]
     if len(commit.parents) < 2 and (rows := view.history.changes(commit.id)):
@@ -166,7 +166,7 @@ def _rows(hunks: str, is_edit: bool) -> Iterator[Line]:
 
 
 def _close_up(rows: Iterator[Line]) -> Iterator[Line]:
-    """Of what stayed the same, only the line before a change."""
+    """Drops the unchanged lines, except the one just before each change."""
     before: list[Line] = []
     for row in rows:
         if row.kind != "context":
@@ -178,7 +178,7 @@ def _close_up(rows: Iterator[Line]) -> Iterator[Line]:
 
 
 def _shortened(row: Line, width: int) -> Line:
-    """A long row keeps the place where it first changed."""
+    """Cuts a long row to width, keeping the place where it first changed."""
     if sum(len(span.text) for span in row.spans) <= width:
         return row
     first, *rest = row.spans

@@ -1,4 +1,7 @@
-"""What every request passes first. Only this machine's own pages may ask, only to read, and no answer may run code."""
+"""Checks every request first.
+
+Only this site's own pages may ask, only to read, and no response may run foreign code.
+"""
 
 import re
 from urllib.parse import unquote_to_bytes
@@ -47,7 +50,7 @@ class Gate:
 
 
 def _refusal(method: str, headers: Headers) -> Response | None:
-    """In plain text, since a page would tell a stranger about the vault."""
+    """The response that refuses a request, if it must be. It is plain text, since a page would reveal the vault."""
     if not _OWN_HOST.fullmatch(headers.get("host", "")):
         return PlainTextResponse("This site answers only as 127.0.0.1 or localhost.\n", 403)
     if method not in ("GET", "HEAD"):

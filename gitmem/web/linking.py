@@ -89,7 +89,7 @@ class Linker:
         return Markup('<span class="absent">{}: {}</span>').format(kind, html)
 
     def wikilink(self, written: str, *, linked: bool = True) -> Markup:
-        """`linked` is false inside another link."""
+        """Renders a wikilink. `linked` is false inside another link, where it must be plain text."""
         link, inner = self._parsed(written), written.lstrip("!")[2:-2]
         if link is None:
             return self._without_target(inner) if linked else escape(inner)
@@ -118,7 +118,7 @@ class Linker:
         return next((link for link in found if link.kind == "wiki"), None)
 
     def _without_target(self, inner: str) -> Markup:
-        """`[[#Heading]]`, or a web address in double brackets."""
+        """Renders a wikilink that names no note: `[[#Heading]]`, or a web address in double brackets."""
         parts = [part.strip() for part in inner.split("|", 1)]
         target, label = (parts[-1], parts[0]) if self.view.config.alias_first else (parts[0], parts[-1])
         if not (target.startswith("#") or _WEB.match(target)):

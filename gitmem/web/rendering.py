@@ -65,7 +65,7 @@ class _Page:
 
 
 def render(body: str, linker: Linker, title: str, line: int | None = None) -> Rendered:
-    """`line` counts from 0 in the body; the block that holds it is marked."""
+    """Renders a body as HTML, and marks the block that holds `line`, which counts from 0."""
     deadlines = time.thread_time() + _MOST_SECONDS, time.monotonic() + figures.DIAGRAM_SECONDS
     page = _Page(_keeps_line_breaks(linker.view.repo), *deadlines, characters=_MOST_RENDERED - len(body))
     page.open_embeds.append(Embed(linker.path, None))

@@ -17,7 +17,7 @@ USUAL_PORT = 7411
 
 
 def listen(port: int | None) -> socket.socket:
-    """Requests wait from now on. With no port given: the usual one, or any if that is taken."""
+    """Opens the listening socket. Without a port it takes the usual one, or any free one if that is in use."""
     if port is None:
         with suppress(OSError):
             return socket.create_server((HOST, USUAL_PORT))
@@ -33,7 +33,7 @@ def listen(port: int | None) -> socket.socket:
 
 
 def server_for(workspace: Workspace) -> "uvicorn.Server":
-    """The libraries load only now, after the address has been told."""
+    """The uvicorn server for a vault. Its libraries are imported here, so that the address is printed first."""
     import uvicorn
 
     from gitmem.web.app import make_app

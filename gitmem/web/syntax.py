@@ -27,7 +27,10 @@ _SPANS = {
 
 
 def note_parser() -> MarkdownIt:
-    """Its `env` needs a `deadline`, by `time.thread_time`, after which it raises `TimeoutError`."""
+    """The parser for pages.
+
+    Its `env` needs a `deadline` in `time.thread_time`, after which it raises `TimeoutError`.
+    """
     parser = new_parser().enable("strikethrough").use(gfm_autolink_plugin).use(footnote_plugin)
     parser.options["inline_definitions"] = False
     parser.options["tasklists"] = True
@@ -61,7 +64,7 @@ def _callout(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _deadline(state: StateInline, silent: bool) -> bool:
-    """Some texts, such as a long run of brackets, would keep the parser, and so every page, busy for minutes."""
+    """Stops a parse that is past its deadline. A long run of brackets could otherwise block every page for minutes."""
     if time.thread_time() > state.env["deadline"]:
         raise TimeoutError
     return False

@@ -58,7 +58,10 @@ class Templates:
         return HTMLResponse(text.visible(html), page.status)
 
     def _command(self, name: str, subject: str | None = None, *options: str) -> str:
-        """A path that starts with a dash gets `./`, or it would be taken for an option."""
+        """A gitmem command to show on a page.
+
+        A path that starts with a dash gets `./`, or it would be read as an option.
+        """
         words = [*(["./" * subject.startswith("-") + subject] if subject else []), *options]
         return " ".join(["gitmem", name, *map(text.shell_word, words), self._option])
 

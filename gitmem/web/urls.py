@@ -16,7 +16,7 @@ def page(path: str, /, **query: object) -> str:
 
 
 def note(path: str, *, at: str | None = None, anchor: str | None = None, line: int | None = None) -> str:
-    """With `line`, the page marks the block that holds that line, and opens there."""
+    """The address of a note's page. With `line`, the page opens at the block that holds that line, and marks it."""
     fragment = FOUND if line else anchor_id(anchor or "")
     return page(f"/notes/{path}", at=at, line=line) + (f"#{_quoted(fragment)}" if fragment else "")
 
@@ -42,7 +42,7 @@ def concept(name: str) -> str:
 
 
 def heading_id(heading: str) -> str:
-    """The same for a heading's text and for the slug that GitHub or an editor makes of it."""
+    """The HTML id of a heading. It is the same for its text and for the slug that GitHub or an editor makes of it."""
     kept = (sign for sign in fold(heading) if sign in "-_" or unicodedata.category(sign)[0] in "LMNZ")
     return slug("".join(kept))
 
@@ -54,7 +54,7 @@ def anchor_id(anchor: str) -> str:
 
 
 def without_range(anchor: str) -> str:
-    """Dendron says how much to embed after the heading: `heading,1:#*`."""
+    """Strips the range that Dendron writes after a heading in an embed, as in `heading,1:#*`."""
     return re.sub(r"(,[0-9]{1,2})?(:#.*)?$", "", anchor[:500], count=1)
 
 

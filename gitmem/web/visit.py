@@ -70,14 +70,14 @@ class Visit:
         return value
 
     def path(self) -> str:
-        """The vault path in the address. It has one spelling, and is in no dot-folder."""
+        """The vault path in the address. Raises if it is not in normal form, or is in a dot-folder."""
         path = self.rest.removesuffix("/")
         if is_hidden(self.rest) or "\\" in path or path.startswith("/") or inside(self.workspace.root, path) != path:
             raise GitmemError("invalid_path", "That is not a path that this site serves.", command("list"))
         return path
 
     def commit(self, sha: str) -> str:
-        """Only an id: other revisions could name a stash, or search every ref."""
+        """Resolves a commit id. Other revisions are refused, since they could name a stash or search every ref."""
         if found := re.fullmatch("[0-9a-f]{7,40}", sha) and self.workspace.repo.find_commit(sha):
             return found
         raise GitmemError("not_found", f"There is no commit {sha!r}.", command("log"))

@@ -1,4 +1,4 @@
-"""From an identifier to exactly one note, or to an error that lists the candidates."""
+"""Resolves an identifier to exactly one note, or raises an error that lists the candidates."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def find_path(view: View, identifier: str) -> str:
 
 
 def _matches(view: View, name: str) -> Iterator[tuple[list[str], str | None]]:
-    """Each way to read a name, in order. The first ways need no index."""
+    """Yields the notes that a name matches under each way to read it, in order. The first ways need no index."""
     if name != with_slashes(name) and view.committed.exists(with_suffix(name)):  # Named so on another system.
         yield _by_path(view, with_suffix(name)), None
     try:
@@ -101,7 +101,10 @@ def _by_path(view: View, path: str) -> list[str]:
 
 
 def _is_spelt_so(view: View, path: str) -> bool:
-    """Some file systems open `Plan.md` for `plan.md`; git would then see two files."""
+    """Whether a file has exactly this spelling.
+
+    Some file systems open `Plan.md` for `plan.md`, and git would see two.
+    """
     if view.committed.exists(path):
         return True
     names = path.split("/")
@@ -109,7 +112,7 @@ def _is_spelt_so(view: View, path: str) -> bool:
 
 
 def _live(view: View, paths: list[str]) -> list[str]:
-    """A title that is shared along one chain means its live note."""
+    """Reduces the notes of one supersession chain to its newest, so that a title which they share is not ambiguous."""
     if len(paths) < 2:
         return paths
     latest = [path for path in paths if not set(view.claims.onward(path)[1:]) & set(paths)]

@@ -104,7 +104,7 @@ def transcript_folder(view: View) -> str:
 
 
 def part_path(folder: str, session: str, part: int = 1) -> str:
-    """No session's name has a `+`."""
+    """The path of one part of a transcript. It cannot be another session's, since no session's name has a `+`."""
     return f"{folder}/{session}.md" if part == 1 else f"{folder}/{session}+part-{part}.md"
 
 

@@ -14,7 +14,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def workflow_commands(findings: Sequence[Finding], folder: str) -> Iterator[str]:
-    """GitHub Actions reads these from a step's output. `folder` is the vault's, in its repository."""
+    """The findings as workflow commands for GitHub Actions. `folder` is the vault's, in its repository."""
     for finding in findings:
         properties = {"file": folder + finding.path, "line": finding.line, "title": finding.code}
         place = ",".join(f"{name}={str(value).translate(_IN_PROPERTY)}" for name, value in properties.items() if value)

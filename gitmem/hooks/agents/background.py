@@ -16,7 +16,7 @@ _WAIT_SECONDS = 120.0
 
 
 def start_sync(root: Path, agent: str | None) -> None:
-    """Only a vault that has a remote: where it goes is for a person to choose. Notes beside code travel with it."""
+    """Starts a sync in the background, if a person has given the vault a remote and it is not inside the code."""
     if not Place.of(root).in_repo and remote_names(root):
         _start("sync", root, {"GITMEM_AGENT": agent or "", "GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"})
 

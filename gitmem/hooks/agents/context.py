@@ -44,7 +44,7 @@ def gather(
 
 
 def _in_time(workspace: Workspace, seconds: float, work: Callable[[], T]) -> T | None:
-    """None if the caches cannot catch up in that time."""
+    """Runs `work` and returns its result, or None if the caches cannot catch up in that time."""
     if background.is_indexing(workspace.root):
         seconds = 0
     try:

@@ -58,7 +58,7 @@ class Conversation:
         self.is_compacted = True
 
     def look_for_compaction(self, event: Event) -> None:
-        """For a host that fires no event for an automatic compaction: its transcript gains a summary."""
+        """Notices a compaction by the summary in the transcript, for a host that fires no event for it."""
         mark, transcript = event.host.summary_mark, event.transcript
         if not (mark and transcript and transcript.stat().st_size):
             return

@@ -73,7 +73,7 @@ class Event:
 
 
 def native_path(path: str) -> str:
-    """Cursor on Windows writes a path as in a URI: `/c:/work`."""
+    """A host's path as this system spells it. Cursor on Windows writes it as in a URI: `/c:/work`."""
     if os.name != "nt" or not (drive := _URI_DRIVE.match(path)):
         return path
     return path[1:] if drive[1] == ":" else unquote(path[1:])

@@ -17,7 +17,7 @@ _MOST_WORDS, _MOST_FILES = 200, 10
 
 
 def files_of_tool(event: Event) -> list[str]:
-    """Full paths. Hosts name their tools and fields differently, so only the shape of the input counts."""
+    """The full paths of the files in a tool's input. Hosts name tools differently, so only the input's shape counts."""
     given = event.fields.get("tool_input")
     if not isinstance(given, dict):
         return []

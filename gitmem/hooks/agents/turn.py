@@ -31,7 +31,7 @@ Stamps = dict[str, list[int]]
 
 @dataclass
 class Edits:
-    """Whose a vault's uncommitted files were, when a hook last looked."""
+    """Which uncommitted files were the person's and which the agent's, when a hook last looked."""
 
     persons: Stamps = field(default_factory=dict)
     agents: Stamps = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Ways to a note: by folder, by search, and by a concept that it mentions."""
+"""The pages that find notes: by folder, by search, and by concept."""
 
 from collections import Counter
 from posixpath import splitext
@@ -50,7 +50,7 @@ def folder(visit: Visit) -> Page:
 
 
 def search(visit: Visit) -> Page:
-    """Without words, the notes that pass the filters, latest first."""
+    """The search page. Without a query it lists the notes that pass the filters, latest first."""
     query, given = visit.query.get("q", ""), visit.given(*_FILTERS, "tag", "where", "live")
     arguments: dict[str, Any] = visit.given(*_FILTERS) | {
         "tags": [given["tag"].removeprefix("#")] if "tag" in given else None,
@@ -85,7 +85,7 @@ def search(visit: Visit) -> Page:
 
 
 def concept(visit: Visit) -> Page | Response:
-    """Where a wikilink leads that names no note."""
+    """The page of a concept, where a wikilink that names no note leads."""
     name, source = visit.query.get("name", "").strip(), visit.source
     if (path := source.standing.resolver.find(name)) and is_note(path):
         return RedirectResponse(urls.note(path))
@@ -104,7 +104,7 @@ def concept(visit: Visit) -> Page | Response:
 
 
 def _listed(source: Source, paths: list[str]) -> list[Listed]:
-    """As `list` gives them, which cannot be asked for one folder without those inside it."""
+    """Describes notes as `list` does. `list` itself cannot be asked for a folder without its subfolders."""
     notes, last_change = source.index.summaries(paths), source.view.history.last_change
     return [
         Listed(**source.describe(notes[path]), modified=last.time if (last := last_change(path)) else None)

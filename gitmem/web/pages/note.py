@@ -137,7 +137,7 @@ def _properties(found: Reading, linker: Linker) -> Iterator[Property]:
 
 
 def _neighbours(visit: Visit, found: Reading, joined: Links | None) -> dict[str, Any]:
-    """A past version has none: they are the neighbours of today's."""
+    """The backlinks, outgoing links and concepts to show beside a note. A past version shows none."""
     if joined is None:
         return {"backlinks": [], "outgoing": [], "concepts": [], "pictures": {}}
     backlinks, outgoing = _by_note(joined.backlinks, found.path), _by_note(joined.outgoing, found.path)
@@ -158,7 +158,7 @@ def _neighbours(visit: Visit, found: Reading, joined: Links | None) -> dict[str,
 
 
 def _by_note(references: list[Reference], own: str) -> list[Reference]:
-    """The first for each other note: live notes before superseded ones, and the most linked first."""
+    """One reference for each other note: live notes before superseded ones, and the most linked first."""
     first: dict[str, Reference] = {}
     for each in references:
         if each.path and each.path != own and each.title is not None:
