@@ -116,6 +116,8 @@ class Checkout:
         changes = [change for change in wanted if change.old != change.new and not _is_submodule(change)]
         # Removals go first: a folder may take a file's place, or a name change only its case.
         self._changes = sorted(changes, key=lambda change: change.new is not None)
+        removed = {fold(path) for path, _, new in changes if new is None}
+        self._vacated = {fold(path) for path, _, new in changes if new} & removed
         self._scratch = disk.repo.state_dir / "incoming"
 
     def prepare(self, contents: Mapping[str, bytes]) -> None:
@@ -212,6 +214,9 @@ class Checkout:
             beside.unlink(missing_ok=True)
 
     def _look(self, path: str) -> _OnDisk:
+        # A FUSE or network disk goes on answering for a file that was just removed under its twin's name.
+        if fold(path) in self._vacated and not self._files.is_listed(path):
+            return _OnDisk(0, None)
         kind = stat.S_IFMT(self._files.mode(path))
         if kind == stat.S_IFLNK:
             return _OnDisk(kind, os.fsencode(os.readlink(self._repo.root / path)))

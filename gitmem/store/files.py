@@ -77,6 +77,11 @@ class Files:
     def names(self, folder: str) -> list[str]:
         return os.listdir(self._prefix + folder) if not folder or stat.S_ISDIR(self.mode(folder)) else []
 
+    def is_listed(self, path: str) -> bool:
+        """Whether its folder lists the name, in any case or normal form."""
+        folder, _, name = path.rpartition("/")
+        return fold(name) in map(fold, self.names(folder))
+
     def entries(self, folder: str) -> list[os.DirEntry[str]]:
         """For a walk. `folder` is empty or ends with a slash."""
         try:
