@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from gitmem.errors import GitmemError
+from gitmem.paths import unportable
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import Commit, read_commit, write_commit
@@ -49,6 +50,8 @@ def proposal_base(repo: Repository, name: str) -> str | None:
     if tip is None and (twin := next((other for other in branches(repo) if fold(other) == fold(name)), None)):
         message = f"{name!r} cannot name a proposal: some systems cannot tell it from {twin!r}."
         raise GitmemError("usage", message, f"Choose another name, or add to that one: --propose {shlex.quote(twin)}")
+    if tip is None and (reason := unportable(name)):  # A ref is a file, so one such name would stop every fetch there.
+        raise GitmemError("usage", f"{name!r} cannot name a proposal: {reason}.", "Use letters, digits and dashes.")
     return tip if tip and open_commits(repo, tip) else repo.tip()
 
 

@@ -66,6 +66,11 @@ def test_a_file_name_that_is_not_utf8_stays_in_the_commit(team, two):
     assert notes_in(two)["menu.md"] == "# Menu"
 
 
+@pytest.mark.parametrize("name", ["aux", "a|b", 'say"no"'])
+def test_a_proposal_needs_a_name_that_windows_can_fetch(vault, name):
+    refusal("usage", vault.write, "a", "Text.", propose=name)
+
+
 def test_the_null_device_is_no_terminal():
     with open(os.devnull) as stream:
         assert not is_terminal(stream)
