@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -22,12 +23,11 @@ def git(place, *arguments, check=True, input=None, env=None):
     done = subprocess.run(
         ["git", "-C", _folder(place), *map(str, arguments)],
         capture_output=True,
-        encoding="utf-8",
-        input=input or "",
+        input=(input or "").encode(),  # In text mode, Windows would send CRLF.
         env={**os.environ, **(env or {})},
     )
-    assert done.returncode == 0 or not check, done.stderr
-    return done.stdout.removesuffix("\n")
+    assert done.returncode == 0 or not check, done.stderr.decode(errors="replace")
+    return re.sub("\r\n?", "\n", done.stdout.decode()).removesuffix("\n")
 
 
 def gitmem(place, *arguments, input=b"", env=None, code=0, process=False):

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
@@ -13,7 +12,7 @@ HOSTILE = "# \x1b]0;title\x07Bad\n\nred \x1b[31m \x9b1m back\rspace \u202e\n"
 
 
 def at_a_terminal(vault, *arguments, env=None):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     words = [sys.executable, "-m", "gitmem", *arguments]
     env = {**os.environ, "TERM": "xterm", **(env or {})}
     with subprocess.Popen(words, cwd=vault.root, stdin=theirs, stdout=theirs, stderr=theirs, env=env):

@@ -26,7 +26,7 @@ def edit(vault, monkeypatch):
 
     def run(change, note="plan", status=0, **arguments):
         def run_editor(folder, file):
-            file.write_text(change(file.read_text()))
+            file.write_bytes(change(file.read_bytes().decode()).encode())
             return status
 
         monkeypatch.setattr(editor, "run_editor", run_editor)

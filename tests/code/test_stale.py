@@ -251,6 +251,7 @@ def test_binary_and_huge_files_are_compared_whole(project, code):
     assert states(project) == {"logo.png": "changed", "data.csv#L1": "changed"}
 
 
+@pytest.mark.needs("symlinks")
 def test_no_source_or_pin_reads_outside_the_repository_or_what_git_ignores(project, code, tmp_path):
     outside = put(tmp_path, "private.txt", "not for notes\n")
     put(code, ".env", "not for notes\n")

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
+from tests.support.platforms import posix_only
 from tests.support.states import claims, head, text, tree
 
 
@@ -27,6 +28,8 @@ def test_files_come_in_unchanged_as_one_commit(vault, folder):
     assert tree(vault) == before
 
 
+@posix_only("needs named pipes")
+@pytest.mark.needs("symlinks")
 def test_what_cannot_come_in_is_listed(vault, folder):
     commit_by_hand(vault, {".gitignore": "*.tmp\n"})
     for name, data in {"a.md": "a", "binary.md": b"\0", ".git/config": "x", "x.tmp": "x", "huge.md": ""}.items():

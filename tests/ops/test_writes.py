@@ -188,6 +188,7 @@ def test_input_past_the_limits_is_refused(vault):
     assert git(vault, "rev-list", "--count", "HEAD") == "1"
 
 
+@pytest.mark.needs("file modes")
 def test_a_file_keeps_its_permissions(vault):
     for name, mode in (("private", 0o600), ("runnable", 0o755)):
         put(vault, f"{name}.md", "x\n").chmod(mode)

@@ -180,6 +180,7 @@ def test_the_old_address_reads_but_takes_no_write(vault):
     assert refusal("not_found", vault.move, "old", "x").moved_to == "new.md"
 
 
+@pytest.mark.needs("file modes")
 def test_hand_edits_and_modes_survive(vault):
     put(vault, "run.sh", "#!/bin/sh\n").chmod(0o755)
     commit_by_hand(vault, {"old.md": "one\n"})

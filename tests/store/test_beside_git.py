@@ -80,6 +80,7 @@ def test_a_failure_to_sign_is_named_and_the_next_write_is_signed(vault, head, ho
     assert_clean(vault)
 
 
+@pytest.mark.needs("a shell")
 def test_a_clean_filter_keeps_plain_text_out_of_the_repository(vault):
     for direction in ("clean", "smudge"):
         git(vault, "config", f"filter.rot.{direction}", "tr a-zA-Z n-za-mN-ZA-M")

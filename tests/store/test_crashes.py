@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from itertools import count
@@ -12,10 +11,11 @@ import pytest
 
 from gitmem import GitmemError, Vault
 from tests.running import assert_clean, commit_by_hand, git, put
+from tests.support.platforms import posix_only
 
 # Dies just before its nth change to the file system, or once a file called `when` exists.
 VICTIM = """
-import os, signal, sys
+import os, sys
 from gitmem import Vault
 
 def watch(event, details):
@@ -23,7 +23,7 @@ def watch(event, details):
     if event in ("os.rename", "os.link", "os.remove") or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)):
         left -= 1
         if left == 0 or (left < 0 and str(details[1]).endswith(sys.argv[2])):
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(9)
 
 vault, left = Vault.open(sys.argv[1]), int(sys.argv[2]) if sys.argv[2].isdigit() else 0
 sys.addaudithook(watch)
@@ -33,7 +33,7 @@ vault.revise("a", "new", key="k") if sys.argv[3] == "revise" else vault.edit("a"
 
 def killed(folder, when, operation):
     done = subprocess.run([sys.executable, "-B", "-c", VICTIM, folder, str(when), operation], capture_output=True)
-    assert done.returncode in (0, -signal.SIGKILL), done.stderr
+    assert done.returncode in (0, 9), done.stderr
     return done.returncode != 0
 
 
@@ -112,6 +112,7 @@ def test_a_disk_that_fills_at_any_step_either_refuses_the_write_or_keeps_it(vaul
     assert 0 < refused < 14
 
 
+@posix_only("needs a limit on the size of files")
 def test_a_file_size_limit_refuses_the_write_cleanly(vault):
     head = vault.write("a", "- one").commit
     script = f'ulimit -f 400; "{sys.executable}" -m gitmem edit a append'

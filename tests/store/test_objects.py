@@ -90,7 +90,7 @@ def test_deleted_packs_are_closed(vault):
     assert not open_packs()
 
 
-@posix_only("needs Unix permissions")
+@pytest.mark.needs("file modes")
 @pytest.mark.parametrize("setting", ["group", "0660"])
 def test_in_a_shared_repository_the_group_gets_the_owners_rights(vault, setting):
     git(vault, "init", f"--shared={setting}")

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 from tests.running import commit_by_hand, git, put
+from tests.support.platforms import require, shell
 
 EPISODE = "---\nlayer: episodic\n---\nThe outage began at noon.\n"
 TOKEN = "gh" + "p_" + "a1B2c3" * 6
@@ -23,6 +25,7 @@ def attempt(place, *arguments, env=None):
 
 def commit(vault, files, *options, env=None):
     """Stage files, None removing one, and commit them with the hooks on."""
+    require("a shell")
     for path, content in files.items():
         (vault.root / path).unlink() if content is None else put(vault, path, content)
     git(vault, "add", "-A")
@@ -43,7 +46,7 @@ def refused(done, code):
 def follow(vault, text, start):
     """Run the command in a hint, from the words it starts with to the end of the line."""
     command = re.search(f"{re.escape(start)}.*", text)[0]
-    done = subprocess.run(command, shell=True, cwd=vault.root, capture_output=True, encoding="utf-8")
+    done = shell(command, cwd=vault.root, encoding="utf-8")
     assert done.returncode == 0, done.stderr
 
 
@@ -52,8 +55,9 @@ def set_policy(vault, *lines):
 
 
 def script(file, text):
+    require("a shell")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{text}\n")
+    file.write_text(f"#!/bin/sh\n{text}\n", encoding="utf-8", newline="\n")
     file.chmod(0o755)
     return file
 
@@ -65,5 +69,5 @@ def without_gitmem(vault):
 
 
 def off_path():
-    folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not os.path.exists(f"{folder}/gitmem")]
+    folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("gitmem", path=folder)]
     return {"PATH": os.pathsep.join(folders)}

@@ -68,6 +68,12 @@ def require(*abilities):
             pytest.skip(f"needs {ability}")
 
 
+def shell(line, **options):
+    """Run a line as a person would, which on Windows is in Git Bash."""
+    require("a shell")
+    return subprocess.run(["sh", "-c", line], capture_output=True, **options)
+
+
 def push_files(remote, files):
     """Commit files, None removing one, straight into a bare repository: a teammate's machine can hold any name."""
     lines = [

@@ -17,7 +17,7 @@ def bare(folder, *options):
 
 
 def text(vault, path="plan.md"):
-    return (vault.root / path).read_text()
+    return (vault.root / path).read_text(encoding="utf-8")
 
 
 def change(vault, old, new, note="plan", **options):

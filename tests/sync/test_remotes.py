@@ -14,6 +14,8 @@ from gitmem.dispatch.operation import VaultChoice
 from gitmem.ops.clone import clone
 from gitmem.store import network
 from tests.running import commit_by_hand, git, gitmem, put, refusal
+from tests.support.hooks import script
+from tests.support.platforms import require
 from tests.support.team import PLAN, branches, change, head, level, text
 
 
@@ -49,6 +51,7 @@ def direct(monkeypatch):
 
 @pytest.fixture
 def address(team):
+    require("git over HTTP")
     with ThreadingHTTPServer(("127.0.0.1", 0), Backend) as server:
         server.folder = team.folder
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -56,8 +59,8 @@ def address(team):
         server.shutdown()
 
 
-def hook(repository, name, script):
-    put(repository, f"hooks/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+def hook(repository, name, text):
+    script(repository / "hooks" / name, text)
 
 
 def test_sync_over_http(team, one, address):
@@ -79,6 +82,7 @@ def test_bad_credentials_stop_without_a_prompt_and_are_not_repeated(one, address
     assert git(one, "show", "HEAD:mine.md") == "Mine"
 
 
+@pytest.mark.needs("git over HTTP")
 @pytest.mark.parametrize("options", [{"timeout": 1}, {}])
 def test_a_server_that_never_answers_is_given_up_with_every_child_process(one, monkeypatch, options):
     monkeypatch.setattr(network, "SILENCE_SECONDS", 1.0)

@@ -65,6 +65,7 @@ def test_a_file_makes_way_for_a_folder(one, two, file_first):
     assert (text(one, "box-2"), text(one, "box/note.md")) == ("A file\n", "Inside\n")
 
 
+@pytest.mark.needs("file modes", "symlinks")
 def test_attachments_modes_and_symlinks(one, two):
     commit_by_hand(one, {"logo.png": b"\0old", "run.sh": "a\nb\nc\n", "data.json": '{\n"a": 1\n}\n'})
     level(one, two)

@@ -37,7 +37,12 @@ def test_it_works_with_no_vault_no_git_or_a_broken_repository(vault, home):
 @pytest.mark.parametrize(
     ("name", "damage", "start"),
     [
-        ("hooks", lambda vault: (vault.root / ".git/hooks/commit-msg").chmod(0o644), "gitmem"),
+        pytest.param(
+            "hooks",
+            lambda vault: (vault.root / ".git/hooks/commit-msg").chmod(0o644),
+            "gitmem",
+            marks=pytest.mark.needs("file modes"),
+        ),
         ("driver", lambda vault: git(vault, "config", "--unset", "merge.gitmem.driver"), "gitmem"),
         ("identity", lambda vault: git(vault, "config", "--global", "--remove-section", "user"), "git config"),
         ("locks", lambda vault: os.utime(put(vault, ".git/index.lock", ""), (0, 0)), "rm "),
@@ -65,6 +70,7 @@ def test_a_damaged_cache_is_rebuilt(vault):
     assert faults(vault) == {}
 
 
+@pytest.mark.needs("git over HTTP")
 def test_a_silent_remote_is_given_up_on_and_its_password_is_not_shown(vault):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         git(vault, "remote", "add", "origin", f"http://me:hunter2@127.0.0.1:{silent.getsockname()[1]}/x.git")

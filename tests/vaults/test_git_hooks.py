@@ -52,6 +52,7 @@ def test_an_earlier_hook_keeps_its_name_neighbours_arguments_and_veto(vault, hoo
     assert "gitmem" not in (vault.root / ".git/config").read_text()
 
 
+@pytest.mark.needs("symlinks")
 def test_earlier_hooks_that_are_links_keep_running(vault, hooks):
     script(vault.root / "tools/run", 'basename "$0" >> .git/ran')
     (hooks / "pre-commit").symlink_to("../../tools/run")

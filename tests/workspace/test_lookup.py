@@ -73,6 +73,7 @@ def test_no_path_leaves_the_vault(vault, name):
     assert (vault.root / "../out.md").read_text() == "outside"
 
 
+@pytest.mark.needs("symlinks")
 def test_symlinks_are_never_followed_out(vault, tmp_path):
     secret = put(tmp_path, "outside/secret.md", "private")
     (vault.root / "file.md").symlink_to(secret)
@@ -86,6 +87,7 @@ def test_symlinks_are_never_followed_out(vault, tmp_path):
     assert secret.read_text() == "private"
 
 
+@pytest.mark.needs("symlinks")
 def test_a_symlink_within_the_vault_means_its_note(vault):
     vault.write("AGENTS", "- one")
     (vault.root / "alias.md").symlink_to("AGENTS.md")
