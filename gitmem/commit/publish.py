@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from gitmem.commit.hand_edits import Capture, Captured, commit_trailers
+from gitmem.commit.hand_moves import other_ends
 from gitmem.commit.normal_form import compose_names
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
@@ -16,7 +17,7 @@ from gitmem.policy.rules import new_conflict_markers
 from gitmem.store import filters, proposals, trailers
 from gitmem.store.checkout import mark_not_checked_out
 from gitmem.store.commits import write_commit
-from gitmem.store.journal import RefUpdate, publish
+from gitmem.store.journal import RefUpdate, finish_checkout, publish
 from gitmem.store.refs import Raced, move_ref
 from gitmem.store.repository import blob_id
 from gitmem.store.settings import Identity
@@ -58,6 +59,7 @@ def require_idle(workspace: Workspace) -> None:
 
 def index_locked(workspace: Workspace) -> AbstractContextManager[Staging]:
     require_idle(workspace)
+    workspace.notices += finish_checkout(workspace.repo, workspace.staging)  # A sync writes often under one lock.
     return workspace.staging.locked()
 
 
@@ -127,7 +129,7 @@ def _publish_on_branch(draft: Draft) -> str:
         if moved or draft.repo.tip() != draft.committed.commit:
             raise Raced
         commit, entries = store_draft(draft, Tree(draft.repo, captured.tip))
-        updates = [Difference(path, was := captured.entries[path], entries.get(path, was)) for path in paths]
+        updates = [Difference(path, was, entries.get(path, was)) for path, was in captured.entries.items()]
         contents = {path: data for path in paths if (data := draft.files.read(path)) is not None}
         draft.warnings += advance(workspace, draft.committed.commit, commit, draft.subject, updates, contents)
     return commit
@@ -156,6 +158,7 @@ def _capture_first(draft: Draft, paths: list[str]) -> Captured:
             message = f"{path} is a file that git ignores, and this would replace or commit it."
             raise GitmemError("exists", message, "Move that file away first.", path=path)
     capture = Capture(workspace, Actor(force=draft.actor.overrides_rules))
+    paths = [*paths, *other_ends(workspace, draft.actor, paths)]
     captured = capture.run(paths)
     marked = [finding.path for finding in captured.refused if finding.code == "conflict"]
     results = (Change(path, draft.committed.read(path), files.read(path)) for path in marked)

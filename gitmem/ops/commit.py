@@ -13,7 +13,9 @@ from gitmem.dispatch.write import CommitOptions, request_for
 from gitmem.history.patch import patch
 from gitmem.paths import inside
 from gitmem.policy.findings import Finding
+from gitmem.store.ignoring import kept_private
 from gitmem.store.snapshot import Tree
+from gitmem.sync.private import keep_private_after_pull
 from gitmem.values import Change, uri, with_suffix
 from gitmem.workspace.lookup import find_path
 from gitmem.workspace.view import View
@@ -66,7 +68,8 @@ def commit(
 
 def _chosen(workspace: Workspace, names: list[str] | None) -> list[str]:
     if not names:
-        return with_attachments(workspace)
+        workspace.notices += keep_private_after_pull(workspace.repo)
+        return sorted({*with_attachments(workspace)} - kept_private(workspace.repo))
     disk, chosen = workspace.disk, []
     uncommitted = [path for path in disk.uncommitted() if not stat.S_ISLNK(disk.mode(path))]
     for name in names:

@@ -77,6 +77,11 @@ def recover(repo: Repository, staging: Staging) -> list[str]:
     """Finish or drop the write of a dead process; returns warnings. Call with the vault lock held."""
     release_dead_locks(repo)
     finish_replay(repo)
+    return finish_checkout(repo, staging)
+
+
+def finish_checkout(repo: Repository, staging: Staging) -> list[str]:
+    """Put the files of the last write in place, if it could not. The next write would take over its journal."""
     try:
         commit, rows = json.loads(_journal(repo).read_bytes())
     except FileNotFoundError:

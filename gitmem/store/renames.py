@@ -5,7 +5,7 @@ moves that are known already. It is no more exact: both found 100 of 100 real no
 200 pairs of unrelated notes it took one for a move, and this module none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from gitmem.store import trailers
@@ -18,6 +18,8 @@ from gitmem.values import is_note
 _MOST_PAIRS = 10_000
 _MOST_REWRITES = 100
 _ALIKE = 0.5
+
+_Read = Callable[[str], bytes | None]
 
 
 def find_moves(repo: Repository, differences: Sequence[Difference], message: Message | None) -> dict[str, str]:
@@ -37,9 +39,8 @@ def find_moves(repo: Repository, differences: Sequence[Difference], message: Mes
     for path in sorted(come.keys() - moves.keys()):
         if by_blob.get(come[path]):
             moves[path] = by_blob[come[path]].pop(0)
-    sources = {path: gone[path] for path in gone.keys() - moves.values() if is_note(path)}
-    targets = {path: come[path] for path in come.keys() - moves.keys() if is_note(path)}
-    return moves | _alike(repo, sources, targets)
+    sources, targets = (list(filter(is_note, paths)) for paths in (gone.keys() - moves.values(), come.keys() - moves))
+    return moves | alike(sources, targets, lambda path: repo.blob(gone[path]), lambda path: repo.blob(come[path]))
 
 
 def edits_of(repo: Repository, differences: Sequence[Difference], message: Message | None) -> list[FileEdit]:
@@ -81,22 +82,20 @@ def _replaced(repo: Repository, differences: Sequence[Difference]) -> set[str]:
     # One that now has the very bytes of another has given way to it, however alike the two are.
     found = {path for path, (old, new) in changed.items() if old != new and new in olds}
     if len(changed) < len(notes) <= _MOST_REWRITES:
-        present = (path for path, blobs in changed.items() if all(map(repo.has, blobs)))
-        found.update(
-            path for path in present if _likeness(*(_DistinctLines.of(repo, blob) for blob in changed[path])) < _ALIKE
-        )
+        present = {path: map(repo.blob, blobs) for path, blobs in changed.items() if all(map(repo.has, blobs))}
+        found.update(path for path, texts in present.items() if _likeness(*map(_DistinctLines.of, texts)) < _ALIKE)
     return found
 
 
 class _DistinctLines(NamedTuple):
-    """A blob's distinct lines and their total size, for comparing it with another."""
+    """A file's distinct lines and their total size, for comparing it with another."""
 
     lines: set[bytes]
     size: int
 
     @classmethod
-    def of(cls, repo: Repository, blob: str) -> "_DistinctLines":
-        lines = set(repo.blob(blob).splitlines())
+    def of(cls, data: bytes | None) -> "_DistinctLines":
+        lines = set((data or b"").splitlines())
         return cls(lines, sum(map(len, lines)) or 1)
 
 
@@ -104,12 +103,19 @@ def _likeness(one: _DistinctLines, other: _DistinctLines) -> float:
     return sum(map(len, one.lines & other.lines)) / max(one.size, other.size)
 
 
-def _alike(repo: Repository, sources: dict[str, str], targets: dict[str, str]) -> dict[str, str]:
+def lives_on(old: bytes, new: bytes) -> bool:
+    """Whether half of the old text is in the new, however much that has grown."""
+    before, after = map(_DistinctLines.of, (old, new))
+    return sum(map(len, before.lines & after.lines)) >= _ALIKE * before.size
+
+
+def alike(sources: Collection[str], targets: Collection[str], read_old: _Read, read_new: _Read) -> dict[str, str]:
     """Pair notes that share half their text, the most alike first, as git's rename detection does."""
     if not 0 < len(sources) * len(targets) <= _MOST_PAIRS:
         return {}
-    texts = {blob: _DistinctLines.of(repo, blob) for blob in (*sources.values(), *targets.values())}
-    scored = [(_likeness(texts[sources[old]], texts[targets[new]]), old, new) for old in sources for new in targets]
+    before = {path: _DistinctLines.of(read_old(path)) for path in sources}
+    after = {path: _DistinctLines.of(read_new(path)) for path in targets}
+    scored = [(_likeness(before[old], after[new]), old, new) for old in sources for new in targets]
     moves: dict[str, str] = {}
     for likeness, old, new in sorted(scored, reverse=True):
         if likeness >= _ALIKE and old != new and new not in moves and old not in moves.values():

@@ -1,7 +1,7 @@
 """Makes the commit that joins the local tip and the remote's. It is stored, but no ref moves."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import NamedTuple
 
 from gitmem.commit.publish import store_draft
 from gitmem.config import Config
@@ -25,18 +25,26 @@ from gitmem.workspace.workspace import Workspace
 
 SYNC = (trailers.OP, "sync")
 
-Method = Literal["merge", "rebase", "remerge"]
-"""`rebase` merges only where it must. `remerge` moves a merge that was never pushed, so as to make no second one."""
+
+class Merge(NamedTuple):
+    """A merge that a sync has made."""
+
+    local: str
+    """Its second parent."""
+    tip: str
+    """Itself, or the commit on it that mends links."""
+    conflicted: list[str]
 
 
 @dataclass(frozen=True)
 class Integrated:
+    """A stored commit that has both sides' work, and what making it turned up."""
+
     commit: str
     conflicted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     follow_ups: FollowUps = field(default_factory=FollowUps)
-    is_merge: bool = False
-    """Whether a merge commit was made for it."""
+    merge: Merge | None = None
     rebased: Rebased | None = None
     sides: tuple[str, str] | None = None
     """The two tips that were merged or replayed."""
@@ -48,28 +56,47 @@ def combine(
     remote: str,
     subject: str,
     reason: str = "",
-    how: Method = "merge",
     *,
+    replay: bool = False,
     no_ff: bool = False,
 ) -> Integrated:
     """The remote's side is a merge's first parent, so first parents are the same line of commits in every clone.
 
-    A merge is no agent's doing, whoever ran it, so it is credited to the git user. `no_ff` is as in git: it merges or
-    replays even if `local` contains `remote`.
+    A merge is no agent's doing, whoever ran it, so it is credited to the git user. With `replay` it merges only where
+    it must. `no_ff` is as in git: it merges or replays even if `local` contains `remote`.
     """
     if local is None or repo.contains(remote, local):
         return Integrated(remote)
     if repo.contains(local, remote) and not no_ff:
         return Integrated(local)
     merged = merge_commits(repo, remote, local)
-    tree = with_records(repo, merged, remote, local)
     conflicted = [conflict.path for conflict in merged.conflicts]
     result = Integrated(remote, conflicted, merged.warnings, merged.follow_ups, sides=(remote, local))
-    may_replay = how == "remerge" or (how == "rebase" and not merged.conflicts)
-    if may_replay and (rebased := rebase(repo, local, remote, merged, insist=how == "remerge")):
-        return replace(result, commit=_with_tree(repo, rebased.tip, tree), rebased=rebased)
+    if replay and not merged.conflicts and (rebased := rebase(repo, local, remote, merged)):
+        return replace(result, commit=rebased.tip, rebased=rebased)
+    tree = with_records(repo, merged, remote, local)
     commit = write_commit(repo, tree, [remote, local], Message(subject, reason, (SYNC,)))
-    return replace(result, commit=commit, is_merge=True)
+    return replace(result, commit=commit, merge=Merge(local, commit, conflicted))
+
+
+def merge_again(
+    workspace: Workspace, earlier: Merge, local: str, remote: str, subject: str, reason: str
+) -> Integrated | None:
+    """For a sync that lost the race to push its merge: a new merge takes its place, so that it makes no second one.
+
+    What was written since is replayed on top, whatever conflicts. None if that cannot be done.
+    """
+    repo = workspace.repo
+    if repo.contains(local, remote) or not repo.contains(local, earlier.tip):
+        return None
+    fresh = with_links_checked(workspace, combine(repo, earlier.local, remote, subject, reason, no_ff=True))
+    later = merge_trees(repo, Point.at(repo, earlier.tip), Point.at(repo, fresh.commit), Point.at(repo, local))
+    if not (rebased := rebase(repo, local, fresh.commit, later, instead_of=earlier.tip)):
+        return None
+    tip = _with_tree(repo, rebased.tip, with_records(repo, later, fresh.commit, local))
+    conflicted = [*fresh.conflicted, *(conflict.path for conflict in later.conflicts)]
+    result = Integrated(tip, conflicted, fresh.warnings + later.warnings, later.follow_ups, fresh.merge, rebased)
+    return _with_links_following(workspace, result)
 
 
 def ends_in_pull(repo: Repository, local: str, remote: str) -> bool:
@@ -97,7 +124,8 @@ def with_links_checked(workspace: Workspace, integrated: Integrated) -> Integrat
         return integrated
     result = _with_links_following(workspace, integrated)
     lost = lost_links(workspace, sides, result.commit, result.follow_ups.moves)
-    return replace(result, warnings=[*result.warnings, *lost])
+    merge = result.merge and result.merge._replace(tip=result.commit)
+    return replace(result, warnings=[*result.warnings, *lost], merge=merge)
 
 
 def _with_links_following(workspace: Workspace, integrated: Integrated) -> Integrated:

@@ -7,6 +7,8 @@ from gitmem.store.ignoring import IGNORE_FILE, ignored_under, keep_out, kept_pri
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import compare_commits
+from gitmem.sync.last_seen import LastSeen
+from gitmem.sync.upstream import configured
 from gitmem.wording import first_few
 
 
@@ -27,6 +29,13 @@ def keep_private(repo: Repository, before: Iterable[str], theirs: str) -> list[s
         f"The team's {IGNORE_FILE} has stopped hiding {first_few(exposed)}, so this clone keeps that private itself."
         " To share a file, remove its line from .git/info/exclude."
     ]
+
+
+def keep_private_after_pull(repo: Repository) -> list[str]:
+    """The same for a commit that is made between a plain `git pull` and the next sync."""
+    if not (upstream := configured(repo)) or repo.in_repo or not (theirs := repo.tip(upstream.tracking)):
+        return []
+    return keep_private(repo, LastSeen(repo, upstream).recent_tips(), theirs)
 
 
 def _rules_differ(repo: Repository, old: str, new: str) -> bool:

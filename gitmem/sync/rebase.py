@@ -42,14 +42,16 @@ class Rebased:
     """The proposals that stood on a replayed commit."""
 
 
-def rebase(repo: Repository, local: str, remote: str, goal: MergedTree, *, insist: bool = False) -> Rebased | None:
+def rebase(
+    repo: Repository, local: str, remote: str, goal: MergedTree, *, instead_of: str | None = None
+) -> Rebased | None:
     """None where the two must be merged. `goal` is their merge.
 
-    `insist` is for a sync that has made its one merge already, and lost the race to push it. That merge is replayed
-    too, whatever conflicts, and the tip's tree may then differ from `goal`.
+    `instead_of` is a commit whose place `remote` takes, as in `git rebase --onto`. The commits after it are then
+    replayed whatever conflicts, so the tip's tree may differ from `goal`.
     """
     try:
-        return _Rebase(repo, local, remote, goal, insist).run()
+        return _Rebase(repo, local, remote, goal, instead_of).run()
     except _CannotReplay:
         return None
 
@@ -57,12 +59,15 @@ def rebase(repo: Repository, local: str, remote: str, goal: MergedTree, *, insis
 class _Rebase:
     """One replay of a branch's first parents. A merge among them keeps its other parent."""
 
-    def __init__(self, repo: Repository, local: str, remote: str, goal: MergedTree, insist: bool) -> None:
-        self._repo, self._local, self._remote, self._goal, self._insist = repo, local, remote, goal, insist
-        self._unpushed = set(commits_between(repo, [local], [remote]))
+    def __init__(self, repo: Repository, local: str, remote: str, goal: MergedTree, instead_of: str | None) -> None:
+        self._repo, self._local, self._remote, self._goal = repo, local, remote, goal
+        self._insist, self._behind = instead_of is not None, [remote, instead_of]
+        self._unpushed = set(commits_between(repo, [local], self._behind))
         self._copies: dict[str, ReplayedCommit] = {}
         self._places: dict[str, str] = {}
         """What the children of each old commit stand on: its copy or, if it was left out, the copy before."""
+        if instead_of and not repo.contains(remote, instead_of):
+            self._copies[instead_of], self._places[instead_of] = ReplayedCommit(instead_of, remote), remote
 
     def run(self) -> Rebased:
         tip = self._remote
@@ -86,7 +91,7 @@ class _Rebase:
                 raise _CannotReplay
             at = commit.parents[0]
         shared = set(repo.refs("refs/remotes/").values()) - {self._remote}
-        if any(repo.contains(tip, line[-1].id) for tip in shared):
+        if line and any(repo.contains(tip, line[-1].id) for tip in shared):
             raise _CannotReplay
         return line[::-1]
 
@@ -106,7 +111,7 @@ class _Rebase:
         return self._places.get(tip, tip)
 
     def _beside(self, tip: str) -> list[str]:
-        found = commits_between(self._repo, [tip], [self._remote])
+        found = commits_between(self._repo, [tip], self._behind)
         return [commit for commit in found if commit not in self._places]
 
     def _copy(self, commit: Commit, parents: list[str], *, insist: bool = False) -> str:

@@ -31,7 +31,7 @@ from gitmem.store.trees import compare_commits
 from gitmem.sync import integrate
 from gitmem.sync.arrivals import Arrivals
 from gitmem.sync.clashes import note_clashes, record_clashes
-from gitmem.sync.integrate import Integrated, Method
+from gitmem.sync.integrate import Integrated, Merge
 from gitmem.sync.last_seen import LastSeen
 from gitmem.sync.local import commit_hand_edits, move_records, preview_hand_edits
 from gitmem.sync.private import keep_private
@@ -81,7 +81,7 @@ class Sync:
         self.last_seen = LastSeen(self.repo, upstream)
         self.proposals = ProposalSync(workspace, upstream, self.remote, self.last_seen)
         self.outcome = SyncOutcome()
-        self._has_merged = False
+        self._merged: Merge | None = None
 
     def run(self) -> str | None:
         """Fetches, integrates and pushes until the push succeeds. Returns the commit that both sides then have."""
@@ -176,7 +176,11 @@ class Sync:
         rebased = integrated.rebased or Rebased(tip)
         with replaying(repo, tip, rebased.copies, rebased.proposals):
             workspace.notices += check_out(workspace, local, tip, f"sync with {self.upstream}")
-        self._has_merged |= integrated.is_merge
+        if self._merged and not repo.contains(tip, self._merged.tip):  # Its conflicts went with it.
+            for path in self._merged.conflicted:
+                self.outcome.conflicted.remove(path)
+            self._merged = None
+        self._merged = integrated.merge or self._merged
 
     def _integrated(self, local: str | None, theirs: str | None, dropped: set[str]) -> Integrated | None:
         repo = self.repo
@@ -189,13 +193,23 @@ class Sync:
         else:
             if local and not repo.merge_base(local, theirs):
                 self._require_joining(theirs)
-            how: Method = "remerge" if self._has_merged else "rebase" if self.workspace.config.rebase else "merge"
-            subject, reason = f"Merge local changes into {self.upstream}", self.options.request.message
-            no_ff = local is not None and integrate.ends_in_pull(repo, local, theirs)
-            integrated = integrate.combine(repo, local, theirs, subject, reason, how, no_ff=no_ff)
+            integrated = despite_cache_resets(lambda: self._combined(local, theirs))
         if Tree(repo, integrated.commit).entry(CONFIG_FILE) != Tree(repo, local).entry(CONFIG_FILE):
             integrate.require_usable(repo, integrated.commit)
-        return despite_cache_resets(lambda: integrate.with_links_checked(self.workspace, integrated))
+        return integrated
+
+    def _combined(self, local: str | None, theirs: str) -> Integrated:
+        workspace, repo = self.workspace, self.repo
+        message = f"Merge local changes into {self.upstream}", self.options.request.message
+        if (
+            local
+            and self._merged
+            and (again := integrate.merge_again(workspace, self._merged, local, theirs, *message))
+        ):
+            return again
+        no_ff = local is not None and integrate.ends_in_pull(repo, local, theirs)
+        combined = integrate.combine(repo, local, theirs, *message, replay=workspace.config.rebase, no_ff=no_ff)
+        return integrate.with_links_checked(workspace, combined)
 
     def _require_joining(self, theirs: str) -> None:
         if self.upstream.branch == PROJECT_BRANCH and not Tree(self.repo, theirs).exists(CONFIG_FILE):

@@ -22,8 +22,11 @@ def moves_since(
         if old != new and old in changes and base.entry(old) and new in changes and changes[new].new:
             moves[old] = new
     # A squash merge, or a removal and an addition in two commits, shows only in the net effect.
-    known = {*moves, *moves.values()}
-    rest = [change for path, change in changes.items() if path not in known]
+    arrived = set(moves.values())
+    rest = [
+        Difference(path, None if path in moves else old, None if path in arrived else new)
+        for path, old, new in changes.values()
+    ]
     return moves | {old: new for new, old in find_moves(repo, rest, None).items()}
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gitmem.markdown.supersession import Copies
 from gitmem.paths import twin_of
 from gitmem.store.ancestry import commits_between, last_author, merge_bases
+from gitmem.store.renames import lives_on
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import EMPTY_TREE, Difference, Entry, build_tree, compare, tree_of
@@ -202,8 +203,18 @@ class _Merge:
             moved = list(dict.fromkeys(each.path for each in (current, other) if each and each.path != path))
             if len(moved) > 1:
                 self.result.warnings.append(f"{path} was moved to both {moved[0]} and {moved[1]}; it is at the first.")
-            yield next(iter(moved), path), Versions(base, current, other)
+            yield next(iter(moved), None) or self._own_path(base, current or other), Versions(base, current, other)
         yield from ((new.path, Versions(None, None, new)) for new in self.other.additions())
+
+    def _own_path(self, base: Version, kept: Version | None) -> str:
+        """An edit outlives a deletion. It needs another name if the side that deleted it gave its name away."""
+        path, repo = base.path, self.repo
+        heir = next((side.version_at(path) for side in self.sides if path in side.arrived), None)
+        if not (heir and kept) or kept == base or lives_on(base.read(repo), heir.read(repo)):
+            return path
+        free = free_name(path, lambda name: any(side.entry(name) for side in self.sides))
+        self.result.warnings.append(f"{path} was edited while another file took its place; the edited one is {free}.")
+        return free
 
     def _place(self, path: str, versions: Versions) -> None:
         if versions.other and not (versions.current and versions.current.path == path):

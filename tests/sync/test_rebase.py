@@ -264,6 +264,24 @@ def test_a_sync_that_loses_races_makes_one_merge(team, one, two, racing, method)
     assert_clean(two)
 
 
+def test_a_merge_that_lost_the_race_leaves_no_trace(team, one, two, racing):
+    change(one, "5", "10")
+    mine = change(two, "5", "20").commit
+    one.sync()
+
+    def move_and_propose():
+        one.move("plan", "q3")
+        change(one, "10", "15", "q3")
+        one.sync()
+        team.open("two").write("idea", "Idea\n", propose="idea")
+
+    racing(two, move_and_propose)
+    result = two.sync()
+    assert git(two, "log", "-1", "--format=%P").split() == [head(one), mine] and result.recorded == ["q3.md"]
+    assert [(conflict.current, conflict.other) for conflict in result.conflicts] == [("limit: 15\n", "limit: 20\n")]
+    assert head(two, "proposals/idea^") == head(two)
+
+
 @pytest.mark.parametrize("method", ["merge", "rebase"])
 @pytest.mark.parametrize("pulled_first", [False, True])
 def test_a_past_date_reads_alike_after_a_teammates_late_sync(team, one, two, monkeypatch, method, pulled_first):

@@ -1,7 +1,10 @@
 """What a teammate, a clock or plain git did meanwhile, and what a sync must then keep safe or point out."""
 
+from contextlib import suppress
+
 import pytest
 
+from gitmem import GitmemError
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
 from tests.support.team import PLAN, change, head, level, sync_by, text
 
@@ -150,6 +153,52 @@ def test_notes_that_take_each_others_names_by_hand_keep_their_own_lines(one, two
     assert len(one.list().results) == 3
 
 
+def test_an_edited_note_does_not_land_in_the_one_that_replaced_it(one, two, pair):
+    commit_by_hand(one, {"a.md": ALPHA, "c.md": GAMMA})
+    level(one, two)
+    git(pair[0], "mv", "-f", "c.md", "a.md")
+    pair[1].edit("a", "append", "- more alpha")
+    pair[1].edit("c", "append", "- more gamma")
+    pair[1].write("l", "[[a]] and [[c]]\n")
+    assert [(conflict.path, conflict.kind) for conflict in level(one, two).conflicts] == [("a-2.md", "deletion")]
+    assert (text(one, "a-2.md"), text(one, "a.md")) == (ALPHA + "- more alpha\n", GAMMA + "- more gamma\n")
+    assert text(one, "l.md") == "[[a-2]] and [[a]]\n"
+
+
+@pytest.mark.parametrize("written", ["q3", "plan"])
+def test_a_write_to_one_end_of_a_move_by_hand_commits_the_move(one, two, written):
+    (one.root / "plan.md").rename(one.root / "q3.md")
+    put(one, "unrelated.md", "Mine\n")
+    one.edit("q3", "append", "- mine", agent="bot") if written == "q3" else one.write("plan", "New\n", agent="bot")
+    assert git(one, "status", "--porcelain") == "?? unrelated.md"
+    two.edit("plan", "append", "- theirs")
+    assert level(one, two).conflicts == [] and text(one, "q3.md").endswith("- theirs\n")
+    assert one.log("q3").entries[-1].op == "write"
+
+
+def test_an_agents_write_does_not_commit_a_move_that_it_may_not_make(one):
+    one.write("rule", "Never.\n", metadata={"locked": True})
+    put(one, "free.md", text(one, "rule.md").replace("Never", "Always").replace("true", "false") + "Never.\n")
+    (one.root / "rule.md").unlink()
+    one.edit("free", "append", "More", agent="bot")
+    assert git(one, "status", "--porcelain") == " D rule.md"
+
+
+def test_a_checkout_that_failed_is_finished_before_the_same_sync_writes_again(team, one, two, monkeypatch):
+    def fail(*_):
+        raise OSError("The disk is full")
+
+    one.write("news", "News\n")
+    one.sync()
+    put(two, "plan.md", PLAN + "- mine\n")
+    with monkeypatch.context() as patch:
+        patch.setattr("gitmem.store.staging.Staging.update", fail)
+        with suppress(GitmemError):
+            two.sync()
+    two.status()
+    assert_clean(two)
+
+
 def test_new_links_that_lose_their_targets_without_a_move_are_named(one, two, pair):
     headed = "# Kept\n\n## Setup\n\n## Usage\n"
     commit_by_hand(one, {"gone.md": ALPHA, "far/twin.md": "Far\n", "titled.md": GAMMA, "kept.md": headed})
@@ -212,6 +261,7 @@ def test_a_pushed_commit_that_was_dropped_here_comes_back_with_a_warning(team, o
     [
         ({".gitignore": "*.tmp\n"}, False),
         ({".gitignore": None}, True),
+        ({".gitignore": ""}, "and committed"),
         ({".gitignore": "private/\n!private/\n"}, False),
         ({"private/.gitignore": "", ".gitignore": ""}, False),
     ],
@@ -226,7 +276,7 @@ def test_a_teammates_ignore_rules_do_not_publish_private_notes(team, one, two, c
     one.sync()
     if pulled_first:
         git(two, "pull", "-q")
-    assert "private/pay.md" in told(two.sync())
+    assert "private/pay.md" in told(two.commit() if pulled_first == "and committed" else two.sync())
     assert told(two.sync()) == "" and "raise" not in git(team.remote, "log", "-p", "main")
     put(two, ".git/info/exclude", text(two, ".git/info/exclude").replace("/private/pay.md\n", ""))
     assert two.sync().captured == ["private/pay.md"]
