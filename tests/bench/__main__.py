@@ -1,32 +1,25 @@
 """gitmem's speed and memory, each figure beside a baseline from the same run: python -m tests.bench --help"""
 
 import argparse
-import json
 import os
 import platform
 import random
 import re
 import shutil
 import sqlite3
+import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from gitmem import Vault
-from tests.bench import growth, vaults
+from tests.bench import commands, growth, vaults
 from tests.bench.timing import GITMEM, git, in_turns, ratio_row, seconds, table, watched
+from tests.support.resident import Resident
 from tests.support.scripts import run, sealed_folder
 
-HELLO = """
-import pygit2, typer
-app = typer.Typer()
-@app.command()
-def hello(name: str = "world"): print(name)
-@app.command()
-def bye(): pass
-app()
-"""
 LONG_LIVED = """
 import sys
 from gitmem import Vault
@@ -38,21 +31,34 @@ for path in sys.argv[2:]:
 """
 
 
+def six_words(file):
+    """Words in a row from a note: a question with both common and rare terms."""
+    words = re.findall(r"\w+", file.read_text(errors="replace")) or ["empty"]
+    return " ".join(words[len(words) // 2 :][:6])
+
+
 class Bench:
-    def __init__(self, folder, commits):
-        self.folder, self.commits = folder, commits
+    def __init__(self, folder, commits, ways):
+        self.folder, self.commits, self.ways = folder, commits, ways
         found = (path.relative_to(folder) for path in folder.rglob("*.md") if path.is_file())
         self.paths = sorted(path.as_posix() for path in found if not any(part[0] == "." for part in path.parts))
         self.sample = random.Random(0).choices(self.paths, k=500)
+        self.queries = [six_words(folder / path) for path in self.sample[:50]]
         self.peaks = {}
 
     def note(self, number):
         return self.sample[number % len(self.sample)]
 
-    def words(self, number):
-        """Six words in a row from a note: a question with both common and rare terms."""
-        words = re.findall(r"\w+", (self.folder / self.note(number)).read_text(errors="replace")) or ["empty"]
-        return words[len(words) // 2 :][:6]
+    def query(self, number):
+        return self.queries[number % len(self.queries)]
+
+    def grep(self, number):
+        git(self.folder, "grep", "-il", "-e", max(self.query(number).split(), key=len), ok=(0, 1))
+
+    def add_and_commit(self, number):
+        self.append_by_hand(self.folder, self.note(number), f"git {number}")
+        git(self.folder, "--literal-pathspecs", "add", "--", self.note(number))
+        git(self.folder, "commit", "-qm", "Append")
 
     def append_by_hand(self, folder, path, text):
         with open(folder / path, "a") as file:
@@ -77,45 +83,18 @@ class Bench:
         def edit(number):
             vault.edit(self.note(number), "append", f"- ours {number}")
 
-        def add_and_commit(number):
-            self.append_by_hand(self.folder, self.note(number), f"git {number}")
-            git(self.folder, "--literal-pathspecs", "add", "--", self.note(number))
-            git(self.folder, "commit", "-qm", "Append")
-
         def search(number):
-            vault.search(" ".join(queries[number]))
-
-        def grep(number):
-            git(self.folder, "grep", "-il", "-e", max(queries[number], key=len), ok=(0, 1))
+            vault.search(self.query(number))
 
         with Vault.open(self.folder) as vault:
-            times = in_turns(edit, add_and_commit, rounds=4, each=10)
-            ratio_row("Edit and commit, running", "`git add` + `git commit`", *times)
-            queries = [self.words(number) for number in range(50)]
-            ratio_row("Search, running", "`git grep -il`", *in_turns(search, grep, rounds=4, each=10))
-        self.peaks["long-lived process"] = watched(sys.executable, "-c", LONG_LIVED, self.folder, *self.sample[:20])[1]
+            times = in_turns(edit, self.add_and_commit, rounds=4, each=10)
+            ratio_row("Edit and commit, in an open `Vault`", "`git add` + `git commit`", *times)
+            ratio_row("Search, in an open `Vault`", "`git grep -il`", *in_turns(search, self.grep, rounds=4, each=10))
+        self.peaks["an open Vault"] = watched(sys.executable, "-c", LONG_LIVED, self.folder, *self.sample[:20])[1]
 
     def processes(self):
-        def command(*words, input=b""):
-            return run(GITMEM, *words, cwd=self.folder, input=input)
-
-        def hook(event):
-            stdin = json.dumps({"cwd": str(self.folder), "hook_event_name": event, "session_id": "s"}).encode()
-            return command("agent-hook", "claude-code", event, input=stdin)
-
-        assert b"additionalContext" in hook("SessionStart")
-        works = {
-            "`gitmem read` process": lambda number: command("read", self.note(number)),
-            "`gitmem edit` process": lambda n: command("edit", self.note(n), "append", "--content", f"- cli {n}"),
-            "`gitmem search` process": lambda number: command("search", " ".join(self.words(number))),
-            "Agent hook process, start": lambda number: hook("SessionStart"),
-            "Agent hook process, end of turn": lambda number: hook("Stop"),
-        }
-        baseline, *times = in_turns(
-            lambda number: run(sys.executable, "-c", HELLO, "hello"), *works.values(), rounds=15
-        )
-        for what, taken in zip(works, times, strict=True):
-            ratio_row(what, "typer hello-world with pygit2", taken, baseline)
+        commands.measure(self, self.ways)
+        self.peaks["the resident process"] = self.ways.resident_megabytes()
 
     def sync(self):
         """Each tool has its own remote and teammate. Hand edits are committed before the clock starts."""
@@ -138,46 +117,51 @@ class Bench:
             git(self.folder, "clone", "-q", "--bare", ".", remote)
             for clone in clones:
                 git(self.folder, "clone", "-q", remote, clone)
-        works = {"Sync 10 notes each way, running": 0, "`gitmem sync` process, the same": 0, "git": 1}
-        taken = {what: [] for what in works}
-        with Vault.open(sides[0][1]) as vault:
-            calls = (vault.sync, lambda: run(GITMEM, "-C", vault.root, "sync"), lambda: pull_and_push(sides[1][1]))
-            for number in range(6):
-                for (what, side), call in zip(works.items(), calls, strict=True):
-                    change_both(*sides[side][1:], f"{what} {number}")
-                    taken[what].append(seconds(call))
-        *ours, baseline = (sorted(times[1:])[2] for times in taken.values())
-        for what, each in zip(works, ours, strict=False):
-            ratio_row(what, "`git pull` + `git push`", each, baseline)
+        calls = [(sides[1], partial(pull_and_push, sides[1][1]))]
+        calls += [(sides[0], partial(way, "sync", cwd=sides[0][1])) for way in self.ways.runs.values()]
+        taken = [[] for _ in calls]
+        for number in range(8):
+            for at, (side, call) in enumerate(calls):
+                change_both(*side[1:], f"{at} {number}")
+                taken[at].append(seconds(call))
+        theirs, *ours = (statistics.median(times[1:]) for times in taken)
+        self.ways.row("`sync`, 10 notes each way", "`git pull` + `git push`", theirs, ours)
         for folder in (*sides[0], *sides[1]):
             shutil.rmtree(folder, ignore_errors=True)
 
     def history(self):
         vaults.add_history(self.folder, self.paths, self.commits)
-        cold, self.peaks["reading history"] = watched(GITMEM, "-C", self.folder, "log", self.note(0))
-        with Vault.open(self.folder) as vault:
-            running, process, baseline = in_turns(
-                lambda number: vault.log(self.note(number)),
-                lambda number: run(GITMEM, "-C", self.folder, "log", self.note(number)),
-                lambda number: git(self.folder, "--literal-pathspecs", "log", "--", self.note(number)),
-                rounds=9,
-            )
-        ratio_row(f"Log of a note in {self.commits:,} commits, running", "`git log -- PATH`", running, baseline)
-        ratio_row("`gitmem log` process, the same", "`git log -- PATH`", process, baseline)
-        ratio_row("`gitmem log` process, with no cache", "`git log -- PATH`", cold, baseline)
+
+        def log(way, number):
+            way("log", self.note(number), cwd=self.folder)
+
+        def first_log(way, number):
+            for cache in self.folder.glob(".git/gitmem/history*"):
+                cache.unlink()
+            log(way, number)
+
+        def git_log(number):
+            git(self.folder, "--literal-pathspecs", "log", "--", self.note(number))
+
+        self.ways.compare(f"The first `log`, {self.commits:,} commits", first_log, "`git log -- PATH`", git_log, 1)
+        self.ways.compare("A later `log`", log, "`git log -- PATH`", git_log, rounds=9)
 
 
-def measure(folder, title, commits, only):
-    bench = Bench(folder, commits)
-    size = sum((folder / path).stat().st_size for path in bench.paths)
-    table(
-        f"{title}: {len(bench.paths):,} notes, {size / 1e6:.0f} MB", "What", "gitmem", "Baseline", "Its time", "Ratio"
-    )
-    bench.adopt()
-    for part in ("running", "processes", "sync", *(["history"] if commits else [])):
-        if part in only:
-            getattr(bench, part)()
-    print("\nPeak memory: " + "; ".join(f"{what} {peak:.0f} MB" for what, peak in bench.peaks.items()) + ".")
+def measure(folder, title, commits, options):
+    with Resident() as resident:
+        ways = commands.Ways(resident, options.beside)
+        bench = Bench(folder, commits, ways)
+        megabytes = sum((folder / path).stat().st_size for path in bench.paths) / 1e6
+        table(f"{title}: {len(bench.paths):,} notes, {megabytes:.0f} MB", "What", "gitmem", "Baseline", "Time", "Ratio")
+        bench.adopt()
+        if "running" in options.only:
+            bench.running()
+        ways.warm_up(folder)
+        ways.heading("Whole processes")
+        for name, part in {"processes": bench.processes, "sync": bench.sync, "history": bench.history}.items():
+            if name in options.only and (commits or name != "history"):
+                part()
+    print("\nMemory: " + "; ".join(f"{what} {peak:.0f} MB" for what, peak in bench.peaks.items()) + ".")
 
 
 def main():
@@ -187,6 +171,7 @@ def main():
     parser.add_argument("--notes", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--commits", type=int, default=50_000, help="history added at 10,000 notes, or to the folder")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--beside", metavar="GITMEM", help="time this other gitmem too, such as an earlier release")
     options = parser.parse_args()
     with sealed_folder() as scratch:
         versions = f"Python {platform.python_version()}, {run('git', '--version').decode().strip()}"
@@ -195,10 +180,10 @@ def main():
         if options.folder:
             copy = shutil.copytree(options.folder, scratch / "copy", ignore=shutil.ignore_patterns(".git"))
             run("chmod", "-R", "u+w", copy)
-            measure(copy, options.folder.resolve().name, options.commits, options.only)
+            measure(copy, options.folder.resolve().name, options.commits, options)
         for notes in [] if options.folder else options.notes:
             vaults.generate(folder := scratch / f"vault-{notes}", notes)
-            measure(folder, "Generated", options.commits if notes == 10_000 else 0, options.only)
+            measure(folder, "Generated", options.commits if notes == 10_000 else 0, options)
             shutil.rmtree(folder, ignore_errors=True)
         if "growth" in options.only and not options.folder:
             growth.measure(scratch / "growth")
