@@ -19,6 +19,7 @@ from gitmem.store.commits import write_commit
 from gitmem.store.repository import blob_id
 from gitmem.store.settings import Identity
 from gitmem.store.snapshot import Tree
+from gitmem.store.sparse import SparseRules
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import EXECUTABLE, FILE, Entry, build_tree
 from gitmem.values import CONFIG_FILE, MAX_BATCH, Actor, Change, is_note
@@ -61,6 +62,7 @@ class Capture:
         repo = self.workspace.repo
         head = Tree(repo, repo.tip())
         result = Captured(head.commit)
+        self._sparse = SparseRules(repo)
         self._overrides: dict[str, None] = {}
         self._staged: dict[str, Entry | None] = {}
         findings = {path: out_of_reach(self.workspace, path) for path in sorted(paths)}
@@ -118,12 +120,20 @@ class Capture:
         return origins
 
     def _refusals(self, changes: list[Change], head: Tree, policy: Policy) -> list[Finding]:
-        found = policy.against_hand_edit(changes, self.actor, head.read)
+        found = [*policy.against_hand_edit(changes, self.actor, head.read), *self._replaces_unseen(changes[-1])]
         blocking = [finding for finding in found if finding.code not in self.waived]
         if self.actor.overrides_rules and all(finding.code != "too_large" for finding in blocking):
             self._overrides.update(dict.fromkeys(finding.code for finding in blocking))
             return []
         return blocking[:1]
+
+    def _replaces_unseen(self, change: Change) -> Iterator[Finding]:
+        """Someone who makes a file outside a sparse checkout may not know that the team has one of that name."""
+        path, old, new = change.path, change.old, change.new
+        if old and new and not self._sparse.include(path) and _prose(old).isdisjoint(_prose(new)):
+            message = f"{path} exists outside this sparse checkout, and this file would replace all its text."
+            hint = "Rename your file; or, to replace the other: " + command("commit", path, "--force")
+            yield Finding("exists", path, message, hint)
 
     def _stored(self, path: str, data: bytes | None, committed: Entry | None) -> bytes | None:
         if data is None or (committed and committed.blob == blob_id(data)):
@@ -156,6 +166,11 @@ def _changes(path: str, versions: list[bytes | None], head: Tree, origin: str | 
     """Each version against the committed one. Both ends of a rename count as a move, and not as a deletion."""
     old = head.read(origin or path)
     return [Change(path, old, (version or old) if origin else version, origin) for version in versions]
+
+
+def _prose(data: bytes) -> set[bytes]:
+    """A file's lines, less the blank ones and rules that any two notes have in common."""
+    return {line for line in data.splitlines() if line.strip(b"- \t")}
 
 
 def _likely_accident(change: Change, head: Tree) -> Iterator[str]:

@@ -54,7 +54,7 @@ def plan_checkout(disk: WorkTree, updates: Sequence[Difference], written: Collec
             plan.skipped.add(path)
         elif not (path in written or rules.include(path) or disk.mode(path)):
             plan.skipped.add(path)
-            sparse.append(path)
+            sparse += [] if path.startswith(".") else [path]
         elif warning := _objection(disk, path, leaving, placed):
             plan.skipped.add(path)
             warnings.append(warning)

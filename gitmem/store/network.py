@@ -29,6 +29,7 @@ _SIGN_IN = re.compile(
     r"Authentication failed|could not read (Username|Password)|Permission denied \(|Host key verification"
     r"|Access denied|returned error: 40[13]"
 )
+_DISK_FULL = re.compile(r"(?m)^(?!remote:).*(No space left on device|quota exceeded)")
 _OTHER_IDS = re.compile(r"mismatched algorithms|does not support this repository's hash algorithm")
 _PROGRESS = re.compile(r"(remote: )?([A-Z][a-z ]+(objects|deltas|files|content): |Total \d|Delta compr)|hint: |Cloning")
 _COUNT = re.compile(rb"([A-Z][a-z ]+): +\d+% \((\d{1,12})/(\d{1,12})\)")
@@ -80,6 +81,8 @@ def ask_remote(folder: Path, deadline: Deadline, *arguments: str) -> Reply:
 
 
 def unreachable(reply: Reply) -> GitmemError:
+    if _DISK_FULL.search(reply.said):
+        return GitmemError("io", f"The disk is full. Git says: {reply.said}", "Free some space, then try again.")
     if _SIGN_IN.search(reply.said):
         hint = "Mend the SSH key or credential helper until `git ls-remote` works for that address, then try again."
         return GitmemError("remote", f"The remote did not accept the credentials. Git says: {reply.said}", hint)

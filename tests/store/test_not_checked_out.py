@@ -10,7 +10,7 @@ from gitmem.store import checkout
 from gitmem.store.sparse import SparseRules
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
 from tests.support.platforms import notes_in, push_files
-from tests.support.team import head, text
+from tests.support.team import change, head, text
 
 TOO_LONG = "n" * 260 + ".md"
 HARD_NAMES = [TOO_LONG, "what?.md", "a:b.md", "aux.md", "drafts./n.md", ".\\n.md"]
@@ -52,6 +52,27 @@ def test_a_note_outside_a_sparse_checkout_still_exists(sparse):
     assert sparse.search("moved mine see").results[0].path == "theirs/t.md"
     sparse.delete("theirs/t")
     assert not (sparse.root / "theirs").exists()
+    assert_clean(sparse)
+
+
+@pytest.mark.parametrize("sparse", ["set mine"], indirect=True)
+def test_a_file_made_by_hand_does_not_replace_a_note_that_was_never_checked_out(team, sparse):
+    put(sparse, "theirs/t.md", "My text.\n")
+    git(sparse, "status")
+    assert [finding.code for finding in sparse.sync().refused] == ["exists"]
+    assert notes_in(team.remote)["theirs/t.md"] == "- see [[mine/m]]"
+    put(sparse, "theirs/t.md", "- see [[mine/m]]\n- mine\n")
+    assert sparse.commit().paths == ["theirs/t.md"]
+
+
+@pytest.mark.parametrize("sparse", ["set mine"], indirect=True)
+def test_a_sparse_clone_records_and_resolves_a_conflict(team, one, sparse):
+    change(one, "see", "read", "theirs/t")
+    one.sync()
+    change(sparse, "see", "skim", "theirs/t")
+    assert sparse.sync().warnings == [] and sparse.read("theirs/t").conflicted
+    sparse.resolve("theirs/t", keep="other")
+    assert sparse.sync().conflicts == [] and notes_in(team.remote)["theirs/t.md"] == "- skim [[mine/m]]"
     assert_clean(sparse)
 
 

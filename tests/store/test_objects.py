@@ -10,6 +10,7 @@ from itertools import count
 import psutil
 import pytest
 
+from gitmem.store.network import Reply, unreachable
 from tests.running import assert_clean, git, refusal
 from tests.support.platforms import posix_only
 from tests.support.team import head
@@ -72,6 +73,11 @@ def test_a_commit_that_could_not_be_stored_is_refused(vault):
     assert (done.returncode, head(vault)) == (6, before)
     assert vault.edit("a", "append", "- three").commit
     assert_clean(vault)
+
+
+def test_a_fetch_onto_a_full_disk_does_not_blame_the_network():
+    said = "fatal: unable to write loose object file: No space left on device"
+    assert [unreachable(Reply(False, "", who + said)).code for who in ("", "remote: ")] == ["io", "remote"]
 
 
 def test_deleted_packs_are_closed(vault):
