@@ -9,6 +9,7 @@ from gitmem.store.repository import Repository
 
 # About 500 commits. Like git, we estimate from one of the 256 object folders.
 _LOOSE_OBJECTS = 2048
+_MOST_PACKS = 6  # libgit2 keeps each one open. Git would let them grow to 50 before it joins them.
 _PAUSE_SECONDS = 30
 # Packing refs and expiring reflogs would take ref locks, and writers would wait for those.
 _OBJECTS_ONLY = ("gc.packRefs=false", "gc.reflogExpire=never", "gc.reflogExpireUnreachable=never")
@@ -26,5 +27,7 @@ def pack_when_due(repo: Repository) -> None:
         if recently or repo.settings.get("gc.auto") == "0":
             return
         marker.touch()
-        settings = [word for setting in (f"gc.auto={_LOOSE_OBJECTS}", *_OBJECTS_ONLY) for word in ("-c", setting)]
+        packs = repo.settings.get("gc.autopacklimit", str(_MOST_PACKS))
+        limits = (f"gc.auto={_LOOSE_OBJECTS}", f"gc.autoPackLimit={packs}")
+        settings = [word for setting in (*limits, *_OBJECTS_ONLY) for word in ("-c", setting)]
         start_in_background([executable("git"), *settings, "gc", "--auto", "--quiet"], repo.root, git_environment())
