@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -11,7 +12,7 @@ from gitmem.cli.commands import COMMON, definition_of, names, own_parameters
 from gitmem.cli.show import PRINTERS
 from gitmem.ops import catalog
 from tests.docs import reference
-from tests.running import git, gitmem
+from tests.running import commit_by_hand, git, gitmem
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("hooks/**/*.md"))]
@@ -44,6 +45,21 @@ def test_the_readmes_first_note_reaches_the_default_vault(home):
     install = blocks(ROOT / "README.md", "sh")[0]
     subprocess.run(install.rpartition(".venv/bin/")[2], shell=True, check=True, capture_output=True)
     assert git(home / ".gitmem", "show", "--format=", "--name-only") == "hello.md"
+
+
+def test_the_readmes_transcript_is_what_the_commands_print(home):
+    def without_ids(text):
+        return re.sub(r"\b[0-9a-f]{10}\b", "ID", text.replace(str(home.resolve()), "~").replace(os.sep, "/"))
+
+    git(home, "init", "-q", "shop")
+    commit_by_hand(home / "shop", {"src/db.py": "def connect():\n    return open_pool(size=10)\n"})
+    (transcript,) = blocks(ROOT / "README.md", "console")
+    for line, printed in re.findall(r"(?ms)^\$ ([^\n]*)\n(.*?)(?=^\$ |\Z)", transcript):
+        program, *words = shlex.split(line)
+        if program == "gitmem":
+            assert without_ids(gitmem(home / "shop", *words).stdout.decode()) == without_ids(printed)
+        else:
+            subprocess.run([program, *words], cwd=home / "shop", check=True)
 
 
 def test_the_readmes_tour_runs(home):
