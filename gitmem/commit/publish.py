@@ -25,7 +25,7 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.staging import Staging
 from gitmem.store.trailers import Message, claim_trailers
 from gitmem.store.trees import FILE, Difference, Entry, build_tree
-from gitmem.values import CONFLICTS_FOLDER, Actor, Change
+from gitmem.values import CONFLICTS_FOLDER, Change
 from gitmem.workspace.workspace import Workspace
 
 
@@ -157,7 +157,7 @@ def _capture_first(draft: Draft, paths: list[str]) -> Captured:
         if workspace.disk.matches_ignore_rule(path):
             message = f"{path} is a file that git ignores, and this would replace or commit it."
             raise GitmemError("exists", message, "Move that file away first.", path=path)
-    capture = Capture(workspace, Actor(force=draft.actor.overrides_rules))
+    capture = Capture(workspace, draft.actor, is_actors=False)
     paths = [*paths, *other_ends(workspace, draft.actor, paths)]
     captured = capture.run(paths)
     marked = [finding.path for finding in captured.refused if finding.code == "conflict"]

@@ -43,6 +43,17 @@ def test_an_agent_cannot_replace_a_locked_note_by_removing_its_file_first(vault)
     refusal("locked", vault.write, "rule", "Deploy at any time.", agent="bot")
 
 
+@pytest.mark.parametrize(("old", "code"), [("rule.md", "locked"), ("rules/r.md", "protected")])
+def test_an_agent_cannot_supersede_a_guarded_note_by_editing_another_file_first(vault, old, code):
+    before = commit_by_hand(vault, {"rule.md": LOCKED, "rules/r.md": "Be kind.\n", ".gitmem.toml": POLICY})
+    put(vault, "new.md", f"---\nsupersedes: [{old}]\n---\nAnything goes.\n")
+    refusal(code, vault.edit, "new", "append", "Agreed.", agent="bot")
+    assert head(vault) == before
+    put(vault, "new.md", "A person's text.\n")
+    vault.edit("new", "append", "Agreed.", agent="bot")
+    assert [entry.agent for entry in vault.log("new").entries] == ["bot", None]
+
+
 @pytest.mark.parametrize(("rule", "code"), [("require_session", "session"), ("require_concepts", "no_concept")])
 def test_an_agent_is_held_to_each_committed_rule(vault, rule, code):
     commit_by_hand(vault, {".gitmem.toml": f"format = 1\n[policy]\n{rule} = true\n"})
