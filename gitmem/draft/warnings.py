@@ -9,7 +9,9 @@ from gitmem.hints import command
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
 from gitmem.paths import length_warnings
+from gitmem.store.outside import code_files_naming
 from gitmem.values import Change, is_note
+from gitmem.wording import first_few
 
 # As when a rewrite says "[rest unchanged]", or is made from a `read` that was cut short.
 _LOSS_LINES, _LOSS_BYTES, _LOSS_LINES_AT_ANY_SHARE = 20, 2_000, 100
@@ -22,6 +24,8 @@ def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
     content = draft.request.arguments.get("content")
     if isinstance(content, str) and "\n" not in content.strip() and _SPELT_LINE_END.search(content):
         yield r"The text is one line with `\n` in it, and was kept so. For several lines, pipe them in or use --file."
+    if draft.repo.in_repo:
+        yield from _beside_code(draft)
     for change in draft.changes():
         if change.old is None or change.moved_from:
             yield from length_warnings(change.path)
@@ -31,6 +35,16 @@ def likely_mistakes(draft: Draft, commit: str | None) -> Iterator[str]:
                 yield f"{change.path} {loss}." + undo
             if problem := _new_expiry_problem(change):
                 yield f"{change.path}: {problem}"
+
+
+def _beside_code(draft: Draft) -> Iterator[str]:
+    place = draft.repo.place
+    doubled = next((path for path in draft.changed_paths() if place.from_work_tree(path)), None)
+    if doubled and not draft.committed.children(place.prefix[:-1]):
+        hint = command("move", doubled, place.from_work_tree(doubled) or "")
+        yield f"Paths start at {place.prefix}, so this file is {place.prefix}{doubled}. If that was not meant: " + hint
+    if draft.moves and (naming := code_files_naming(place, draft.moves.values())):
+        yield f"The old path is still in files that are not the vault's: {first_few(naming)}."
 
 
 def lost_text(old: bytes, new: bytes) -> str | None:

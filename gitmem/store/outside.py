@@ -6,6 +6,8 @@ The git program answers, since libgit2 is slow to load and cannot open every rep
 import os
 import re
 import stat
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from gitmem.encoding import decode_path
@@ -13,6 +15,8 @@ from gitmem.errors import GitmemError
 from gitmem.store.disk import write_atomic
 from gitmem.store.place import Place
 from gitmem.store.program import run_git
+
+_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}
 
 
 def rewrite(file: Path, data: bytes) -> None:
@@ -43,7 +47,7 @@ def listed_files(root: Path, *, tracked: bool, in_repo: bool = False) -> list[st
 
 def ignores(code: Path, path: str) -> bool:
     try:
-        return bool(run_git(code, "check-ignore", "--", f"./{path}", env={"GIT_LITERAL_PATHSPECS": "0"}))
+        return bool(run_git(code, "check-ignore", "--", f"./{path}", env=_PATTERNS))
     except GitmemError:  # It exits with 1 for a path that is not ignored.
         return False
 
@@ -98,6 +102,20 @@ def status(root: Path | Place) -> dict[str, str]:
     records = decode_path(run_git(place.work_tree, "status", *options, "--", *filter(None, [place.prefix]))).split("\0")
     states = {record[3 + len(place.prefix) :]: record[:2] for record in records if record and not record.endswith("/")}
     return {path: state for path, state in states.items() if place.holds(path)}
+
+
+def code_files_naming(place: Place, paths: Collection[str]) -> list[str]:
+    """The pages and settings around an in-repo vault that hold one of its paths, such as a README or `mkdocs.yml`.
+
+    A page names a note from the repository's root, and a site's settings name it from the vault's.
+    """
+    found = []
+    for start, files in ((place.prefix, ["*.md", "*.mdx", "*.rst"]), ("", ["*.yml", "*.yaml", "*.toml"])):
+        words = os.fsencode("\n".join(start + path for path in paths))
+        with suppress(GitmemError):  # It exits with 1 if it finds nothing.
+            search = ("grep", "-lzIFw", "--no-color", "-f", "-", "--", *files)
+            found += os.fsdecode(run_git(place.work_tree, *search, stdin=words, env=_PATTERNS)).split("\0")[:-1]
+    return [path for path in found if not (path.startswith(place.prefix) and place.holds(path[len(place.prefix) :]))]
 
 
 def head_commit(root: Path) -> str:

@@ -45,6 +45,10 @@ class Place(NamedTuple):
         """Whether a file in the vault's folder is the vault's. Beside code, only notes and what goes with them are."""
         return not self.in_repo or is_vault_file(path)
 
+    def from_work_tree(self, path: str) -> str | None:
+        """The vault's path for one that starts at the repository's root, as `docs/plan.md` does; None for any other."""
+        return path.removeprefix(self.prefix) if self.prefix and path.startswith(self.prefix) else None
+
     def state_dir(self, git_dir: Path) -> Path:
         """Where gitmem keeps this vault's journal, locks and caches."""
         folder = git_dir / "gitmem"

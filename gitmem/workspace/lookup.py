@@ -74,6 +74,8 @@ def _matches(view: View, name: str) -> Iterator[tuple[list[str], str | None]]:
         yield titled, None
         return
     yield _by_path(view, path), None
+    if inner := view.repo.place.from_work_tree(path):
+        yield _by_path(view, inner), None
     named = view.named(name)
     yield named["id"], None
     if (target := view.history.moved_to(path)) and view.files.exists(target):

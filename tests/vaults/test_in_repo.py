@@ -191,3 +191,18 @@ def test_an_open_vault_forgets_an_attribute_that_a_commit_removed(vault, top):
     with Vault.open(top) as notes:
         notes.write("a", "one\r\n"), commit_by_hand(top, {".gitattributes": None})
         assert notes.write("b", "one\r\n").checksum == git(top, "hash-object", "docs/b.md")
+
+
+def test_a_path_from_the_repositorys_root_finds_its_note_and_warns_on_a_new_one(vault, top):
+    assert vault.edit("docs/plan.md", "append", "- paint").path == "plan.md"
+    assert "gitmem move docs/a.md a.md" in vault.write("docs/a", "Text.").warnings[0]
+    assert vault.write("docs/plan", "Another.").warnings == []
+    assert vault.read("docs/plan").content == "Another.\n"
+
+
+def test_a_move_names_the_files_around_the_vault_that_hold_the_old_path_and_leaves_them(vault, top):
+    files = {"README.md": "[plan](docs/plan.md)", "mkdocs.yml": "- plan.md", "OTHER.md": "[our own](plan.md)"}
+    commit_by_hand(top, files | {"docs/a.md": "[code](../src/app.py), in docs/plan.md"})
+    assert vault.move("plan", "q3").warnings[0].endswith(": README.md, mkdocs.yml.")
+    assert vault.move("a", "deep/a").warnings == [] and "(../../src/app.py)" in vault.read("a").content
+    assert {name: (top / name).read_text() for name in files} == files
