@@ -1,4 +1,4 @@
-"""Times blame and undo on a long history against git, and batches of two sizes against each other.
+"""Times first uses, blame and undo on a long history against git, and batches of two sizes against each other.
 
 python -m tests.bench.history [--commits 50000] [--steps 10000]
 """
@@ -52,7 +52,15 @@ def grow(vault, commits):
 def long_history(root, commits):
     with Vault.init(root) as vault:
         grow(vault, commits)
-        print(f"reading {commits:,} commits, once: {seconds(vault.log):.1f} s")
+        baseline = seconds(git, vault, "log", "--", "d1/n1.md")
+        firsts = {
+            "the first log": vault.log,
+            "the first log of a note": lambda: vault.log("d1/n1.md"),
+            "the second, which loads every commit": lambda: vault.log("d1/n1.md"),
+            "the first read, which opens every version": lambda: vault.read("d1/n1.md"),
+        }
+        for what, call in firsts.items():
+            print(f"{what}: {(taken := seconds(call)):.2f} s, {taken / baseline:.1f} times `git log -- PATH`")
         for note in ("d1/n1.md", "busy.md"):
             ours, theirs = seconds(vault.blame, note), seconds(git, vault, "blame", note)
             revisions = len(vault.blame(note).runs)

@@ -8,20 +8,19 @@ from gitmem import Vault
 from tests.running import commit_by_hand, git, gitmem, put, refusal
 from tests.support.code import CONNECT, POOL, RETRIES
 from tests.support.hooks import AGENT, EPISODE, TOKEN
-from tests.support.in_repo import either_vault, protect
+from tests.support.in_repo import BOTH_KINDS, protect
 
 OLD_FAULTS = f"---\ntitle: a: b\n---\n[gone](gone.md)\n\n{TOKEN}\n"
 
 
-@pytest.fixture(params=["own", "in-repo"])
-def notes(request):
+@pytest.fixture
+def notes(vault):
     """On the branch `work`, which has just parted from a `main` that has faults."""
-    opened = either_vault(request)
-    protect(opened, "rules/")
+    protect(vault, "rules/")
     files = {"old.md": OLD_FAULTS, "a.md": "See [b](b.md#part).\n", "b.md": "# Part\n", "log.md": EPISODE}
-    commit_by_hand(opened, files | {"rules/r.md": "Never.\n"})
-    git(opened, "switch", "-qc", "work")
-    return opened
+    commit_by_hand(vault, files | {"rules/r.md": "Never.\n"})
+    git(vault, "switch", "-qc", "work")
+    return vault
 
 
 def found(vault, base="main"):
@@ -32,6 +31,7 @@ def protected(vault):
     return [each.severity for each in vault.check().findings if each.code == "protected"]
 
 
+@BOTH_KINDS
 def test_old_faults_stay_old_when_their_note_grows_and_moves(notes):
     assert not notes.check().ok and notes.check(base="main", strict=True).ok
     commit_by_hand(notes, {"old.md": OLD_FAULTS.replace("---\n", "---\nowner: ops\n", 1)})
@@ -45,6 +45,7 @@ def test_a_second_fault_of_the_same_kind_in_the_same_note_is_new(notes):
 
 
 @pytest.mark.parametrize(("text", "fault"), [(None, "broken_link"), ("# Other\n", "missing_heading")])
+@BOTH_KINDS
 def test_a_link_that_the_change_broke_is_new_and_fails_only_a_strict_check(notes, text, fault):
     commit_by_hand(notes, {"b.md": text})
     assert found(notes) == [("warning", fault, "a.md")]
@@ -58,12 +59,14 @@ def test_what_main_mended_meanwhile_is_not_the_branchs_fault_but_an_uncommitted_
     assert found(notes) == [("error", "invalid_frontmatter", "new.md")]
 
 
+@BOTH_KINDS
 def test_the_branchs_commits_are_held_to_the_rules_and_a_secret_in_passing_is_told(notes):
     commit_by_hand(notes, {"log.md": EPISODE + "Or not.\n", "b.md": f"# Part\n{TOKEN[:-1]}x\n"})
     commit_by_hand(notes, {"b.md": "# Part\n"})
     assert found(notes) == [("error", "immutable", "log.md"), ("warning", "secret", "b.md")]
 
 
+@BOTH_KINDS
 def test_an_agents_protected_change_warns_until_a_person_merges_it(notes):
     commit_by_hand(notes, {"rules/r.md": "Sometimes.\n"}, *AGENT)
     assert (found(notes), protected(notes)) == ([("warning", "protected", "rules/r.md")], ["error"])
@@ -94,6 +97,7 @@ def test_an_agents_change_to_the_settings_stays_an_error(notes):
     assert found(notes) == [("error", "protected", ".gitmem.toml")]
 
 
+@BOTH_KINDS
 def test_annotations_name_files_from_the_repositorys_root_and_stay_on_one_line(notes):
     commit_by_hand(notes, {"a, b.md": "\n[x](100%25.md)\n"})
     folder = git(notes, "rev-parse", "--show-prefix")

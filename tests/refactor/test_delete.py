@@ -1,5 +1,8 @@
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
+from tests.support.in_repo import BOTH_KINDS
 from tests.support.states import claims, head, text, trailer, tree
+
+pytestmark = BOTH_KINDS
 
 
 def test_delete_warns_of_backlinks_and_restore_brings_the_bytes_back(vault):

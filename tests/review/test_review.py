@@ -8,26 +8,26 @@ from markdown_it import MarkdownIt
 
 from gitmem import GitmemError, Vault
 from tests.running import commit_by_hand, git, gitmem, put, refusal
-from tests.support.in_repo import either_vault
+from tests.support.in_repo import BOTH_KINDS
 from tests.support.team import change, sync_by
 
 PLAN = "# Plan\n\nIntro.\n\n## Tasks\n\n- one\n\n## Risks\n\nNone.\n"
 LONG_AGO = {"GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
 
 
-@pytest.fixture(params=["own", "in-repo"])
-def notes(request):
+@pytest.fixture
+def notes(vault):
     """A vault with two notes, on the branch `work`, which has just parted from `main`."""
-    opened = either_vault(request)
-    opened.apply([{"op": "write", "note": name, "content": text} for name, text in (("plan", PLAN), ("db", "MySQL"))])
-    git(opened, "switch", "-qc", "work")
-    return opened
+    vault.apply([{"op": "write", "note": name, "content": text} for name, text in (("plan", PLAN), ("db", "MySQL"))])
+    git(vault, "switch", "-qc", "work")
+    return vault
 
 
 def changes(review):
     return {note.path: note.change for note in review.notes}
 
 
+@BOTH_KINDS
 def test_a_range_gives_each_kind_of_change_with_its_sections_and_writers(notes):
     notes.write("old", "# Old\n"), notes.write("draft", "# Draft\n")
     start = git(notes, "rev-parse", "HEAD")
@@ -51,6 +51,7 @@ def test_a_range_gives_each_kind_of_change_with_its_sections_and_writers(notes):
 
 
 @pytest.mark.parametrize("dots", ["..", "..."])
+@BOTH_KINDS
 def test_a_range_leaves_out_what_its_start_did_meanwhile_also_once_merged_in(notes, dots):
     notes.edit("plan", "append", "- two", section="Tasks", agent="bot")
     git(notes, "switch", "-q", "main")
@@ -61,6 +62,7 @@ def test_a_range_leaves_out_what_its_start_did_meanwhile_also_once_merged_in(not
         git(notes, "switch", "-q", "work"), git(notes, "merge", "-q", "--no-verify", "--no-edit", "main")
 
 
+@BOTH_KINDS
 def test_what_touches_a_rule_comes_first_even_if_the_range_lifts_the_rule(notes):
     settings = (notes.root / ".gitmem.toml").read_text()
     commit_by_hand(notes, {".gitmem.toml": settings + '[policy]\nprotected = ["rules/"]\n', "rules/r.md": "Never.\n"})
@@ -76,6 +78,7 @@ def test_what_touches_a_rule_comes_first_even_if_the_range_lifts_the_rule(notes)
     assert review.settings == ["policy.protected"]
 
 
+@BOTH_KINDS
 def test_a_supersession_by_trailers_alone_is_listed(notes):
     commit_by_hand(notes, {}, "--trailer", "Supersedes: db.md", "--trailer", "Superseded-By: plan.md")
     assert changes(notes.review("main..")) == {"db.md": "superseded"}
@@ -114,6 +117,7 @@ def test_bad_ranges_are_refused_with_a_way_on(notes):
     refusal("usage", notes.review, "main..", done=True)
 
 
+@BOTH_KINDS
 def test_unseen_is_what_agents_changed_and_not_ones_own_edits(notes):
     assert notes.review().notes == []
     notes.edit("plan", "append", "- two", section="Tasks", agent="bot")
@@ -156,6 +160,7 @@ def test_what_was_there_before_cloning_is_not_news(team, one):
 
 
 @pytest.mark.parametrize("how", [["rebase", "main"], ["merge", "--squash", "work"]])
+@BOTH_KINDS
 def test_a_reviewed_branch_stays_seen_after_a_rebase_or_a_squash(notes, how):
     notes.edit("plan", "append", "- two", agent="bot"), notes.edit("plan", "append", "- three", agent="bot")
     notes.review(done=True)

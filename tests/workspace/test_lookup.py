@@ -4,6 +4,9 @@ import unicodedata
 import pytest
 
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
+from tests.support.in_repo import BOTH_KINDS
+
+pytestmark = BOTH_KINDS
 
 
 @pytest.mark.parametrize(
