@@ -54,7 +54,8 @@ class Memories:
         return path
 
     def is_file(self, path: str) -> bool:
-        return self.view.files.exists(path) and not self.view.files.is_ignored(path)
+        files = self.view.files
+        return self.view.repo.place.holds(path) and files.exists(path) and not files.is_ignored(path)
 
     def is_folder(self, path: str) -> bool:
         if path == self.folder:

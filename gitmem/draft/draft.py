@@ -119,6 +119,9 @@ class Draft(View):
 
     def put(self, path: str, data: bytes | None) -> None:
         """Sets a file's bytes. None removes the file."""
+        if not self.repo.place.holds(path):
+            message = f"{path} is no note or attachment, and beside code gitmem changes nothing else."
+            raise GitmemError("invalid_path", message, "Change it with git.", path=path)
         before = self._unreviewed.get(path) or Change(path, self.files.read(path), None)
         self._unreviewed[path] = Change(path, before.old, data, before.moved_from)
         self.files.put(path, data)

@@ -100,7 +100,7 @@ def _of_folder(draft: Draft, folder: str, recursive: bool) -> list[str]:
         hint = "To delete all of it: " + command("delete", folder + "/", "--recursive")
         raise GitmemError("usage", f"{folder} is a folder, with {len(files):,} of the vault's files in it.", hint)
     if foreign:
-        draft.warnings.append(f"Ignored files, symlinks and other repositories stay: {first_few(foreign)}.")
+        draft.warnings.append(f"Files that the vault does not keep stay: {first_few(foreign)}.")
     return files
 
 

@@ -88,6 +88,8 @@ class _Import:
             self.result.skipped.append(Skipped(name, data))
         elif self._draft.files.read(wanted) == data:
             self.result.unchanged.append(wanted)
+        elif not self._draft.repo.place.holds(wanted):
+            self.result.skipped.append(Skipped(name, "no note or attachment"))
         elif self._draft.workspace.disk.is_ignored(wanted):
             self.result.skipped.append(Skipped(name, "ignored by git"))
         elif path := self._path_for(name, wanted, data):

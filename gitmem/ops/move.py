@@ -62,7 +62,7 @@ def _of_folder(draft: Draft, source: str, target: str) -> dict[str, str]:
     if not files:
         raise GitmemError("not_found", f"The folder {source} has no file that the vault keeps.", command("list"))
     if foreign:
-        draft.warnings.append(f"Ignored files, symlinks and other repositories stay behind: {first_few(foreign)}.")
+        draft.warnings.append(f"Files that the vault does not keep stay behind: {first_few(foreign)}.")
     return {path: target + path.removeprefix(source) for path in files}
 
 

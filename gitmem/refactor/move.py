@@ -87,7 +87,7 @@ def conflict_records(draft: Draft, path: str) -> list[str]:
 
 
 def files_under(draft: Draft, folder: str) -> tuple[list[str], list[str]]:
-    """A folder's own files, and separately those that gitmem leaves alone: ignored files, symlinks and repositories."""
+    """A folder's own files, and those that gitmem leaves alone: ignored files, code, symlinks and repositories."""
     found = sorted(_walk(draft, folder))
     return [path for path, is_own in found if is_own], [path for path, is_own in found if not is_own]
 
@@ -120,7 +120,7 @@ def _walk(draft: Draft, folder: str) -> Iterator[tuple[str, bool]]:
     while waiting:
         path = waiting.pop()
         if draft.files.exists(path):
-            yield path, not draft.files.is_ignored(path)
+            yield path, draft.repo.place.holds(path) and not draft.files.is_ignored(path)
         elif (names := draft.files.children(path)) and ".git" not in names:
             waiting += (f"{path}/{name}" for name in names)
         elif names or draft.committed.entry(path) or (draft.on_disk and (draft.repo.root / path).is_symlink()):

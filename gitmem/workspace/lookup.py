@@ -168,7 +168,7 @@ def find_in_history(view: View, identifier: str) -> str:
         given = inside(view.repo.root, identifier)
     except GitmemError:  # A title may look like a path that leads out.
         return find_path(view, identifier)
-    if view.files.exists(given):
+    if view.files.exists(given) and view.repo.place.holds(given):
         return given
     if view.files.exists(with_suffix(given)):
         return find_path(view, identifier)

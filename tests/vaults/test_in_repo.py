@@ -206,3 +206,18 @@ def test_a_move_names_the_files_around_the_vault_that_hold_the_old_path_and_leav
     assert vault.move("plan", "q3").warnings[0].endswith(": README.md, mkdocs.yml.")
     assert vault.move("a", "deep/a").warnings == [] and "(../../src/app.py)" in vault.read("a").content
     assert {name: (top / name).read_text() for name in files} == files
+
+
+def test_no_command_moves_deletes_restores_or_imports_code(vault, top, tmp_path):
+    commit_by_hand(vault, {"site/conf.py": "one\n", "site/a.md": "Text.\n"})
+    commit_by_hand(vault, {"site/conf.py": "two\n"})
+    for call, *arguments in ((vault.move, "site/conf.py", "conf.py"), (vault.delete, "site/conf.py")):
+        refusal("invalid_path", call, *arguments)
+    refusal("not_found", vault.diff, "site/conf.py")
+    gitmem(vault, "restore", "site/conf.py", "--at", "HEAD^", code=None)
+    assert "site/conf.py" in vault.move("site", "pages").warnings[0]
+    put(tmp_path, "old/run.sh", "true\n"), put(tmp_path, "old/b.md", "Text.\n")
+    assert vault.import_notes(tmp_path / "old", to="site").imported == ["site/b.md"]
+    assert vault.delete("site", recursive=True).deleted == ["site/b.md"]
+    assert (git(top, "ls-files", "docs/site"), git(top, "status", "-s")) == ("docs/site/conf.py", "")
+    assert (vault.root / "site/conf.py").read_text() == "two\n"
