@@ -1,5 +1,6 @@
 """gitmem in repositories that people also use, and have set up their own way."""
 
+import os
 import shutil
 import subprocess
 import threading
@@ -183,10 +184,11 @@ def test_variables_from_a_git_hook_do_not_misdirect_a_write(vault, head, tmp_pat
 def test_gitmems_own_folder_can_be_lost_at_any_time(vault, head, damage):
     vault.revise("a", "new")
     assert vault.read("a").is_superseded
+    if damage != "delete" or os.name == "nt":  # Windows deletes no open file.
+        vault.close()
     if damage == "delete":
         shutil.rmtree(vault.root / ".git/gitmem")
     else:
-        vault.close()
         file = vault.root / ".git/gitmem" / HISTORY_CACHE
         file.write_bytes(b"garbage" * 999 if damage == "garble" else file.read_bytes()[:9000])
     assert vault.read("a").is_superseded

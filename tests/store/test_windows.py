@@ -12,7 +12,7 @@ from gitmem.store import network
 from gitmem.store.network import Deadline, ask_remote
 from gitmem.store.program import executable
 from tests.running import commit_by_hand, git, put, refusal
-from tests.support.platforms import notes_in, posix_only, push_files
+from tests.support.platforms import notes_in, push_files
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_time_before_1970_has_a_local_time(vault):
     assert vault.log(until="1969-01-01").entries == vault.recall().notes == []
 
 
-@posix_only("needs a shell")
+@pytest.mark.needs("a shell")
 def test_a_transfer_that_keeps_reporting_is_not_taken_for_silent(home, monkeypatch):
     monkeypatch.setattr(network, "SILENCE_SECONDS", 1.5)
     talking = "alias.slow=!for n in 1 2 3 4 5 6 7 8 9; do echo $n >&2; sleep 0.2; done; echo done"
