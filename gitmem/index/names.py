@@ -53,7 +53,7 @@ def path_names(path: str) -> list[Name]:
 
 def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
     """The names that a note gets from its text: its title, aliases, ids and web addresses."""
-    titles = [labels.title] if labels.title != stem(path) or _declares_title(doc) else []
+    titles = [labels.title] if _declares_title(path, doc, labels) else []
     named: dict[Kind, Sequence[str]] = {"title": titles, "alias": labels.aliases, "id": labels.ids}
     named["address"] = _addresses(doc)
     return [Name(kind, text, path) for kind, texts in named.items() for text in texts if text]
@@ -72,10 +72,10 @@ def _logseq_date(year: int, month: int, day: int) -> str:
     return f"{_MONTHS[3 * month - 3 : 3 * month]} {day}{ending}, {year}"
 
 
-def _declares_title(doc: "Document") -> bool:
-    from gitmem.markdown.labels import declared_title
+def _declares_title(path: str, doc: "Document", labels: "Labels") -> bool:
+    from gitmem.markdown.labels import declared_title, title_from_name
 
-    return declared_title(doc) is not None
+    return labels.title != title_from_name(path) or declared_title(doc) is not None
 
 
 def notes_called(name: str, among: Sequence[Name]) -> dict[str, list[str]]:

@@ -16,7 +16,7 @@ from gitmem.index.languages import EDITION
 from gitmem.index.names import Name, key
 from gitmem.index.words import analyse
 
-VERSION = 8
+VERSION = 9
 
 # A long note is several parts, numbered within its file's id, so that one good stretch of it can rank well.
 # `texts` has what a reader sees of each part, and `parts` its terms.

@@ -53,7 +53,7 @@ class Labels:
     @classmethod
     def of(cls, doc: Document, path: str) -> "Labels":
         return cls(
-            title=declared_title(doc) or _composed(stem(path)),
+            title=declared_title(doc) or title_from_name(path),
             tags=tags(doc),
             aliases=_distinct([*_aliases(doc.value("aliases")), *_aliases(doc.value("alias"))]),
             ids=_distinct(text for key in ID_KEYS for text in text_list(doc.value(key))),
@@ -88,6 +88,11 @@ def label(doc: Document, key: str) -> str:
 def is_locked(doc: Document) -> bool:
     """Whether the note refuses agents. It is a guard, so every usual way to say yes counts."""
     return label(doc, "locked").lower() in ("true", "yes", "on", "1")
+
+
+def title_from_name(path: str) -> str:
+    """The title of a note that declares none. Logseq names the file of its page `a/b` as `a___b.md`."""
+    return _composed(re.sub(r"(?<=[^_])___(?=[^_])", "/", stem(path)))
 
 
 def declared_title(doc: Document) -> str | None:

@@ -8,7 +8,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from gitmem.search.links import ZOLA_ROOT, site_roots
-from gitmem.values import URI_SCHEME, fold, is_note, slug, without_suffix
+from gitmem.values import URI_SCHEME, fold, is_note, slug, stem, without_suffix
 
 Form = Literal["relative", "rooted", "tail", "name"]
 
@@ -70,6 +70,8 @@ class Style:
 
         `crowded` means that its file name is not unique.
         """
+        if kind == "wiki" and self.form == "name" and "___" in path:  # Logseq's file for the page `a/b`
+            yield stem(path).replace("___", "/")
         if self.form in ("relative", "rooted") or not crowded:
             yield self.spell(source, path)
         prefix = self.prefix if self.prefix == URI_SCHEME else ""

@@ -54,3 +54,10 @@ def test_a_date_as_logseq_writes_it_leads_to_that_days_journal(vault):
     days = {"journals/2021_06_01.md": "- a\n", "journals/2021_12_12.md": "- b\n", "journals/2021_01_23.md": "- c\n"}
     commit_by_hand(vault, days | {"a.md": "[[Jun 1st, 2021]] [[Dec 12th, 2021]] [[Jan 23rd, 2021]]\n"})
     assert vault.check().findings == []
+
+
+def test_a_logseq_page_in_a_namespace_has_that_title_and_its_links_follow_a_move(vault):
+    commit_by_hand(vault, {"pages/Shed___Tools.md": "- saw\n", "a.md": "[[Shed/Tools]]\n"})
+    assert vault.read("Shed/Tools").title == "Shed/Tools"
+    vault.move("pages/Shed___Tools", "pages/Shed___Kit")
+    assert vault.read("a").content == "[[Shed/Kit]]\n"
