@@ -32,9 +32,7 @@ class Sharing:
                     path.chmod(wanted)
 
     def share_all(self) -> None:
-        """Sets the permissions of what libgit2 and SQLite created, and of whatever else no other member needs at
-        once.
-        """
+        """Shares what libgit2 and SQLite created, and whatever else no other member needs at once."""
         for folder, folders, files in os.walk(self._git_dir) if self._bits else ():
             if folder == str(self._git_dir):
                 folders[:] = set(folders) - _NOT_SEARCHED
