@@ -27,7 +27,7 @@ def without_scheme(identifier: str) -> str:
 
 
 def with_slashes(typed: str) -> str:
-    """On Windows a backslash separates folders too."""
+    """The path with `/` between folders. On Windows a backslash separates them too."""
     return typed.replace(_SEPARATOR, "/")
 
 
@@ -75,7 +75,7 @@ def unportable(path: str) -> str | None:
 
 
 def length_warnings(path: str) -> Iterator[str]:
-    """For a new path. It is allowed, since it depends on each clone's folder and settings whether it fits."""
+    """Warns of a new path that may be too long for Windows. Whether it fits depends on each clone's folder."""
     if (length := len(path.encode("utf-16-le", "surrogatepass")) // 2) > _LONGEST_ON_WINDOWS:
         yield (
             f"{path} has {length} characters, so a clone on Windows may have no file for it."

@@ -178,7 +178,7 @@ def edit(
 
 
 def _note_or_none(draft: Draft, note: str) -> Note | None:
-    """None if there is no such note. A moved note's old address is still refused."""
+    """The note to edit; None if there is no such note. A moved note's old address is still refused."""
     return draft.target(note) if first_match(draft, note) else None
 
 

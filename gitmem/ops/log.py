@@ -108,7 +108,10 @@ def entry_of(view: View, commit_id: str) -> LogEntry:
 
 
 def _of_vault(view: View, wanted: CommitFilter, count: int, offset: int) -> tuple[CommitIndex, list[str]]:
-    """The first page of a long history need not wait until all of it has been read."""
+    """A page of the vault's commits, and the index that gave it.
+
+    A first page need not wait for all history to be read.
+    """
     part = view.workspace.commits.newest_part(view.committed.commit) if count > 0 else None
     if part and len(found := part.commits(wanted, count, offset)) == count:
         return part, found

@@ -102,7 +102,7 @@ def _rename_in(rewrites: Rewrites, path: str, doc: Document, old: str, new: str)
 
 
 def _require_tag(name: str, may_have_spaces: bool) -> None:
-    """A name must read back as one tag after a `#`. Only a tag that has spaces, as in Logseq, may get others."""
+    """Refuses a name that would not read back as one tag. Only a tag that has spaces, as in Logseq, may get others."""
     inline = name.replace(" ", "-") if may_have_spaces else name
     if list(labels.inline_tag_spans(f"#{inline}")) != [(1, 1 + len(inline))] or "" in name.split("/"):
         hint = "Use letters, digits, `-` and `_`, with `/` between levels, and not digits alone."

@@ -154,7 +154,7 @@ def _commit(draft: Draft, given: str | None) -> Commit:
 
 
 def _latest_about_notes(draft: Draft) -> str | None:
-    """Along first parents, passing over commits to code and other files. It goes no further than the vault's start."""
+    """The latest commit that concerns the notes, along first parents and no further back than the vault's start."""
     found = draft.committed.commit
     while found and not _why_not(draft, commit := read_commit(draft.repo, found)):
         paths = [change.path for change in compare_commits(draft.repo, commit.parents[0], found)]

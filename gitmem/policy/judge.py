@@ -36,7 +36,10 @@ class Policy:
         return [found for change in changes for found in (*self.violations(change, actor), *rules.secret_in(change))]
 
     def against_superseding(self, path: str, data: bytes | None, actor: Actor) -> Iterator[Finding]:
-        """Superseding a note takes it out of recall, so it counts as a change even if no byte changes."""
+        """The rules that forbid superseding a note.
+
+        That takes it out of recall, so it is a change though no byte changes.
+        """
         yield from rules.untouchable(path, data, actor)
         if actor.agent and data is not None:
             yield from rules.against_agent(Change(path, data, data), self.config, self.proposing)

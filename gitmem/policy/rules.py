@@ -45,7 +45,7 @@ def secret_in(change: Change) -> Iterator[Finding]:
 
 
 def secret_in_text(text: str, name: str = MESSAGE) -> Iterator[Finding]:
-    """For text that is in no file, such as a commit message."""
+    """Finds a secret in text that is in no file, such as a commit message."""
     return secret_in(Change(name, None, text.encode("utf-8", "replace")))
 
 
@@ -55,7 +55,7 @@ def too_large(path: str, data: bytes | None) -> Iterator[Finding]:
 
 
 def too_large_to_push(path: str, stored: bytes | None) -> Iterator[Finding]:
-    """`stored` is the file as git would store it, which a filter such as LFS makes small."""
+    """Finds a file that is too large for git hosts. `stored` is as git would store it, which LFS makes small."""
     if len(stored or b"") > MAX_FILE_BYTES:
         message = f"{path} is larger than 100 MiB, and git hosts refuse such a file."
         yield Finding("too_large", path, message, "Store it with Git LFS (`git lfs track`), or link to it elsewhere.")

@@ -20,7 +20,7 @@ def fields_of(notes: Sequence[Summary], keys: Sequence[str], labels: LabelTable)
 
 
 def sorted_by(notes: Sequence[Summary], key: str, labels: LabelTable, *, descending: bool) -> list[Summary]:
-    """A list counts as its first item. Notes with no value come last, in either direction."""
+    """Sorts notes by a key. A list counts as its first item, and notes with no value come last in either direction."""
     values = fields_of(notes, [key], labels)
     texts = {path: next((text for _, text in scalars(key, found[key]) if text), "") for path, found in values.items()}
     having = [note for note in notes if texts[note.path]]

@@ -13,7 +13,7 @@ _MOST_READ = 60  # notes, for each of a file's two names
 
 
 def naming(source: Source, selection: Selection, file: str) -> list[str]:
-    """Those that give the most of its path come first. `web/db.py` is no name for `src/db.py`."""
+    """The notes that mention a file, those with the most of its path first. `web/db.py` is no name for `src/db.py`."""
     names = dict.fromkeys(name.replace('"', " ") for name in (file, basename(file)))
     hits = (hit for name in names for hit in source.ranking(f'"{name}"', selection, semantic=False).top(_MOST_READ))
     paths = dict.fromkeys(hit.path for hit in hits)

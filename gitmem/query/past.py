@@ -49,7 +49,7 @@ class PastSearch:
         self._shown: set[tuple[str, str]] = set()
 
     def hits(self) -> Iterator[PastHit]:
-        """Best first. Text that has come back is left out, and text that was removed twice is given once."""
+        """The hits, best first. Text that has come back is left out, and text that was removed twice is given once."""
         done, reach = 0, _FIRST_REACH
         while hits := self.ranking.top(reach)[done:]:
             keys = [hit.path for hit in hits]

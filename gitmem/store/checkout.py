@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 
 def plan_checkout(disk: WorkTree, updates: Sequence[Difference], written: Collection[str]) -> tuple[Plan, list[str]]:
-    """Also returns a warning for each new path that gets no file. A sparse checkout does keep `written` paths."""
+    """Plans a checkout, with a warning for each new path that gets no file. A sparse checkout keeps `written` paths."""
     plan, warnings, sparse = Plan([], set()), [], []
     leaving = {path for path, _, new in updates if new is None}
     freed = {twin: entry for path in leaving for twin in disk.twins(path) if (entry := disk.not_checked_out(twin))}
@@ -163,7 +163,7 @@ class Checkout:
         return warnings
 
     def _apply(self, change: Difference, ready: Path) -> bool:
-        """False if the file could not take the whole change."""
+        """Applies a change to one file. Returns False if the file could not take the whole change."""
         path, old, new = change
         for _ in range(_ATTEMPTS):
             if self._files.obstacle(path):
@@ -203,7 +203,7 @@ class Checkout:
         return True
 
     def _swap_from_another_disk(self, path: str, found: _OnDisk, source: Path) -> bool:
-        """A linked worktree may not share a file system with git's folder."""
+        """As `_swap`, by way of a copy. A linked worktree may not share a file system with git's folder."""
         beside = (self._repo.root / path).with_name(".gitmem.tmp")
         try:
             shutil.copy2(source, beside, follow_symlinks=False)

@@ -70,7 +70,7 @@ class Files:
         return None
 
     def is_evicted(self, path: str) -> bool:
-        """To free space, iCloud Drive before macOS 14 puts a hidden stub in a file's place."""
+        """Whether iCloud Drive has put a hidden stub in a file's place to free space, as it does before macOS 14."""
         folder, slash, name = path.rpartition("/")
         return not self.mode(path) and bool(self.mode(f"{folder}{slash}.{name}.icloud"))
 
@@ -83,7 +83,7 @@ class Files:
         return fold(name) in map(fold, self.names(folder))
 
     def entries(self, folder: str) -> list[os.DirEntry[str]]:
-        """For a walk. `folder` is empty or ends with a slash."""
+        """A folder's entries, for a walk. `folder` is empty or ends with a slash."""
         try:
             with os.scandir(self._prefix + folder) as listing:
                 entries = list(listing)
@@ -159,7 +159,10 @@ def _can_create(file: Path) -> bool:
 
 
 def file_stamp(found: os.stat_result, now_ns: int) -> str:
-    """Changes when a file does; empty if the file is too fresh for that. Tools can set the modification time back."""
+    """A text that changes when a file does; empty if the file is too fresh for that.
+
+    It includes the change time, since tools can set the modification time back.
+    """
     changed = found.st_mtime_ns if sys.platform == "win32" else found.st_ctime_ns  # There `ctime` is its creation.
     if now_ns - changed < (_TICK_NS if changed % 1_000_000 else _COARSE_TICK_NS):
         return ""

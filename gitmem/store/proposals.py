@@ -1,7 +1,7 @@
 """Proposals: branches that hold writes until a person accepts or rejects them.
 
-Closing is a fact about commits, not names: a commit is closed once the vault's history contains it or the ledger
-lists it. So a clone that still has the branch cannot reopen it, and the name is free for a new proposal.
+It is commits that are closed, not names. A commit is closed once the vault's history contains it, or the ledger (a ref
+that lists closed commits) does. So an old clone cannot reopen a proposal, and its name can be used again.
 """
 
 import shlex

@@ -159,7 +159,7 @@ class _Rebase:
         return entries
 
     def _message(self, commit: Commit, moves: Mapping[str, str]) -> str:
-        """As it was written, but with the present names of the notes and commits that it speaks of."""
+        """A commit's message, with the present names of the notes and commits that it speaks of."""
         old = commit.message.trailers
         new = tuple((key, moves.get(value, value) if key in _NAME_A_PATH else value) for key, value in old)
         text = message_text(self._repo, commit.id) if new == old else replace(commit.message, trailers=new).render()

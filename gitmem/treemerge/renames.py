@@ -52,7 +52,7 @@ def _extended(trails: Trails, moves: dict[str, str]) -> Trails:
 
 
 def _joined(tree: Tree, parents: list[Trails]) -> Trails:
-    """Of two trails the one that went on counts or, where they part, the first parent's: in a sync, the remote's."""
+    """Joins the trails of a merge's parents. The longer counts; where they part, the first parent's does."""
     joined: Trails = {}
     for old, trail in (each for trails in reversed(parents) for each in trails.items()):
         if joined.get(old, ())[: len(trail)] != trail and tree.entry(trail[-1]):
