@@ -11,6 +11,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.changes import changes_between, parent_of
 from gitmem.history.patch import section_text
+from gitmem.index.commits import CommitFilter
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section
 from gitmem.ops.result_parts import FileDiff, describe_changes
@@ -79,8 +80,8 @@ def _changes(view: View, start: str | None, end: str | None, path: str | None) -
 
 
 def _latest(view: View, path: str | None) -> str | None:
-    if path is None:
-        return view.committed.commit
+    if path is None:  # Beside code, the latest commit is most often not to the notes.
+        return next(iter(view.history.commits(CommitFilter(), 1)), None) if view.repo.in_repo else view.committed.commit
     last = view.history.last_change(path)
     return last and last.commit
 

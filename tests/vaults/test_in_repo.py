@@ -55,10 +55,11 @@ def test_commands_find_it_from_anywhere_and_never_touch_work_on_the_code(vault, 
     refusal("invalid_path", vault.write, "../README", "x")
 
 
-def test_log_and_undo_keep_to_the_notes_of_a_mixed_commit(vault, top):
+def test_log_diff_and_undo_keep_to_the_notes_of_a_mixed_commit(vault, top):
     mixed = commit_by_hand(top, {"src/app.py": "two\n", "docs/plan.md": "# Plan\n\n- paint\n"})
     commit_by_hand(top, {"src/app.py": "three\n", "README.md": "Hello.\n"})
     assert [entry.paths for entry in vault.log().entries[:2]] == [["plan.md"], ["plan.md"]]
+    assert (vault.diff().to, [file.path for file in vault.diff().files]) == (mixed, ["plan.md"])
     assert vault.undo().undone == [mixed] and committed(top) == ["docs/plan.md"]
     assert (top / "src/app.py").read_text() == "three\n" and "sand" in vault.read("plan").content
 
