@@ -1,13 +1,13 @@
 """The forms that a query's words take in a vault: other inflections, other spellings, and related words."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice, product, takewhile
 from operator import eq
 from typing import NamedTuple
 
 from gitmem.index.fulltext import Phrase
-from gitmem.index.languages import ENGLISH, UNKNOWN, script_of, stem
+from gitmem.index.languages import ENGLISH, UNKNOWN, language_of, languages_of, script_of, stem
 from gitmem.index.letters import plain, script, spellings
 from gitmem.index.vocabulary import START, Vocabulary, Word
 from gitmem.index.words import LONGEST_WORD, is_vocabulary
@@ -60,6 +60,16 @@ class Forms:
             stemmed = (self.vocabulary.stemmed(language, wanted) for language, wanted in terms.items())
             self._same[word] = [found for words in stemmed for found in words]
         return self._same[word]
+
+    def language_of(self, words: Sequence[str]) -> str:
+        """The language of some caseless words, going by the notes that hold them and by their function words."""
+        votes, shown = Counter[str](), languages_of(set(words))
+        for word in filter(is_vocabulary, words):
+            usual = language_of(word, shown)
+            held = max(self.same(word), key=lambda found: found.parts, default=None)
+            possible = self.languages_for(word)
+            votes[held.language if held else usual if usual in possible or not possible else possible[0]] += 1
+        return max(votes, key=lambda language: (votes[language], language), default=ENGLISH)
 
     def languages_for(self, word: str) -> list[str]:
         """The vault's languages that are written in a word's script."""

@@ -55,6 +55,9 @@ class Meaning:
         embedded = sum(len(paths) for version, paths in notes.items() if version in known)
         return embedded, sum(map(len, notes.values())) - embedded
 
+    def knows(self, language: str) -> bool:
+        return self._model.knows(language)
+
     def nearness(self, query: str, selection: Selection) -> dict[str, Nearness]:
         notes = self.catch_up(selection)
         wanted = self._model.embed(query) / _SCALE

@@ -1,7 +1,9 @@
 """A sentence-embedding model in a local folder. Only `download` reaches the network."""
 
 import json
+import math
 import zlib
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.index.languages import filler
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,6 +23,9 @@ _LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _POOLING = "1_Pooling/config.json"
 _MAX_TOKENS = 256
+# Tokens for a function word. An English model needs 1.4 in Italian and 2.9 in these; a multilingual one 1.1 in all.
+_OWN_LANGUAGE, _MANY_LANGUAGES = 1.25, 1.5
+_UNRELATED_LANGUAGES = ("russian", "arabic", "hindi")
 
 
 class Model:
@@ -37,9 +43,18 @@ class Model:
         self._truncation = tokenizers.Truncation(_MAX_TOKENS)
         pooling = json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).exists() else {}
         self._first_token = bool(pooling.get("pooling_mode_cls_token"))
+        self._known: dict[str, bool] = {}
         with weights.open("rb") as file:
             file.seek(weights.stat().st_size // 2)
             self.id = f"{weights.stat().st_size}-{zlib.crc32(file.read(2**20)):x}"
+
+    def knows(self, language: str) -> bool:
+        """Whether the model was made for a language. If so, it has a token for each of the commonest words."""
+        if language not in self._known:
+            is_own = self._tokens_a_word(filler(language)) < _OWN_LANGUAGE
+            others = (word for other in _UNRELATED_LANGUAGES for word in filler(other))
+            self._known[language] = is_own or self._tokens_a_word(others) < _MANY_LANGUAGES
+        return self._known[language]
 
     def embed(self, text: str) -> "NDArray[np.float32]":
         """A vector of length 1. Texts go one by one, since in a quantised model a batch affects its members."""
@@ -52,6 +67,13 @@ class Model:
         if vector.ndim > 1:
             vector = vector[0] if self._first_token else vector.mean(axis=0)
         return np.asarray(vector / (np.linalg.norm(vector) or 1), np.float32)
+
+    def _tokens_a_word(self, words: Iterable[str]) -> float:
+        def count(text: str) -> int:
+            return len(self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids)
+
+        counts = [count(word) - count("") for word in words if "'" not in word]
+        return sum(counts) / len(counts) if counts else math.inf
 
 
 def load(folder: Path) -> Model:

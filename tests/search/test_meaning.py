@@ -70,3 +70,11 @@ def test_a_folder_without_a_sound_model_is_refused(vault, tmp_path):
     with pytest.raises(GitmemError, match="cannot be used"):
         vault.semantic("on", model=str(tmp_path))
     assert not vault.semantic().enabled
+
+
+def test_a_query_in_a_language_that_the_model_lacks_is_ranked_by_words_alone(vault, put, folder):
+    put({**NOTES, "ru.md": "Ключи лежат в ящике.", "ru2.md": "Обед будет в полдень.", "de.md": "Der Hund ist im Hof."})
+    vault.semantic("on", model=str(folder))
+    for query in ("где ключи", "wo ist der Hund", "钥匙"):
+        assert vault.search(query).results == vault.search(query, semantic=False).results
+    assert vault.search("noisy dog").results[0].path == "pets.md"
