@@ -185,6 +185,19 @@ class CommitIndex:
         order = "ORDER BY new IS ? DESC, rank DESC, sha DESC, leaves LIMIT 1"
         return next(iter(self.revisions(f"WHERE path = ? {order}", path, blob or "")), None)
 
+    def last_changes(self, paths: Collection[str]) -> dict[str, Revision]:
+        """`last_change` for many paths in one query. A path that no commit changed is left out."""
+        names = {storable(path): path for path in paths}
+        clauses = """
+            WHERE (commit_id, path) IN (
+                SELECT (
+                    SELECT commit_id FROM changes JOIN commits ON id = commit_id WHERE path = value
+                    ORDER BY rank DESC, sha DESC LIMIT 1
+                ), value FROM json_each(?)
+            ) ORDER BY leaves DESC
+        """
+        return {names[row.path]: row for row in self.revisions(clauses, json.dumps([*names]))}
+
     def creation(self, path: str) -> Revision | None:
         """The commit that began this note; bringing back a deleted one is no beginning."""
         rows = self.lineage(path)

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import islice
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Where their words end cannot be seen, so each character
 # counts as a word, with the marks that sit on it.
@@ -13,9 +14,13 @@ UNSPACED = (
 _UNSPACED_MARKS = (
     "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3\uff9e\uff9f"
 )
-_SIGN = r"(?:(?<=[A-Za-z])(?:\+\+|#)(?![^ ]))?"  # `C++` and `C#` are not `C`.
-_ASCII_WORD = f"[^ +#]+{_SIGN}"
-_WORD = f"[{UNSPACED}][{_UNSPACED_MARKS}]*|[^ +#{UNSPACED}]+{_SIGN}"
+# Each `#` and `+` but those that end a name such as `C#` or `C++`, which is not `C`.
+_STRAY = {
+    "#": r"#(?!(?<=[A-Za-z]#)(?![^ ]))",
+    "+": r"\+(?!(?<=[A-Za-z]\+)\+(?![^ ])|(?<=[A-Za-z]\+\+)(?![^ ]))",
+}
+_WORD = f"[{UNSPACED}][{_UNSPACED_MARKS}]*|[^ {UNSPACED}]+"
+_MAYBE_UNSPACED = "[^\0-\u0dff\u1e00-\u1fff]"  # Unlike `_WORD`, it takes no milliseconds to compile.
 _ZERO_WIDTH_SPACE = "\u200b"
 
 # The marks that writers may leave out: accents, the vowels of Hebrew and Arabic, and the nukta of Indic scripts.
@@ -49,16 +54,35 @@ _SPACES = _Spaces()
 
 
 def words(text: str) -> list[str]:
-    return _pattern(text).findall(text.translate(_SPACES))
+    text = _only_words(text)
+    return text.split() if _is_spaced(text) else re.findall(_WORD, text)
 
 
-def spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each of `words(text)` starts and ends."""
-    return map(re.Match.span, _pattern(text).finditer(text.translate(_SPACES)))
+def spans(text: str, numbers: Iterable[int]) -> dict[int, tuple[int, int]]:
+    """Where some of `words(text)`, counted from 0, start and end. A number past the last word is left out."""
+    text, wanted = _only_words(text), sorted(set(numbers))
+    if not _is_spaced(text):
+        each = list(islice(re.finditer(_WORD, text), max(wanted, default=0) + 1))
+        return {number: each[number].span() for number in wanted if number < len(each)}
+    found, passed, rest = {}, 0, text + " "
+    for number in wanted:
+        *before, rest = rest.split(None, number - passed) or [""]
+        if len(before) < number - passed or not rest:
+            break
+        start, passed = len(text) + 1 - len(rest), number
+        found[number] = start, start + rest.index(" ")
+    return found
 
 
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and re.match(f"[{UNSPACED}]", word) is not None
+
+
+def letters_worth(word: str) -> float:
+    """About how many Latin letters would say as much. Han has a sign for a syllable, and some scripts omit vowels."""
+    if word.isascii():
+        return len(word)
+    return sum(3 if "\u3400" <= sign <= "\u9fff" else 1.25 if "\u0590" < sign < "\u0980" else 1 for sign in word)
 
 
 def caseless(word: str) -> str:
@@ -89,8 +113,16 @@ def script(word: str) -> str:
     return "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(_ASCII_WORD if text.isascii() else _WORD)  # The second takes milliseconds to compile.
+def _only_words(text: str) -> str:
+    """A text of the same length, with a space for every character that is no part of a word."""
+    text = text.translate(_SPACES)
+    for sign in (sign for sign in "#+" if sign in text):
+        text = re.sub(_STRAY[sign], " ", text)
+    return text
+
+
+def _is_spaced(text: str) -> bool:
+    return text.isascii() or not re.search(_MAYBE_UNSPACED, text)
 
 
 def _visible(letter: str) -> str:

@@ -109,6 +109,7 @@ def _sorted(notes: list[Summary], sort: str, source: Source, index: NoteIndex) -
     if key == "title":
         return sorted(notes, key=lambda note: fold(note.title), reverse=is_reversed)
     if key == "modified":
+        source.look_up_changes(note.path for note in notes)
         return sorted(notes, key=lambda note: source.recency(note.path, note.checksum), reverse=not is_reversed)
     source.warnings += unknown_keys([key], [index.labels])
     return sorted_by(notes, key, index.labels, descending=is_reversed)

@@ -153,6 +153,7 @@ class _Search:
     def describe(self, hits: list[Hit]) -> dict[str, SearchHit]:
         index, paths = self._source.index, [hit.path for hit in hits]
         notes, outlines, passages = index.summaries(paths), index.outlines(paths), self.ranking.passages(hits)
+        self._source.look_up_changes(paths)
         found, stale = {}, self._source.code.stale(paths)
         for hit in (hit for hit in hits if hit.path in notes):
             line, snippet, highlights = passages.get(hit.path, _NOWHERE)

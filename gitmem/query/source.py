@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from gitmem.code.cited import CitedCode
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.index.commits import CommitFilter
+from gitmem.index.commits import CommitFilter, Revision
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.expiry import is_expired
@@ -62,6 +62,7 @@ class Source:
         self.beside: list[NoteIndex] = []
         """The indexes of the other vaults that the operation looks in."""
         self._prefix = f"{self.scope}/" if is_companion else ""
+        self._last_changes: dict[str, Revision | None] = {}
 
     @cached_property
     def standing(self) -> Standing:
@@ -116,12 +117,20 @@ class Source:
 
     def modified(self, note: Summary) -> str | None:
         """When a commit last changed a note."""
-        last = self.view.history.last_change(note.path, note.checksum)
+        last = self._last_changes.get(note.path)
+        if last is None or last.new != note.checksum:
+            last = self.view.history.last_change(note.path, note.checksum)
         return last.time if last else None
+
+    def look_up_changes(self, paths: Iterable[str]) -> None:
+        """In one query, so that `modified` and `recency` need none for these notes."""
+        if fresh := [path for path in paths if path not in self._last_changes]:
+            self._last_changes |= dict.fromkeys(fresh) | self.view.history.last_changes(fresh)
 
     def recency(self, path: str, checksum: str) -> float:
         """Greater for a note that changed later. A version that no commit holds is the newest of all."""
-        last = self.view.history.last_change(path)
+        self.look_up_changes([path])
+        last = self._last_changes[path]
         if last is None or (last.new not in (None, checksum) and self.view.committed.blob(path) != checksum):
             return math.inf
         return int(datetime.fromisoformat(last.time).timestamp()) << 64 | last.rank  # Commits share a second.
@@ -130,6 +139,7 @@ class Source:
         from gitmem.search.ranking import Ranking
 
         def times(paths: Collection[str]) -> dict[str, float]:
+            self.look_up_changes(paths)
             checksums = self.index.checksums(Selection(only=paths))
             return {path: self.recency(path, checksum) for path, checksum in checksums.items()}
 

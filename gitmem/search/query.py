@@ -159,8 +159,8 @@ def _unspaced_terms(run: str) -> Iterator[Term]:
         yield Term((letters,), is_subject=len(letters) <= 2)
     grammar = "|".join(function_words.UNSPACED.split())
     blanked = re.sub(grammar, lambda found: " " * len(found[0]), run)
-    places = list(spans(run)) if len(letters) > 2 else []
-    for (start, _), (_, end) in pairwise(places[:_MAX_TERMS]):
+    places = spans(run, range(_MAX_TERMS)).values() if len(letters) > 2 else []
+    for (start, _), (_, end) in pairwise(places):
         pair = Term((_words(run[start:end]),), _PART_WEIGHT)
         yield _as_filler(pair) if " " in blanked[start:end] else pair
 

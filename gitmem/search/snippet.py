@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from gitmem.index.fulltext import Text
@@ -38,9 +37,9 @@ def passage(text: Text, part: Findings, position: int | None = None) -> Passage:
 
 def located(text: str, places: list[TermPosition]) -> list[Span]:
     """Places in a text's words, as spans of its characters. None, if another process has just changed the text."""
-    last = max((found.end for found in places), default=0)
-    each = list(islice(spans(text), last))
-    return [(each[found.start][0], each[found.end - 1][1]) for found in places] if len(each) == last else []
+    numbers = {number for found in places for number in (found.start, found.end - 1)}
+    each = spans(text, numbers)
+    return [(each[found.start][0], each[found.end - 1][1]) for found in places] if len(each) == len(numbers) else []
 
 
 def on_lines(text: Text, places: list[TermPosition]) -> Iterator[tuple[int, TermPosition]]:

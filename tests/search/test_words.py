@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitmem.index.letters import spans, words
 from gitmem.index.selection import Selection
 from gitmem.search.ranking import Ranking
 from gitmem.workspace.view import View
@@ -115,3 +116,10 @@ def test_no_query_raises(vault, put):
     for query in ("", " ", "\ud800", "alpha " * 50_000, "部" * 5_000, " ".join(f"w{n}" for n in range(5_000))):
         assert vault.search(query).query == query
         assert vault.recall(query).tokens <= 4000
+
+
+@settings(max_examples=300, derandomize=True)
+@given(st.text("aC +#\n.é部ั1", max_size=20), st.sets(st.integers(0, 8)))
+def test_each_words_span_holds_that_word(text, numbers):
+    found = {number: text[start:end] for number, (start, end) in spans(text, numbers).items()}
+    assert found == {number: word for number, word in enumerate(words(text)) if number in numbers}
