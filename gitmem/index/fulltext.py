@@ -26,13 +26,13 @@ class Match(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """The terms of one part, each column with one for each of its words."""
+    """The terms of one part, each column with one for each of its words, and one space between them."""
 
-    names: list[str]
-    labels: list[str]
-    body: list[str]
-    pieces: list[str]  # of identifiers
-    addresses: list[str]  # of links
+    names: str
+    labels: str
+    body: str
+    pieces: str  # of identifiers
+    addresses: str  # of links
 
 
 class Text(NamedTuple):
@@ -112,7 +112,7 @@ class FullText:
     def terms(self, parts: Iterable[int]) -> dict[int, Terms]:
         """A part that another process has just removed is left out, as in `texts`."""
         rows = self._cache.rows(f"SELECT rowid, * FROM parts WHERE rowid {_AMONG}", (str(list(parts)),))
-        return {part: Terms._make(map(str.split, columns)) for part, *columns in rows}
+        return {part: Terms._make(columns) for part, *columns in rows}
 
     def texts(self, parts: Iterable[int]) -> dict[int, Text]:
         rows = self._cache.rows(f"SELECT * FROM texts WHERE part {_AMONG}", (str(list(parts)),))

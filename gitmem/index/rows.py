@@ -52,7 +52,7 @@ def opening_terms(path: str, doc: Document, alias_first: bool) -> Terms:
     labels = Labels.of(doc, path)
     known_as = [*names.path_names(path), *names.declared_names(path, doc, labels)]
     _, *columns = _text_rows(path, doc, labels, known_as, alias_first)["parts"][0]
-    return Terms._make(str(column).split() for column in columns)
+    return Terms._make(map(str, columns))
 
 
 def label_rows(path: str, checksum: str, doc: Document, labels: Labels, problem: str | None = None) -> Rows:

@@ -51,6 +51,10 @@ class Vocabulary:
         """
         return [language for (language,) in self._cache.rows(query)]
 
+    def size(self, most: int) -> int:
+        """How many words there are, counted up to some number."""
+        return int(self._cache.rows("SELECT count(*) FROM (SELECT 1 FROM words LIMIT ?)", (most,))[0][0])
+
     def spelt(self, texts: Iterable[str]) -> list[Word]:
         return self._words(f"words WHERE spelling {_AMONG}", _listed(texts))
 

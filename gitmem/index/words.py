@@ -44,7 +44,7 @@ def analyse(names: str, labels: str, body: str, addresses: str) -> Analysed:
     if len(lexicon) > _MOST_REMEMBERED:
         _lexicon.cache_clear()
     each_name = (words(name) for name in names.lower().split("\n"))
-    terms = [f" {NO_TERM} ".join(" ".join(map(lexicon.__getitem__, name)) for name in each_name)]
+    terms = [f" {NO_TERM} ".join(" ".join(map(lexicon.__getitem__, name)) for name in each_name if name)]
     terms += (" ".join(map(lexicon.__getitem__, column)) for column in columns[1:])
     return Analysed(terms, list(set(filter(None, map(lexicon.entries.get, seen.union(*columns[3:]))))))
 

@@ -29,13 +29,13 @@ from gitmem.search.bundle import (
     omitted_text,
     recent_text,
 )
+from gitmem.search.floor import Floor
 from gitmem.search.packing import Candidate, pack
 from gitmem.search.query import respelt
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
-_WEAKEST = 0.2  # of the best score
 _MOST_RECENT, _MOST_NAMED = 10, 5
 _FOOTER = 40  # tokens kept back to say what was left out
 
@@ -54,6 +54,8 @@ class Bundle(Result):
     tokens: int
     """An estimate for `markdown`, never under a quarter of its characters."""
     budget: int
+    hint: str | None = None
+    """What to try, if no note was about the query."""
     markdown: str = field(metadata=NOT_IN_JSON, repr=False)
     """The bundle as text for a prompt; "" if there is nothing to say."""
 
@@ -94,6 +96,7 @@ def recall(
             candidates += _relevant(recalls, query)
         elif not for_:
             candidates += [c for each in recalls for c in each.identity()]
+        hint = None if candidates else recalls[0].paraphrase_hint()
         candidates += [older for each in recalls for older in each.behind(rules)]
         notes, left_out = pack(candidates, room - tokens(overview) - min(_FOOTER, max(room, 0) // 10))
         omitted = [*left_out, *(note for each in recalls for note in each.omitted.values())]
@@ -118,6 +121,7 @@ def recall(
         omitted=omitted,
         tokens=tokens(text),
         budget=budget,
+        hint=hint,
         markdown=text,
         warnings=warnings,
     )
@@ -125,8 +129,8 @@ def recall(
 
 def _relevant(recalls: list[VaultRecall], query: str) -> list[Candidate]:
     found = [each.search(query) for each in recalls]
-    floor = _WEAKEST * max((hits[0].score for hits in found if hits), default=0)
-    candidates = [c for each, hits in zip(recalls, found, strict=True) for c in each.matches(hits, floor)]
+    floor = Floor([hit for hits in found for hit in hits])
+    candidates = [c for each, hits in zip(recalls, found, strict=True) for c in each.matches(hits, floor.objection)]
     return sorted(candidates, key=lambda candidate: -(candidate.note.score or 0))
 
 

@@ -1,7 +1,7 @@
 """What one vault offers to `recall`. Each note is offered once, or else its reason is kept in `omitted`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from gitmem.search.ranking import Hit, Ranking
 
 ROOT_NOTE = "MEMORY.md"
-RELEVANT = 0.35
-"""The `relevance` from which a note is recalled."""
 
 _MOST_CANDIDATES = 30
 _MOST_UNRANKED = 200
@@ -93,22 +91,26 @@ class VaultRecall:
             if hit.path in notes:
                 self._holds(notes[hit.path])
         self._hits = {hit.path: hit for hit in hits}
-        first = {hit.path: hit for hit in reversed(live) if hit.path in holding}
-        return sorted(first.values(), key=lambda hit: (-hit.score, hit.path))[:_MOST_CANDIDATES]
+        first: dict[str, Hit] = {}
+        for hit in (hit for hit in live if hit.path in holding):
+            first.setdefault(hit.path, hit)
+        return list(first.values())[:_MOST_CANDIDATES]
 
     @property
     def corrected(self) -> dict[str, str]:
         return self._ranking.corrected if self._ranking else {}
 
-    def matches(self, hits: list["Hit"], floor: float) -> Iterator[Candidate]:
+    def paraphrase_hint(self) -> str | None:
+        return self._source.paraphrase_hint(self._ranking) if self._ranking else None
+
+    def matches(self, hits: list["Hit"], objection: Callable[["Hit"], str | None]) -> Iterator[Candidate]:
+        """`objection` says why a hit is too weak, if it is."""
         notes = self._index.summaries(hit.path for hit in hits)
         # In one query; each offer then finds its answer there.
-        self._source.code.stale(hit.path for hit in hits if hit.score >= floor and hit.relevance >= RELEVANT)
+        self._source.code.stale(hit.path for hit in hits if not objection(hit))
         for hit in (hit for hit in hits if hit.path in notes):
-            if hit.relevance < RELEVANT:
-                self._omit(hit.path, "relevance", "It holds too little of the query.")
-            elif hit.score < floor:
-                self._omit(hit.path, "relevance", "It matches far less well than the best note.")
+            if why := objection(hit):
+                self._omit(hit.path, "relevance", why)
             else:
                 role: Role = "match" if hit.path in self._hits else "successor"
                 for offer in self._with_kin(notes[hit.path], role, float(f"{hit.score:.4g}")):

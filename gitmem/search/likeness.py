@@ -72,14 +72,13 @@ class _Weights:
 
 
 def _subject(terms: Terms) -> list[str]:
-    return terms.names + terms.body[:_MOST_WORDS]
+    return terms.names.split() + terms.body.split(None, _MOST_WORDS)[:_MOST_WORDS]
 
 
 def _title(terms: Terms) -> list[str]:
     """The names after the file's. A file name of one word is no title: many notes are called `index` or `todo`."""
-    if NO_TERM in terms.names:
-        return terms.names[terms.names.index(NO_TERM) :]
-    return terms.names if len(terms.names) > 1 else []
+    names = terms.names.split()
+    return names[names.index(NO_TERM) :] if NO_TERM in names else names if len(names) > 1 else []
 
 
 def _cosine(one: Mapping[str, float], other: Mapping[str, float]) -> float:

@@ -5,16 +5,19 @@ FTS5 picks a pool of candidates, which are then scored closely; the rest follow 
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.index.fulltext import Match
+from gitmem.index.languages import ENGLISH
+from gitmem.index.letters import caseless, words
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection
 from gitmem.search import pool
 from gitmem.search.forms import Forms
 from gitmem.search.prompts import prompt_relevance
 from gitmem.search.query import Query
-from gitmem.search.relevance import relevance
+from gitmem.search.relevance import RELEVANT, USUAL_VOCABULARY, Judge
 from gitmem.search.scoring import Findings, Scorer
 from gitmem.search.snippet import Passage, on_lines, passage
 from gitmem.search.sought import Seeker
@@ -23,10 +26,12 @@ from gitmem.values import slug
 if TYPE_CHECKING:
     from gitmem.search.meaning import Meaning, Nearness
 
+_MOST_WORDS = 30  # that tell a query's language
 _NAMED_BONUS = 0.25  # for a note whose title or file name is the whole query
-_MEANING_WEIGHT = 0.4  # a cosine spreads about twice as widely as a score for words
+_MEANING_WEIGHT = 0.3  # with more, the model overrules good matches by words
 _NEAR_ENOUGH = 0.3  # the cosine from which a note counts though it has no word of the query
-_AS_GOOD = 0.9  # of a note's score, from which another with the same terms is an equal match
+_ABOUT_THE_SAME = 0.4  # the cosine from which a note is about the query
+_LEEWAY, _FACT = 0.3, 50  # the share of a score that a newer note may lack, if both have at most so many words
 
 
 class Hit(NamedTuple):
@@ -56,7 +61,7 @@ class Ranking:
         self._selection = selection
         self._times = times
         self._parts: dict[int, Findings] = {}
-        forms = Forms(index.vocabulary)
+        self._forms = forms = Forms(index.vocabulary)
         self._seeker = Seeker(index.text, forms, lambda word: any(Forms(x.vocabulary).same(word) for x in beside))
         self._typed = Query.parse(text, forms.languages)
         self._use(self._typed)
@@ -71,7 +76,7 @@ class Ranking:
         self.corrected = self._seeker.corrected
         """Each misspelt word as it was typed, and what was sought in its place."""
         self._nearness: dict[str, Nearness] = {}
-        if meaning and self.query.terms:
+        if meaning and self.query.terms and meaning.knows(self.language()):
             self._nearness = meaning.nearness(self.query.text, self._selection)
         self._best = self._newer_first(self._scored())
 
@@ -85,14 +90,18 @@ class Ranking:
 
     def measured(self, hits: list[Hit], *, is_prompt: bool = False) -> list[Hit]:
         """The hits, each with its `relevance`. A prompt to an agent has a measure of its own."""
-        relevance_of = prompt_relevance if is_prompt else relevance
         if not self.query.terms:
             return [hit._replace(relevance=1.0) for hit in hits]
-        parts = self._read(hit.part for hit in hits)
+        parts, size = self._read(hit.part for hit in hits), self._seeker.size
+        by_words: Callable[[Findings], float] = partial(prompt_relevance, sought=self._sought, size=size)
+        if not is_prompt:
+            best = [self._parts[hit.part] for hit in self._best[:10]]
+            by_words = Judge(self._sought, size, self._index.vocabulary.size(USUAL_VOCABULARY), best).relevance
 
         def measure(hit: Hit) -> float:
-            by_words = relevance_of(parts[hit.part], self._sought, self._seeker.size) if hit.part in parts else 0.0
-            return max(by_words, self._nearness[hit.path].cosine if hit.path in self._nearness else 0.0)
+            cosine = self._nearness[hit.path].cosine if hit.path in self._nearness else 0.0
+            by_meaning = cosine if is_prompt else min(RELEVANT * cosine / _ABOUT_THE_SAME, 1)
+            return max(by_words(parts[hit.part]) if hit.part in parts else 0.0, by_meaning)
 
         return [hit._replace(relevance=measure(hit)) for hit in hits]
 
@@ -122,12 +131,15 @@ class Ranking:
         kept = [found for line, found in on_lines(text, part.body) if is_wanted(line)]
         return passage(text, part._replace(body=kept)) if kept else None
 
+    def language(self) -> str:
+        return self._forms.language_of([caseless(word) for word in words(self.query.text.lower())[:_MOST_WORDS]])
+
     def may_be_paraphrase(self) -> bool:
-        """Whether the query is ordinary words, and there are notes that could say the same in others."""
+        """Whether the query is ordinary English, which the default model knows, and notes could say it otherwise."""
         subjects = [term for term in self._typed.terms if term.is_subject]
         is_prose = 2 * sum(term.typed is not None for term in subjects) > len(subjects)
         is_free = not any(term.required for term in subjects) and not self._selection.is_filtered()
-        return is_prose and is_free and self._seeker.size > 0
+        return is_prose and is_free and self._seeker.size > 0 and self.language() == ENGLISH
 
     def lines(self, path: str) -> dict[int, dict[int, float]]:
         """The lines of a note that match, each with the worth of every term on it."""
@@ -170,7 +182,7 @@ class Ranking:
                 _, number, start = nearness.get(path, (0.0, 0, None))
                 hits[path] = Hit(path, 0.0, numbers[min(number, len(numbers) - 1)], start)
         parts = self._read(hit.part for hit in hits.values())
-        usual_length = sum(len(part.terms.body) for part in parts.values()) / max(len(parts), 1)
+        usual_length = sum(part.length for part in parts.values()) / max(len(parts), 1)
 
         def score(hit: Hit) -> float:
             words = self._scorer.score(parts[hit.part], usual_length)
@@ -188,7 +200,7 @@ class Ranking:
         for hit in hits:
             part = self._parts.get(hit.part)
             held = frozenset(found.term for column in part[:4] for found in column) if part else frozenset()
-            if held not in latest or hit.score < _AS_GOOD * latest[held][0].score:
+            if held not in latest or not self._is_as_good(hit, latest[held][0]):
                 latest[held] = []
                 groups.append(latest[held])
             latest[held].append(hit)
@@ -202,6 +214,11 @@ class Ranking:
             for hit, newer in zip(group, sorted(group, key=lambda hit: -times.get(hit.path, 0)), strict=True)
         ]
         return sorted(traded, key=lambda hit: -hit.score)
+
+    def _is_as_good(self, hit: Hit, better: Hit) -> bool:
+        """Two wordings of one short fact score far apart. Between long notes, a small difference is a real one."""
+        length = max(self._parts[each.part].length if each.part in self._parts else 0 for each in (hit, better))
+        return hit.score >= better.score * (1 - _LEEWAY * (_FACT / max(length, _FACT)) ** 2)
 
     def _named(self) -> list[str]:
         """The selected notes whose name is the whole query."""

@@ -5,7 +5,7 @@ query could earn, from 0 to 1, so that scores from two vaults can be compared.
 """
 
 from collections import defaultdict
-from itertools import compress, count, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gitmem.index.fulltext import Phrase, Terms
@@ -18,6 +18,7 @@ _CLOSE_WEIGHT, _ADJACENT_WEIGHT, _TITLE_WEIGHT, _ADDRESS_WEIGHT = 0.7, 0.5, 1.0,
 _CEILING = _SATURATION + 1 + _CLOSE_WEIGHT + _ADJACENT_WEIGHT + 2 * _TITLE_WEIGHT
 _WINDOW = 32  # words: a sentence or two
 _SHORT = 30  # words; up to this, a note loses nothing by its length
+_MOST_SCANS = 20  # Splitting a text into words takes as long as scanning it this many times.
 
 
 class TermPosition(NamedTuple):
@@ -38,6 +39,16 @@ class Findings(NamedTuple):
     pieces: list[TermPosition]
     addresses: list[TermPosition]
     terms: Terms
+    length: int  # of the body, in words
+
+
+class _Needle(NamedTuple):
+    """One form of a term, as it stands in a column."""
+
+    text: str
+    phrase: Phrase
+    term: int
+    worth: float
 
 
 class Scorer:
@@ -46,16 +57,15 @@ class Scorer:
     def __init__(self, sought: list[Sought]) -> None:
         self.sought = sought
         self._total = sum(each.weight for each in sought)
-        self._by_first: defaultdict[str, list[tuple[Phrase, int, float]]] = defaultdict(list)
-        self._starts: list[tuple[Phrase, int, float]] = []
-        for place, each in enumerate(sought):
-            for phrase, worth in each.forms.items():
-                is_start = phrase.prefix and len(phrase.terms) == 1
-                (self._starts if is_start else self._by_first[phrase.terms[0]]).append((phrase, place, worth))
+        self._needles = [
+            _Needle(f" {' '.join(phrase.terms)}{'' if phrase.prefix else ' '}", phrase, place, worth)
+            for place, each in enumerate(sought)
+            for phrase, worth in each.forms.items()
+        ]
 
     def find(self, terms: Terms) -> Findings:
         names, labels, body, pieces, addresses = map(self._found, terms)
-        return Findings(names, labels, body, pieces, addresses, terms)
+        return Findings(names, labels, body, pieces, addresses, terms, terms.body.count(" ") + 1)
 
     def score(self, part: Findings, usual_length: float) -> float:
         once = {found.term: found for found in (*part.pieces, *part.labels, *part.names)}
@@ -63,7 +73,7 @@ class Scorer:
         best, sums = best_worths(held), defaultdict[int, float](float)
         for found in held:
             sums[found.term] += found.worth
-        length = max(len(part.terms.body), _SHORT) / max(usual_length, _SHORT)
+        length = max(part.length, _SHORT) / max(usual_length, _SHORT)
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
         total = sum(sums[term] * (_SATURATION + 1) / (sums[term] / worth + damping) for term, worth in best.items())
         total += _CLOSE_WEIGHT * densest(part.body)[0] + _ADJACENT_WEIGHT * in_order(part.body)
@@ -73,19 +83,20 @@ class Scorer:
         total += _ADDRESS_WEIGHT * sum(worth for term, worth in linked.items() if term not in best)
         return total / (_CEILING * self._total) if self._total else 0.0
 
-    def _found(self, terms: list[str]) -> list[TermPosition]:
-        if not terms:
+    def _found(self, column: str) -> list[TermPosition]:
+        if not column:
             return []
-        found = []
-        for start in compress(count(), map(self._by_first.__contains__, terms)):
-            for phrase, place, worth in self._by_first[terms[start]]:
-                end = start + len(phrase.terms)
-                if end == start + 1 or _is_phrase(terms[start:end], phrase):
-                    found.append(TermPosition(start, end, place, worth))
-        for phrase, place, worth in self._starts:
-            starts = (at for at, term in enumerate(terms) if term.startswith(phrase.terms[0]))
-            found += (TermPosition(start, start + 1, place, worth) for start in starts)
-        return sorted(found) if self._starts else found
+        text, needles, found = f" {column} ", self._needles, []
+        if len(needles) > _MOST_SCANS:
+            held = set(column.split())
+            needles = [each for each in needles if each.phrase.terms[0] in held or each.phrase.prefix]
+        for needle, phrase, place, worth in needles:
+            number, before, at = 0, 0, text.find(needle)
+            while at >= 0:
+                number += text.count(" ", before, at)
+                found.append(TermPosition(number, number + len(phrase.terms), place, worth))
+                before, at = at, text.find(needle, at + 1)
+        return sorted(found)
 
 
 def best_worths(places: list[TermPosition]) -> dict[int, float]:
@@ -119,7 +130,7 @@ def densest(body: list[TermPosition]) -> tuple[float, list[TermPosition]]:
 def name_share(part: Findings) -> float:
     """How much of a note's best name the query covers."""
     covered = {place for found in part.names for place in range(found.start, found.end)}
-    names = groupby(enumerate(part.terms.names), lambda word: word[1] != NO_TERM)
+    names = groupby(enumerate(part.terms.names.split()), lambda word: word[1] != NO_TERM)
     letters = ([place in covered for place, term in name for _ in term] for is_name, name in names if is_name)
     return max((sum(name) / len(name) for name in letters), default=0.0)
 
@@ -132,9 +143,3 @@ def in_order(body: list[TermPosition]) -> float:
         if other.term == one.term + 1 and other.start - one.end <= 1
     }
     return sum(pairs.values())
-
-
-def _is_phrase(terms: list[str], phrase: Phrase) -> bool:
-    if phrase.prefix:
-        return " ".join(terms).startswith(" ".join(phrase.terms))
-    return tuple(terms) == phrase.terms

@@ -42,6 +42,11 @@ class Sought(NamedTuple):
         return [phrase for phrase in self.forms if phrase not in self.lookalikes]
 
 
+def rarity(parts: int, size: int) -> float:
+    """Unlike FTS5's own, this stays above zero, which matters in a vault of a few notes."""
+    return math.log(1 + (max(size - parts, 0) + 0.5) / (parts + 0.5))
+
+
 class Seeker:
     """Matches a query's terms to a vault's words, correcting those that no note holds."""
 
@@ -64,10 +69,6 @@ class Seeker:
         found = [place for place in order if sought[place].forms][:_MOST_TERMS]
         return [each for place, each in enumerate(sought) if place in found or not each.forms]
 
-    def rarity(self, parts: float) -> float:
-        """Unlike FTS5's own, this stays above zero, which matters in a vault of a few notes."""
-        return math.log(1 + (max(self.size - parts, 0) + 0.5) / (parts + 0.5))
-
     def _sought(self, term: Term) -> Sought:
         forms = self._forms.of(term)
         own = [form for form in forms if form.strength == 1]
@@ -75,12 +76,12 @@ class Seeker:
         related = [form for form in forms if form.strength < 1]
         if len(term.spellings[0]) == 1 and not term.required and not term.prefix:
             related += self._forms.relatives(term.spellings[0][0])
-        weight = term.weight * self.rarity(parts)
+        weight = term.weight * rarity(parts, self.size)
         worth = dict.fromkeys((form.phrase for form in own if parts), weight)
         chief, wider = list(worth), parts
         for form in related:  # A relative is no rarer than it and all the nearer forms together.
             wider += form.parts or 0
-            worth.setdefault(form.phrase, term.weight * form.strength * self.rarity(wider))
+            worth.setdefault(form.phrase, term.weight * form.strength * rarity(wider, self.size))
         if not chief:
             chief, parts = list(worth), min(wider, self.size)
         return Sought(term, worth, chief, parts, weight, False)

@@ -70,7 +70,9 @@ def test_a_question_that_no_note_is_about_recalls_none(vault, put):
     put({"db.md": "The database password is rotated each month.", "lunch.md": "Lunch is at noon."})
     bundle = vault.recall("in which month do swallows migrate to Africa?")
     assert (bundle.notes, bundle.markdown, reasons(bundle)) == ([], "", {"db.md": "relevance"})
-    assert [(note.path, note.relevance) for note in vault.recall("rotate the password").notes] == [("db.md", 1)]
+    assert [(note.path, note.relevance > 0.5) for note in vault.recall("rotate the password").notes] == [
+        ("db.md", True)
+    ]
 
 
 def test_drafts_cannot_crowd_out_an_active_note(vault, put):

@@ -48,6 +48,8 @@ def _snippet(found: SearchHit) -> Iterator[Piece]:
 
 def recall(result: Bundle) -> Iterator[Line]:
     yield result.markdown.removesuffix("\n") or "Nothing to recall."
+    if result.hint:
+        yield dim(result.hint)
 
 
 def links(result: Links) -> Iterator[Line]:

@@ -58,7 +58,8 @@ def _about_prompt(recalls: list[VaultRecall], prompt: str) -> list[Candidate]:
         ((hit, each) for each in recalls for hit in each.search(query, is_prompt=True)), key=lambda pair: -pair[0].score
     )
     best = [(hit, each) for hit, each in hits if hit.relevance >= CLEARLY_RELEVANT][:_MOST_MATCHES]
-    return [candidate for hit, each in best for candidate in each.matches([hit], _WEAKEST * hits[0][0].score)]
+    strong = [(hit, each) for hit, each in best if hit.score >= _WEAKEST * hits[0][0].score]
+    return [candidate for hit, each in strong for candidate in each.matches([hit], lambda _: None)]
 
 
 def _names(source: Source, files: list[str]) -> str:
