@@ -131,8 +131,14 @@ def _moved_between_lists(cut: ThreeWay[list[_Group]]) -> set[Hashable]:
     """The items that a side moved below another lead-in. Like a move to another section, that is no reordering."""
     lead_ins = [{group.name: group.lines[0].lead_in_text for group in found[1:]} for found in cut]
     lasting = set.intersection(*({group.lines[0].text for group in found[1:]} for found in cut))
-    found = {name: {each.get(name, "") for each in lead_ins} for name in lead_ins[0]}
-    return {name for name, seen in found.items() if len(seen & lasting) > 1}
+    in_use = set.intersection(*({*each.values()} for each in lead_ins)) - {""}
+    found = {name: {each.get(name, "") for each in lead_ins} - {""} for name in lead_ins[0]}
+    # The new lead-in may itself be new, if the old one still has its other items.
+    return {
+        name
+        for name, seen in found.items()
+        if len(seen & lasting) > 1 or (len(seen) > 1 and lead_ins[0][name] in in_use)
+    }
 
 
 def _order(base: list[Hashable], ours: list[Hashable], theirs: list[Hashable]) -> Iterator[Hashable]:

@@ -119,6 +119,8 @@ class _Judge:
 
     def _find_old_lists(self, lead_in: BodyLine) -> set[int]:
         """The identities of the result's blocks that hold the old items of a list; that of None for items now gone."""
+        if (before := self.base.only(key_of(lead_in))) and not self.base.introduced_by(before):
+            return set()  # It had no list. A new fence below it may still open as an old one does.
         old = (self._in_result(each) for each in self.side.introduced_by(lead_in) if self._stood_there(each))
         return {id(each and each.block) for each in old}
 
@@ -138,8 +140,9 @@ class _Judge:
         """Whether the other side renamed, removed or added an owner in a way that clearly includes this line."""
         was_removed = given is not None and self._was_removed(given)
         was_added = found is not None and key_of(found) not in self.side
-        if was_removed and was_added:
-            return True
+        if given and found and was_removed and was_added:
+            # A heading can be renamed. `Allowed:` in other words may say something else of its items.
+            return not given.is_label or _words(given) == _words(found)
         positions, went_along, gone = self._neighbours(owner_of(line), found)
         if was_removed:
             # A block that was appended after a section or label outlives it.
@@ -185,6 +188,10 @@ class _Judge:
             for header in version.by_key.get(key, ())
             for line in version.with_children(header)
         ]
+
+
+def _words(line: BodyLine) -> list[str]:
+    return re.findall(r"[^\W_]+", line.text.lower())
 
 
 def _columns_agree(given: BodyLine, found: BodyLine) -> bool:

@@ -51,6 +51,13 @@ def test_blocks_that_were_added_apart_stay_apart_and_whole(ours, theirs):
             LISTS.format("", "- drop\n"),
             "Forbidden:\n- delete\n- drop\n\nAllowed:\n- read\n",
         ),
+        ("Todo:\n- a\n", "**TODO**\n- a\n", "Todo:\n- a\n- b\n", "**TODO**\n- a\n- b\n"),
+        (
+            "Old\n\n- a\n- b\n\n```\nx\n```\n",
+            "```\nx\n```\n\nOld\n\n- a\n- b\n",
+            "Old\n\n- b\n\nNew\n\n- a\n\n```\nx\n```\n",
+            "```\nx\n```\n\nOld\n\n- b\n\nNew\n\n- a\n",
+        ),
         (
             "A:\n- card\n\nB:\n- b\n",
             "A:\n\nB:\n- b\n- card\n",
@@ -73,6 +80,12 @@ def test_lists_inside_a_quote_or_item_keep_their_lead_ins(top, margin):
         ("", "\nAllowed:\n- r\n- w\n", "\nForbidden:\n- w\n", "\nAllowed:\n- r\n- w\n\nForbidden:\n- w\n"),
     ):
         assert clean(inside(base), inside(base + ours), inside(base + theirs)) == inside(base + added)
+
+
+def test_a_removed_entry_leaves_the_code_that_was_appended_below_it():
+    first, second = "```sh\nmake\n```\n", "\n```sh\ntest\n```\n"
+    base = f"{first}\nEntry\n"
+    assert clean(f"{base}\n# End\n", f"{base}{second}\n# End\n", f"{first}\n# End\n") == f"{first}{second}\n# End\n"
 
 
 def test_a_section_that_both_sides_added_is_never_there_twice():
@@ -162,6 +175,9 @@ def test_two_footnotes_with_one_label_get_a_label_each():
             "| app | os | size |\n|---|---|---|\n| web | bsd | 1 |\n",
             TABLE.format(1) + "| db | 2 |\n",
             id="column inserted",
+        ),
+        pytest.param(
+            "Allowed:\n- a\n- b\n", "Not allowed:\n- a\n- b\n", "Allowed:\n- a\n- b\n- c\n", id="label reworded"
         ),
         pytest.param(LISTS.format("", ""), "Allowed:\n- read\n", LISTS.format("", "- write\n"), id="list removed"),
         pytest.param(
