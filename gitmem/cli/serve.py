@@ -74,6 +74,7 @@ def web(
     View.now(found)  # Refuses a newer format now, not on every page.
     # A workspace of its own reaches no other vault, so no address can.
     workspace = Workspace(found.root, scope=found.scope)
+    workspace.start = found.start
     with suppress(KeyboardInterrupt), listen(port) as listener, closing(workspace):
         host, port = listener.getsockname()
         serving = Serving(url=f"http://{host}:{port}/", port=port, root=str(workspace.root))

@@ -159,7 +159,7 @@ def _shown(change: Change, budget: Budget, offset: int = 0) -> FileChange:
 
 def _rows(hunks: str, is_edit: bool) -> Iterator[Line]:
     for row in marked_lines(hunks):
-        if row.kind == "hunk" and is_edit and (found := _HUNK.match(row.spans[0].text)):
+        if row.kind == "hunk" and is_edit and (found := _HUNK.match(row.spans[0].text)) and found[1] != "0":
             yield Line("hunk", [DiffSpan(found[2] or f"From line {found[1]}")])
         elif row.kind in ("context", "removed", "added"):
             yield row

@@ -81,6 +81,7 @@ def _disagree(vault):
     with _as("Tech lead", 1400):
         git(vault.root.parent, "init", "-q", "--bare", "-b", "main", remote)
         vault.sync(remote=str(remote))
+        vault.review(done=True)
     with _as("Finance partner", 300):
         gitmem(vault.root.parent, "clone", remote, other)
         with Vault.open(other) as theirs:

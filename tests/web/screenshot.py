@@ -16,7 +16,7 @@ def main():
         root = Path(home, "team-memory")
         fill(root)
         with served(root) as site, chromium() as browser:
-            page = browser.new_page(viewport={"width": 1120, "height": 790}, device_scale_factor=1.5)
+            page = browser.new_page(viewport={"width": 1120, "height": 860}, device_scale_factor=1.5)
             page.goto(site)
             page.screenshot(path=TARGET)
     print(f"{TARGET.name}: {TARGET.stat().st_size:,} bytes")
