@@ -109,7 +109,7 @@ def _context(
     if moment != "start" and "--no-auto-recall" not in options:
         prompt, files = (event.prompt, files_of_prompt(event)) if moment == "prompt" else ("", files_of_tool(event))
     conversation.look_for_compaction(event)
-    with_brief = moment == "start" or (conversation.is_compacted and moment == event.sender.brief_again_at)
+    with_brief = moment == "start" or (conversation.is_compacted and moment in ("tool", event.sender.brief_again_at))
     if not (with_brief or prompt or files):
         return "", []
     from gitmem.hooks.agents.context import gather

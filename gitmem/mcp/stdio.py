@@ -83,6 +83,8 @@ class _Connection:
             case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as number}}:
                 if number in self._is_cancelled:
                     self._is_cancelled[number] = True
+            case {"method": _, "id": _} | [_, *_]:  # Silence would leave the client waiting.
+                self._send({"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Invalid request"}})
 
     def _send(self, message: dict[str, Any]) -> None:
         data = memoryview(as_text(message).encode() + b"\n")

@@ -78,7 +78,7 @@ class Watch:
             *(self._root + folder for folder in self._folders),
             recursive=False,  # That would follow symlinks, and take in `.git`.
             watch_filter=None,
-            step=1,
+            step=0,  # The marker comes within microseconds, and each step would be slept twice.
             debounce=1,
             rust_timeout=1,
             yield_on_timeout=True,

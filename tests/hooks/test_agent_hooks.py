@@ -80,7 +80,12 @@ def test_recall_comes_again_with_the_start_after_a_compaction(host, hook, vault)
 
 
 @pytest.mark.parametrize(
-    ("host", "before", "after"), [("cursor", "preCompact", "postToolUse"), ("gemini", "PreCompress", "BeforeAgent")]
+    ("host", "before", "after"),
+    [
+        ("cursor", "preCompact", "postToolUse"),
+        ("gemini", "PreCompress", "BeforeAgent"),
+        ("gemini", "PreCompress", "AfterTool"),
+    ],
 )
 def test_recall_comes_once_at_the_first_chance_after_a_compaction(host, before, after, hook, vault):
     assert hook(host, before, vault.root) == {}

@@ -85,6 +85,14 @@ def test_a_host_that_drops_a_prompts_notes_on_resuming_gets_them_again(host):
     assert opening.count(PROXY) == 1
 
 
+def test_after_a_compaction_in_the_middle_of_a_turn_the_brief_and_a_files_note_come_again(host):
+    host.say("Hello.", host.shell("seq 2000"))  # Gemini compacts only whole turns.
+    last_straw = host.shell("seq 2000")._replace(tokens=host.nearly_full)
+    *_, compacted, last = host.say(ASK, host.read("src/db.py"), last_straw, host.shell("head src/db.py"), resume=True)
+    assert "The work so far." in compacted
+    assert RULE in last.partition("The work so far.")[2] and last.count(POOL) == compacted.count(POOL) + 1
+
+
 def test_the_server_is_there_for_the_first_request(host):
     host.say("Hello.")
     host.is_patient = False

@@ -3,11 +3,14 @@
 import json
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from threading import Thread
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 LAST_WORDS = "That is all."
+SUMMARY = "<state_snapshot><summary>The work so far.</summary></state_snapshot>"
+_ASKS_FOR_SUMMARY = ("create a detailed summary", "CHECKPOINT COMPACTION", "distilling chat history")
 
 
 class Call(NamedTuple):
@@ -15,6 +18,8 @@ class Call(NamedTuple):
     arguments: dict | str
     """Text, for a tool that takes no JSON."""
     namespace: str | None = None
+    tokens: int = 10
+    """How full the model says that its context is. Hosts compact by this."""
 
 
 class MockModel:
@@ -25,13 +30,16 @@ class MockModel:
         self.script = []
         self.requests = []
         """Each request that offered tools. Hosts make others on the side, such as for a title."""
+        self._numbers = count()
 
     def events(self, path, request):
-        call = None
-        if request.get("tools"):
+        answer, text = LAST_WORDS, json.dumps(request)
+        if any(words in text for words in _ASKS_FOR_SUMMARY):
+            answer = SUMMARY
+        elif request.get("tools"):
             self.requests.append(request)
-            call = self.script.pop(0) if self.script else None
-        return _FORMATS[path.replace(":", "/").rpartition("/")[2]](call, f"call_{len(self.requests)}")
+            answer = self.script.pop(0) if self.script else LAST_WORDS
+        return _FORMATS[path.replace(":", "/").rpartition("/")[2]](answer, f"call_{next(self._numbers)}")
 
 
 @contextmanager
@@ -45,6 +53,10 @@ def serving():
                 self.send_error(404)
                 return
             self.send_response(200)
+            if path.endswith(":generateContent"):  # The one form that is no stream.
+                self.end_headers()
+                self.wfile.write(json.dumps(*model.events(path, request)).encode())
+                return
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in model.events(path, request):
@@ -63,13 +75,13 @@ def serving():
             server.shutdown()
 
 
-def _anthropic(call, call_id):
-    if call:
-        start = {"type": "tool_use", "id": call_id, "name": call.tool, "input": {}}
-        delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}, "tool_use"
+def _anthropic(answer, call_id):
+    if isinstance(answer, Call):
+        start = {"type": "tool_use", "id": call_id, "name": answer.tool, "input": {}}
+        delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(answer.arguments)}, "tool_use"
     else:
-        start, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": LAST_WORDS}, "end_turn"
-    usage = {"input_tokens": 10, "output_tokens": 10}
+        start, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer}, "end_turn"
+    usage = {"input_tokens": _tokens(answer), "output_tokens": 10}
     message = {"type": "message", "id": f"m_{call_id}", "role": "assistant", "model": "mock", "content": []}
     yield {"type": "message_start", "message": message | {"usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": start}
@@ -79,25 +91,31 @@ def _anthropic(call, call_id):
     yield {"type": "message_stop"}
 
 
-def _openai(call, call_id):
-    match call:
-        case None:
-            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": LAST_WORDS}]}
+def _openai(answer, call_id):
+    match answer:
         case Call(tool, str(text)):
             item = {"type": "custom_tool_call", "call_id": call_id, "name": tool, "input": text}
         case Call(tool, arguments, namespace):
             item = {"type": "function_call", "call_id": call_id, "name": tool, "arguments": json.dumps(arguments)}
             item |= {"namespace": namespace} if namespace else {}
+        case _:
+            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": answer}]}
+    usage = {"input_tokens": _tokens(answer), "output_tokens": 0, "total_tokens": _tokens(answer)}
     yield {"type": "response.created", "response": {"id": f"r_{call_id}"}}
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": f"r_{call_id}"}}
+    yield {"type": "response.completed", "response": {"id": f"r_{call_id}", "usage": usage}}
 
 
-def _google(call, call_id):
-    part = (
-        {"functionCall": {"id": call_id, "name": call.tool, "args": call.arguments}} if call else {"text": LAST_WORDS}
-    )
-    yield {"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}]}
+def _google(answer, call_id):
+    part = {"text": answer}
+    if isinstance(answer, Call):
+        part = {"functionCall": {"id": call_id, "name": answer.tool, "args": answer.arguments}}
+    candidate = {"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}
+    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": _tokens(answer)}}
 
 
-_FORMATS = {"messages": _anthropic, "responses": _openai, "streamGenerateContent": _google}
+def _tokens(answer):
+    return answer.tokens if isinstance(answer, Call) else 10
+
+
+_FORMATS = {"messages": _anthropic, "responses": _openai, "streamGenerateContent": _google, "generateContent": _google}

@@ -41,6 +41,7 @@ class Program:
 
 class ClaudeCode(Program):
     name, executable = "claude-code", "claude"
+    nearly_full = 990_000
 
     def configure(self, url):
         self.env |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "none"}
@@ -72,6 +73,7 @@ class ClaudeCode(Program):
 
 class Codex(Program):
     name, executable = "codex", "codex"
+    nearly_full = 255_000
     setup_flags = ("--auto-approve",)
     is_patient = True
 
@@ -109,6 +111,7 @@ class Codex(Program):
 
 class Gemini(Program):
     name, executable = "gemini", "gemini"
+    nearly_full = 700_000
 
     def configure(self, url):
         self.env |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "none"}

@@ -137,8 +137,9 @@ def test_a_mistake_at_start_up_goes_to_stderr(vault, options, code):
 
 def test_lines_that_are_no_json_rpc_do_not_stop_the_server(vault):
     hello = json.dumps({"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": HELLO}).encode()
-    printed = gitmem(vault, "mcp", input=b"\xff\xfe\n{\n[]\n\n" + hello + b"\n").stdout
+    printed = gitmem(vault, "mcp", input=b'\xff\xfe\n{\n[]\n\n{"id": 1.5, "method": "ping"}\n' + hello + b"\n").stdout
     replies = list(map(json.loads, printed.splitlines()))
+    assert replies[0]["error"]["code"] == -32600
     assert replies[-1]["id"] == 7 and replies[-1]["result"]["serverInfo"]["name"] == "gitmem"
 
 
