@@ -103,10 +103,10 @@ def _likeness(one: _DistinctLines, other: _DistinctLines) -> float:
     return sum(map(len, one.lines & other.lines)) / max(one.size, other.size)
 
 
-def lives_on(old: bytes, new: bytes) -> bool:
-    """Whether half of the old text is in the new, however much that has grown."""
-    before, after = map(_DistinctLines.of, (old, new))
-    return sum(map(len, before.lines & after.lines)) >= _ALIKE * before.size
+def lives_on(old: bytes, arrival: bytes, new: bytes) -> bool:
+    """Whether a file was joined with one that moved to its path, and not replaced: half of its own text is left."""
+    own, left = {*old.splitlines()} - {*arrival.splitlines()}, {*new.splitlines()}
+    return sum(map(len, own & left)) >= _ALIKE * (sum(map(len, own)) or 1)
 
 
 def alike(sources: Collection[str], targets: Collection[str], read_old: _Read, read_new: _Read) -> dict[str, str]:

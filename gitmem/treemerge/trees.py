@@ -127,6 +127,8 @@ class _Side:
         self.moves: dict[str, str] = {}
         self.arrived: set[str] = set()
         """The paths that moves lead to."""
+        self.replaced: set[str] = set()
+        """Those of them whose file in the base is gone."""
         self.ends_at: dict[str, str] = {}
         """Where each of its files is in the result."""
 
@@ -135,12 +137,17 @@ class _Side:
         commits = commits_between(repo, self.commits, base.commits)
         self.moves = moves_since(repo, Tree(repo, base.tree), commits, self.changes)
         self.arrived = set(self.moves.values())
+        for old, new in self.moves.items():
+            if (change := self.changes[new]).old and new not in self.moves:
+                entries = (change.old, self.changes[old].old, change.new)
+                if not lives_on(*(Version(new, entry).read(repo) if entry else b"" for entry in entries)):
+                    self.replaced.add(new)
 
     def version_of(self, base: Version) -> Version | None:
         """What has become of the base's file."""
         if (path := base.path) not in self.changes:
             return base
-        if path in self.arrived and path not in self.moves:
+        if path in self.replaced:
             return None
         return self.version_at(self.moves.get(path, path))
 
@@ -208,9 +215,8 @@ class _Merge:
 
     def _own_path(self, base: Version, kept: Version | None) -> str:
         """An edit outlives a deletion. It needs another name if the side that deleted it gave its name away."""
-        path, repo = base.path, self.repo
-        heir = next((side.version_at(path) for side in self.sides if path in side.arrived), None)
-        if not (heir and kept) or kept == base or lives_on(base.read(repo), heir.read(repo)):
+        path = base.path
+        if kept in (None, base) or sum(path in side.replaced for side in self.sides) != 1:
             return path
         free = free_name(path, lambda name: any(side.entry(name) for side in self.sides))
         self.result.warnings.append(f"{path} was edited while another file took its place; the edited one is {free}.")

@@ -165,6 +165,24 @@ def test_an_edited_note_does_not_land_in_the_one_that_replaced_it(one, two, pair
     assert text(one, "l.md") == "[[a-2]] and [[a]]\n"
 
 
+def test_a_note_that_a_merge_joined_with_another_is_not_doubled_by_a_late_move(team, one, two):
+    commit_by_hand(one, {"c.md": GAMMA})
+    level(one, two)
+    one.write("a", ALPHA)
+    one.sync()
+    three = team.clone("three")
+    two.move("c", "a")
+    two.sync()
+    three.edit("a", "append", "- more alpha")
+    three.move("a", "b")
+    level(three, one, two)
+    assert sorted(git(one, "grep", "-h", "^- .* ").splitlines()) == [
+        "- first of alpha",
+        "- first of gamma",
+        "- more alpha",
+    ]
+
+
 @pytest.mark.parametrize("written", ["q3", "plan"])
 def test_a_write_to_one_end_of_a_move_by_hand_commits_the_move(one, two, written):
     (one.root / "plan.md").rename(one.root / "q3.md")
