@@ -9,7 +9,10 @@ from gitmem.markdown.lines import terminated, with_newline
 from gitmem.merge import Merged, Replacement, merge
 from gitmem.merge.note import merge_by_line
 from gitmem.merge.resolve import settle_merged
+from gitmem.store.ancestry import commits_changing
+from gitmem.store.commits import parents_of
 from gitmem.store.repository import Repository
+from gitmem.store.snapshot import Tree
 from gitmem.treemerge.conflicts import Record
 from gitmem.treemerge.files import merge_texts
 from gitmem.values import is_note
@@ -47,15 +50,25 @@ def keeping(repo: Repository, record: Record, today: bytes | None, keep: Keep) -
     if today is None:
         return wanted
     in_passages = facts.kind == "passage" and is_note(record.path)
-    # Other rules may have kept out of the note what ours would merge in. Then only `current` is known to be in it.
-    has_gaps = in_passages and not facts.same_rules and _lines(stored) - _lines(current) - _lines(today)
+    has_gaps = False
+    if in_passages and not facts.same_rules:
+        # Other rules may have kept out of the note what ours would merge in.
+        has_gaps = bool(_lines(stored) - _lines(current) - _lines(today))
+        stored = _as_synced(repo, record) or current
     if in_passages and not has_gaps and (settled := settle_merged(today, merged, keep)) is not None:
         return settled
-    if (
-        later := merge_texts(record.path, stored if facts.same_rules or not in_passages else current, today, wanted)
-    ).clean:
+    if (later := merge_texts(record.path, stored, today, wanted)).clean:
         return later.render()
     raise _undecidable(record, "the passage in conflict has been edited since")
+
+
+def _as_synced(repo: Repository, record: Record) -> bytes | None:
+    """The note as the merge that wrote the record left it. None if that merge is out of reach."""
+    sides = {version and version.entry.blob for version in record.versions()[1:]}
+    for commit in commits_changing(repo, "HEAD", next(iter(record.entries())), 1):
+        if sides == {Tree(repo, parent).blob(record.path) for parent in parents_of(repo, commit)}:
+            return Tree(repo, commit).read(record.path)
+    return None
 
 
 def _lines(data: bytes) -> set[bytes]:
