@@ -43,7 +43,7 @@ def run(place: VaultChoice, arguments: dict[str, Any], *, as_json: bool) -> int:
     creates = bool(arguments.get("create")) and not arguments.get("dry_run")
     with faults_as_errors(), closing(open_vault(place.vault, scope=place.scope, create=creates)) as workspace:
         result = _edit(workspace, arguments)
-    output.print_result("write", result, as_json=as_json, folder=workspace.root)
+    output.print_result("commit", result, as_json=as_json, folder=workspace.root)
     return result.exit_code
 
 

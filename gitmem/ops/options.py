@@ -51,6 +51,8 @@ def require_counts(name: str, **numbers: int) -> None:
 
 
 class Subject(TypedDict, total=False):
+    """The filters on what a note is about. `recall` takes only these."""
+
     folder: Annotated[str | None, Option("Only under this folder.", metavar="FOLDER")]
     tags: Annotated[list[str] | None, Option("Only with this tag; repeat for all of several.", "--tag", metavar="TAG")]
     type: Annotated[str | None, Option("Only of this type.", metavar="TEXT")]

@@ -27,7 +27,7 @@ def review_incoming(repo: Repository, local: str | None, theirs: str, synced: st
 
 
 def lifted_rules(repo: Repository, old: str | None, new: str, lead: str) -> Iterator[str]:
-    """A config that was cut short looks no different from one that a person relaxed."""
+    """Warns of the rules that the new config switches off, since a file that was cut short looks just the same."""
     if Tree(repo, old).entry(CONFIG_FILE) in (None, Tree(repo, new).entry(CONFIG_FILE)):
         return
     before, after = config_at(repo, old), config_at(repo, new)
