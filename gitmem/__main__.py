@@ -29,8 +29,8 @@ def _run_here(arguments: list[str]) -> int:
 
     from gitmem.cli.entry import run_command
 
-    # A command makes many objects and little garbage. Looking for some costs 15 ms at the start and again at the end.
-    gc.set_threshold(50_000)
+    # A command makes many objects and little garbage. Looking for some costs 30 ms at the start and again at the end.
+    gc.set_threshold(200_000)
     code = run_command(arguments)
     gc.freeze()
     return code

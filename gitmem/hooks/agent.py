@@ -23,6 +23,7 @@ from gitmem.hooks.agents.event import Event, read_fields
 from gitmem.hooks.agents.files import files_of_prompt, files_of_tool
 from gitmem.hooks.agents.turn import Turn
 from gitmem.hosts.table import HOSTS, Moment
+from gitmem.store.startup import load_pygit2_for_local_use
 
 _LONGEST_MESSAGE = 2_000
 
@@ -112,6 +113,7 @@ def _context(
     with_brief = moment == "start" or (conversation.is_compacted and moment in ("tool", event.sender.brief_again_at))
     if not (with_brief or prompt or files):
         return "", []
+    load_pygit2_for_local_use()
     from gitmem.hooks.agents.context import gather
 
     conversation.is_compacted &= not with_brief

@@ -13,6 +13,7 @@ from gitmem.errors import GitmemError
 from gitmem.mcp.fitting import as_text
 from gitmem.mcp.server import Server
 from gitmem.mcp.vaults import ServedVaults
+from gitmem.store.startup import load_pygit2_for_local_use
 
 
 def plain_server(options: list[str]) -> Server | None:
@@ -58,6 +59,7 @@ class _Connection:
 
     def run(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
+        load_pygit2_for_local_use()
         _ = self._server.dispatcher
         gc.freeze()  # The modules stay for good, and looking through them for garbage takes 35 ms.
         while request := self._requests.get():
