@@ -33,12 +33,15 @@ _MOST_LETTER_CLUES = 5
 
 def languages_of(words: Set[str]) -> tuple[str, ...]:
     """The languages of some lower-case words, where they are not the usual ones of their scripts."""
-    speakers = _speakers()
+    speakers, text = _speakers(), "".join(words)
+    only_english, not_english = _telling_words()
+    if text.isascii() and len(words & not_english) <= len(words & only_english):
+        return ()  # No language can outvote English.
     votes = Counter(language for word in speakers.keys() & words for language in speakers[word])
     # A stray `de` or `la` among many words shows nothing.
     enough = max(2, min(len(words) // 25, 8))
     shown = {language for language, count in votes.items() if count >= enough}
-    if not (text := "".join(words)).isascii():
+    if not text.isascii():
         for language, letters in function_words.OWN_LETTERS.items():
             if clues := min(sum(map(text.count, letters)), _MOST_LETTER_CLUES):
                 votes[language] += clues
@@ -52,6 +55,8 @@ def languages_of(words: Set[str]) -> tuple[str, ...]:
 def language_of(word: str, languages: tuple[str, ...]) -> str:
     """The language of a caseless word in a text for which `languages_of` gave these."""
     own = script(word)
+    if not languages:
+        return _USUAL.get(own, UNKNOWN)
     return next((language for language in languages if script_of(language) == own), _USUAL.get(own, UNKNOWN))
 
 
@@ -85,6 +90,13 @@ def _speakers() -> dict[str, list[str]]:
         for word in words.split():
             found.setdefault(word, []).append(language)
     return found
+
+
+@cache
+def _telling_words() -> tuple[set[str], set[str]]:
+    """The function words that only English has, and those that it lacks."""
+    speakers = _speakers()
+    return {word for word in speakers if speakers[word] == [ENGLISH]}, speakers.keys() - filler(ENGLISH)
 
 
 @cache

@@ -51,7 +51,7 @@ def analyse(names: str, labels: str, body: str, addresses: str) -> Analysed:
 
 def is_vocabulary(word: str) -> bool:
     """Whether a caseless word has forms and spellings. Numbers, hashes and the like are only ever themselves."""
-    return 0 < len(word) <= LONGEST_WORD and not any(map(str.isdigit, word)) and bool(plain(word))
+    return 0 < len(word) <= LONGEST_WORD and (word.isalpha() or not any(map(str.isdigit, word))) and bool(plain(word))
 
 
 def identifier_pieces(text: str) -> list[str]:

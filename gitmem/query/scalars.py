@@ -3,12 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from gitmem.values import fold, in_local_time
 
-_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
+_NUMBER = r"[+-]?(?:[0-9]{1,99}(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
 # Obsidian and Logseq often write a day as a link to its daily note.
 _DATE = r"(?:\[\[)?([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})(?:[t ] *([0-9]{1,2}:.+?))?)?)?(?:\]\])?"
 _RELATIVE = r"(now|today|tomorrow|yesterday)(?: *([+-]) *([0-9]{1,4}) *(d|days?|w|weeks?))?"
@@ -21,9 +20,11 @@ class Period(NamedTuple):
     end: datetime
 
 
-def number(text: str) -> Decimal | None:
-    """Parses a number exactly, so that two long ids stay different."""
-    return Decimal(text) if re.fullmatch(_NUMBER, text) else None
+def number(text: str) -> float | None:
+    """Parses a number. A whole one stays exact, so that two long ids stay different."""
+    if not re.fullmatch(_NUMBER, text):
+        return None
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
 def period(text: str) -> Period | None:
@@ -58,7 +59,7 @@ def relative_period(text: str) -> Period | None:
 
 def natural(text: str) -> list[Any]:
     """A key under which `v9` comes before `v10`."""
-    return [Decimal(piece) if place % 2 else piece for place, piece in enumerate(re.split("([0-9]+)", text))]
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(re.split("([0-9]{1,99})", text))]
 
 
 def sort_key(text: str) -> tuple[int, Any]:

@@ -79,7 +79,7 @@ class Condition:
             return 0
         size, wanted_size = number(value), number(wanted)
         if size is not None and wanted_size is not None:
-            return int(size.compare(wanted_size))
+            return (size > wanted_size) - (size < wanted_size)
         if self._period and (time := period(value)):
             return -1 if time.start < self._period.start else int(time.start >= self._period.end)
         if not value or self._period or (wanted_size is not None and not _is_version(value)):

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _MOST_WORDS = 30  # that tell a query's language
 _NAMED_BONUS = 0.25  # for a note whose title or file name is the whole query
-_MEANING_WEIGHT = 0.3  # with more, the model overrules good matches by words
+_MEANING_WEIGHT = 0.2  # with more, the model overrules good matches by words
 _NEAR_ENOUGH = 0.3  # the cosine from which a note counts though it has no word of the query
 _ABOUT_THE_SAME = 0.4  # the cosine from which a note is about the query
 _LEEWAY, _FACT = 0.3, 50  # the share of a score that a newer note may lack, if both have at most so many words

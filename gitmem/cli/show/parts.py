@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitmem.cli.text import Line, Piece, diff_lines, dim, short, styled
-from gitmem.commit.session import log_command
 from gitmem.values import URI_SCHEME
 
 if TYPE_CHECKING:
@@ -30,6 +29,8 @@ def written(result: Written) -> Iterator[Line]:
         ]
         yield short(result.commit), f" {result.subject}", dim(f" ({'; '.join(remarks)})" if remarks else "")
     if result.next:
+        from gitmem.commit.session import log_command  # It brings in the write path, which reads do without.
+
         yield dim(f"Next: {log_command(result.next['session'], result.next['exchange'])}")
 
 
