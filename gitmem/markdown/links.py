@@ -8,8 +8,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
+from gitmem.markdown.blocks import skim
 from gitmem.markdown.document import Document
 from gitmem.markdown.head import format_of, head_of, source_span
 from gitmem.markdown.lines import count_line_ends
@@ -110,7 +112,11 @@ def has_concept(doc: Document) -> bool:
     start = doc.text[: cut.end()] if cut else ""
     # Each of these may open a block that hides links, if it is closed further down.
     is_settled = not any(mark in start for mark in ("%%", "$$", "\\[", "\\begin", "{", "<%", "#+", ":LOGBOOK"))
-    return bool(is_settled and head_of(start) == doc.head and concepts(Document(start))) or bool(concepts(doc))
+    if is_settled and head_of(start) == doc.head and concepts(Document(start)):
+        return True
+    texts = (doc.body[block.start : block.end] for block in skim(doc.body))
+    parts = chain([Document(doc.head)], (Document("").with_body(text) for text in texts if "[[" in text))
+    return any(map(concepts, parts))
 
 
 def _in_body(doc: Document, alias_first: bool) -> Iterator[tuple[_RawLink, str | None]]:

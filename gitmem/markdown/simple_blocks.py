@@ -6,11 +6,12 @@ tests/fuzz/markdown.py checks that the two agree.
 import re
 from typing import Any
 
-# Lines of text, items, quotes and table rows, up to a line where a top-level block or item is sure to start.
-_TEXT_START = r"[^\W\d_]|\[\[|!\[|\[[ x]\] |\[[^\[\]\\\n]++\]\(|\*\*?\w|`[^`\n]"
+# After the marks of its quotes and items, a line that starts so is no heading, underline, rule, fence, HTML or comment.
+_TEXT_START = r"[^-\s#=*_`~<%$\\{:!?]|!\[|[*_]{1,3}+[^\s*_]|`[^`\n]"
+# Such lines, up to one where a top-level block or item is sure to start.
 _PLAIN_LINES = (
-    rf"(?:(?:[ \t]*+(?:(?:[-*+]|[0-9]++[.)]) ++)?+(?:{_TEXT_START})|\||> (?:{_TEXT_START})).*+\n++){{1,1000}}"
-    r"(?:\Z|(?<=\n\n)(?=\S)|(?=#{1,6} |[-*+] +\w))"
+    rf"(?:(?:[ \t>]|(?:[-*+]|[0-9]++[.)])[ \t])*+(?:{_TEXT_START}).*+\n(?:[ \t>]*+\n)*+){{1,1000}}"
+    r"(?:\Z|(?<=\n\n)(?=\S)|(?=#{1,6} |```[^`\n]*+\n|[-*+] +\w))"
 )
 # A heading or a fence with a `|` could start a table.
 _SIMPLE_BLOCK = re.compile(
@@ -23,7 +24,7 @@ _SIMPLE_BLOCK = re.compile(
 def simple_blocks(text: str, position: int = 0, line: int = 0) -> tuple[list[tuple[Any, ...]], int, int]:
     """The run of simple blocks at a position in a text with LF endings, and the position and line after it.
 
-    Each is the fields of a `Block`. A run of plain paragraphs, lists, quotes and tables is one `skipped` block.
+    Each is the fields of a `Block`. A run of plain text, in lists, quotes or tables too, is one `skipped` block.
     """
     found: list[tuple[Any, ...]] = []
     while block := _SIMPLE_BLOCK.match(text, position):

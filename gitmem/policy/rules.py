@@ -121,7 +121,7 @@ def _loses_last_concept(old: Document, new: Document) -> bool:
     # What is added after a link cannot unmake it, which spares an append the parse.
     if "[[" not in old.text or new.text.startswith(old.text):
         return False
-    return not has_concept(new) and has_concept(old)
+    return has_concept(old) and not has_concept(new)
 
 
 def _readable(data: bytes | None) -> Document | None:

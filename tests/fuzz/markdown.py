@@ -18,7 +18,7 @@ from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import entries, set_metadata
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.lines import count_line_ends, split_lines, with_newline
-from gitmem.markdown.links import links
+from gitmem.markdown.links import concepts, has_concept, links
 from gitmem.markdown.sections import find_section, outline
 from gitmem.markdown.visible import visible
 from gitmem.markdown.yaml_writer import fingerprint
@@ -216,15 +216,23 @@ def fuzz_shortcuts(rng):
         "1. item",
         "`c`",
         "!!! note",
+        "[a]: b",
+        "[^1]: [[b]]",
+        ">",
+        "> - _a [[b]]",
+        "1.",
+        "+",
+        "  ",
         "    in it",
         "> *a",
         "```\n# c\n```",
     ]
     body = as_saved(rng, "".join(line + "\n" for line in some(rng, [*LINES, *marks * 3, *INLINE[:5]], 14)))
     full = parse_blocks(body)
-    plain = ("skipped", "paragraph", "list", "table", "code", "quote")
+    plain = ("skipped", "paragraph", "list", "table", "code", "quote", "definition", "footnote")
     assert [b for b in skim(body) if b.kind not in plain] == [b for b in full if b.kind not in plain], "skim differs"
     assert [(b.kind, b.end) for b in last_blocks(body)[-1:]] == [(b.kind, b.end) for b in full[-1:]], "the end differs"
+    assert has_concept(Document(body)) == bool(concepts(Document(body))), "a concept is missed or made up"
     assert count_line_ends(visible(body).text) == count_line_ends(body), "the visible text has other lines"
 
 
