@@ -63,6 +63,10 @@ def test_an_accepted_proposal_shows_its_text_once_and_who_accepted_it(vault, get
     assert get("/history/a.md").texts("ins") == ["Friday"]
     paste(get("/proposals/late").commands()[0])
     assert "Undone by" in get("/proposals/late").text and "Undone by" in get("/proposals").text
+    vault.write("b", content="Two.", agent="codex", propose="more")
+    vault.accept("more")
+    gitmem(vault.root, "undo", "--agent", "codex", "--since", "1h")
+    assert "Undone by" in get("/proposals/more").text and get("/proposals/more").commands() == []
 
 
 def test_a_proposal_that_was_withdrawn_or_merged_with_git_says_so(vault, get):

@@ -11,6 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.selection import Summary
+from gitmem.markdown.code_refs import PINS
 from gitmem.markdown.document import Document, split_lines
 from gitmem.markdown.expiry import is_expired
 from gitmem.markdown.labels import text_list
@@ -31,7 +32,7 @@ from gitmem.workspace.lookup import find_in_history
 
 _LINES_A_PAGE = 1_000
 _MOST_LISTED = 200  # keys of the frontmatter, and values of one key
-_SHOWN_APART = ("title", "tags", "supersedes", "superseded_by")
+_UNLISTED = ("title", "tags", "supersedes", "superseded_by", PINS)  # shown elsewhere on the page, or only checksums
 
 
 class Property(NamedTuple):
@@ -132,7 +133,7 @@ def _properties(found: Reading, linker: Linker) -> Iterator[Property]:
     """The labels that every note has, then the rest of its frontmatter."""
     labels = {"type": found.type, "status": found.status, "authority": found.authority, "layer": found.layer}
     for key, value in islice((labels | found.metadata).items(), _MOST_LISTED):
-        if key not in _SHOWN_APART and (texts := text_list(value) or text_list(labels.get(key))):
+        if key not in _UNLISTED and (texts := text_list(value) or text_list(labels.get(key))):
             yield Property(key, [linker.value(text) for text in texts[:_MOST_LISTED]])
 
 
