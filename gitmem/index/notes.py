@@ -129,6 +129,6 @@ class NoteIndex:
                 return None
             from gitmem.store.watch import Watch
 
-            self._watch = Watch(disk, self.folder / "watch")
+            self._watch = Watch(disk)
         changes = self._watch.changes()
         return None if changes is None else {path: disk.stamp(path) for path in touched} | changes

@@ -1,24 +1,20 @@
 """Which files changed on disk, for a process that lives long enough to be told, so that it need not scan.
 
-The answer does not lag: each question writes a marker file and waits for its event, which comes after all earlier
-ones. Whenever anything is in doubt the answer is None, and the caller scans. No Python thread is involved.
+The answer does not lag: the kernel queues a change's event before the call that made the change returns. Whenever
+anything is in doubt the answer is None, and the caller scans. No thread is involved.
 
-Only Linux is watched: macOS and Windows may drop or reorder events, and the library does not say when they have.
+Only Linux is watched: macOS and Windows may drop, delay or reorder events.
 """
 
 import os
+import posixpath
 import sys
-import time
-from collections.abc import Generator
 from contextlib import suppress
-from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 from gitmem.store.worktree import WorkTree
 
-_MARKER_SECONDS = 0.5
-_MAX_EVENTS = 1000  # past this, scanning is as quick, and the system may have dropped some
+_MAX_EVENTS = 1000  # past this, scanning is as quick
 _MAX_FAILURES = 3
 # These report only the changes made from this machine.
 _SHARED_DISKS = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvfs", "ceph", "afs", "lustre")
@@ -27,16 +23,13 @@ _SHARED_DISKS = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvf
 class Watch:
     """A file watcher on one vault, which is asked for the changes since it was last asked."""
 
-    def __init__(self, disk: WorkTree, folder: Path) -> None:
-        """`folder` is for the marker files."""
+    def __init__(self, disk: WorkTree) -> None:
         self._disk = disk
         self._root = os.path.join(os.path.realpath(disk.root), "")
-        self._markers = os.path.realpath(folder)
-        self._events: Generator[set[tuple[Any, str]], None, None] | None = None
-        self._folders: set[str] = set()
-        self._rules = ""
-        # Few names, since every idle watcher of this vault keeps an event for each.
-        self._names = cycle([os.urandom(8).hex() for _ in range(8)])
+        self._inotify: Any = None
+        self._folders: dict[int, str] = {}
+        """The watched folders, by the kernel's number for each."""
+        self._started_under: object = None
         self._process = os.getpid()
         self._failures = 0 if _can_watch(self._root) else _MAX_FAILURES
 
@@ -46,10 +39,10 @@ class Watch:
             return None
         try:
             paths = self._drain()
-            if paths is None or any(map(self._is_folder, paths)) or self._rules != self._folder_rules():
+            if paths is None or self._started_under != self._conditions():
                 self._start()
                 return None
-        except (ImportError, OSError, RuntimeError, ValueError, StopIteration):
+        except (ImportError, OSError):
             self._failures += 1
             self.close()
             return None
@@ -60,60 +53,41 @@ class Watch:
         return {each: disk.stamp(each) for path in paths for each in (disk.path_of(path), *disk.twins(path))}
 
     def close(self) -> None:
-        if self._events is not None and self._process == os.getpid():
-            self._events.close()
-        self._events = None
+        if self._inotify is not None:
+            self._inotify.close()
+        self._inotify = None
 
     def _start(self) -> None:
-        import logging
-
-        import watchfiles
+        from inotify_simple import INotify, flags, masks
 
         self.close()
-        logging.getLogger("watchfiles.main").setLevel(logging.ERROR)  # It would log every question.
-        os.makedirs(self._markers, exist_ok=True)
-        self._rules, self._folders = self._folder_rules(), self._walk()
-        self._events = watchfiles.watch(
-            self._markers,
-            *(self._root + folder for folder in self._folders),
-            recursive=False,  # That would follow symlinks, and take in `.git`.
-            watch_filter=None,
-            step=0,  # The marker comes within microseconds, and each step would be slept twice.
-            debounce=1,
-            rust_timeout=1,
-            yield_on_timeout=True,
-            force_polling=False,
-        )
-        next(self._events)
-        if self._walk() != self._folders:  # A folder came too late to be watched.
+        self._started_under, folders = self._conditions(), self._walk()
+        self._inotify = INotify()
+        wanted = masks.ALL_EVENTS & ~(flags.ACCESS | flags.OPEN | flags.CLOSE_NOWRITE)
+        self._folders = {self._inotify.add_watch(self._root + folder, wanted): folder for folder in folders}
+        if self._walk() != set(self._folders.values()):  # A folder came too late to be watched.
             self.close()
 
     def _drain(self) -> set[str] | None:
-        if self._events is None:
+        """The changed files; None if a folder changed, or events were lost."""
+        if self._inotify is None:
             return None
-        marker = os.path.join(self._markers, next(self._names))
-        os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
-        seen: set[str] = set()
-        deadline = time.monotonic() + _MARKER_SECONDS
-        try:
-            while marker not in seen:
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                seen.update(path for _, path in next(self._events))
-        finally:
-            os.unlink(marker)
-        paths = (path[len(self._root) :] for path in seen if (path + "/").startswith(self._root))
-        return {path for path in paths if path != ".git" and "/." not in "/" + path.rpartition("/")[0]}
+        events = self._inotify.read(timeout=0)
+        if not all(event.name for event in events):
+            return None
+        paths = {posixpath.join(self._folders[event.wd], event.name) for event in events} - {".git"}
+        is_any_folder = not paths.isdisjoint(self._folders.values()) or any(
+            os.path.isdir(self._root + path) for path in paths
+        )
+        return None if is_any_folder else paths
 
-    def _is_folder(self, path: str) -> bool:
-        return path in self._folders or os.path.isdir(self._root + path)
+    def _conditions(self) -> object:
+        """Changes when other folders must be watched, though no event says so.
 
-    def _folder_rules(self) -> str:
-        """A stamp of the ignore rules.
-
-        In an in-repo vault ignored folders are not watched, so a change needs a new start.
+        A folder above the vault may be replaced. And beside code, ignored folders are not watched.
         """
-        return self._disk.ignore_stamp() if self._disk.repo.in_repo else ""
+        root = os.stat(self._root)
+        return root.st_dev, root.st_ino, self._disk.ignore_stamp() if self._disk.repo.in_repo else ""
 
     def _walk(self) -> set[str]:
         found, waiting = {""}, [""]

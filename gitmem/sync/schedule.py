@@ -23,7 +23,7 @@ class Schedule:
 
     def __init__(self, workspace: Workspace, interval: float) -> None:
         self._workspace, self._repo, self._interval = workspace, workspace.repo, interval
-        self._watch = Watch(workspace.disk, workspace.repo.state_dir / "watch")
+        self._watch = Watch(workspace.disk)
         self._stamps: dict[str, str | None] = {}
         self._scan_seconds = 0.0
         self._changed_files()

@@ -5,7 +5,8 @@ import random
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from gitmem.index import notes, parsing
 from gitmem.index.notes import FILE, NoteIndex
 from gitmem.index.selection import Selection
 from gitmem.search.ranking import Ranking
+from gitmem.store.watch import Watch
 from gitmem.store.worktree import WorkTree
 from gitmem.values import no_progress
 from gitmem.workspace.view import View
@@ -123,10 +125,24 @@ def test_a_long_lived_process_sees_edits_at_once_without_scanning(vault, put, fo
     assert vault.read("Okapi").path == "x/m.md"
 
 
+def test_a_watcher_notices_lost_events_and_a_replaced_folder_above_the_vault(tmp_path):
+    with Vault.init(tmp_path / "above/vault") as vault, closing(Watch(vault.workspace.disk)) as watch:
+        if [watch.changes(), watch.changes()] != [None, {}]:
+            pytest.skip("Files are not watched here.")
+        with open(vault.root / "a.md", "wb", 0) as one, open(vault.root / "b.md", "wb", 0) as other:
+            for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) // 2 + 1):
+                one.write(b"x"), other.write(b"x")
+        assert [watch.changes(), watch.changes()] == [None, {}]
+        shutil.copytree((tmp_path / "above").rename(tmp_path / "old"), tmp_path / "above")
+        assert watch.changes() is None
+        (vault.root / "new.md").touch()
+        assert list(watch.changes()) == ["new.md"]
+
+
 def test_a_watching_process_exits_cleanly(vault, put):
     put({f"n{number}.txt": "" for number in range(notes._WATCH_FROM)})
     program = "import gitmem, sys\nv = gitmem.Vault.open(sys.argv[1])\nfor _ in range(4): v.search('x')\n"
-    check = "assert 'watchfiles' in sys.modules"
+    check = "assert 'inotify_simple' in sys.modules"
     run = subprocess.run([sys.executable, "-c", program + check, vault.root], capture_output=True, timeout=60)
     assert (run.returncode, run.stderr) == (0, b"")
 

@@ -172,5 +172,5 @@ def test_the_commands_print_text_and_json_and_import_nothing_heavy(vault):
         command = [sys.executable, "-c", program, *words, "-C", vault.root]
         run = subprocess.run(command, capture_output=True, text=True, check=True)
         assert ("Title" in run.stdout or "Forest" in run.stdout) and "\x1b" not in run.stdout
-        assert not {"numpy", "onnxruntime", "watchfiles", "mcp"} & set(run.stderr.split())
+        assert not {"numpy", "onnxruntime", "inotify_simple", "mcp"} & set(run.stderr.split())
     assert gitmem_json(vault, "search", "okapi")["results"][0]["path"] == "n.md"
