@@ -39,8 +39,9 @@ _UNFINISHED = {
 }
 
 pygit2.settings.enable_fsync_gitdir(True)
-# By default a folder of more than about 100 notes is inflated again for every look-up.
+# By default an object over 4 KB is inflated again for every look-up, such as the tree or the commit of 100 notes.
 pygit2.settings.cache_object_limit(ObjectType.TREE, 16 * 2**20)
+pygit2.settings.cache_object_limit(ObjectType.COMMIT, 2**20)
 pygit2.settings.cache_max_size(24 * 2**20)
 # By default every pack that was ever read stays mapped, so memory would grow with the history.
 pygit2.settings.mwindow_size = 2 * 2**20
