@@ -50,6 +50,7 @@ _KINDS: dict[str, Kind] = {
 VERBATIM_START = re.compile(
     r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,}|<|%%|\$\$|\\\[|\\begin|\{[{%:/]|#\+BEGIN|:LOGBOOK)", re.MULTILINE
 )
+_LONG = 2**16  # characters, which take about 50 ms to parse
 _FRESH_START = re.compile(r"\n(?:\n(?=[^\W_]|\|)|(?=(?:-|#{1,6}) +\w))")
 
 
@@ -85,15 +86,18 @@ def skim(body: str) -> list[Block]:
     return found if "\r" not in body else _at_offsets(found, [0, *accumulate(map(len, split_lines(body)))])
 
 
-def last_blocks(text: str) -> list[Block]:
-    """The top-level blocks from a late one that holds text, so that a long note need not be parsed.
+def last_blocks(body: str, end: int | None = None) -> list[Block]:
+    """The last few top-level blocks of `body[:end]`, from one that holds text, so that a long note need not be parsed.
 
     The first may be only the end of a list. Offsets are in the whole text, and line numbers are not.
     """
+    text = body[:end]
     plain = with_newline(text, "\n")
     start = _late_block_start(plain)
     if "\r" in text:
         start = sum(map(len, split_lines(text)[: plain.count("\n", 0, start)]))
+    if len(text) - start > _LONG:  # HTML or the like came early, and only a parser can tell where that ends.
+        start = max(start, 0, *(block.start for block in skim(body) if block.level and block.end <= len(text)))
     return [replace(block, start=start + block.start, end=start + block.end) for block in blocks(text[start:])]
 
 

@@ -60,7 +60,7 @@ def text_end(doc: Document, start: int, end: int, content: str = "") -> int:
 def kept_blocks(doc: Document, start: int, end: int) -> list[Block]:
     """The blocks that stay at the bottom of the text from `start` to `end`. Their offsets are in the body."""
     head, body = len(doc.head), doc.body
-    found = [block for block in last_blocks(body[: trim_end(body, 0, end - head)]) if block.start >= start - head]
+    found = [block for block in last_blocks(body, trim_end(body, 0, end - head)) if block.start >= start - head]
 
     def stays(block: Block) -> bool:
         text = body[block.start : block.end]

@@ -36,7 +36,7 @@ def insert(body: str, at: int, content: str, newline: str) -> str:
     before, gap, after = body[:gap_start], body[gap_start:gap_end], body[gap_end:]
     newline = _safe_newline(newline, before + gap)
     content = terminated(with_newline(without_blank_edges(content), "\n"), "\n")
-    above = _last_block(before)
+    above = _last_block(body, gap_start)
     joins_above = above is not None and _joins(above, content)
     content, joins_below = _fitted(content, above, after) if after else (content, False)
     if above and (closer := _closer(above)):
@@ -93,8 +93,8 @@ def _safe_newline(newline: str, before: str) -> str:
     return "\r\n" if "\r" in before[len(before.rstrip()) :] else newline
 
 
-def _last_block(text: str) -> _LastBlock | None:
-    found = last_blocks(text)
+def _last_block(text: str, end: int | None = None) -> _LastBlock | None:
+    found = last_blocks(text, end)
     return _LastBlock(found[-1], with_newline(text[found[-1].start : found[-1].end], "\n")) if found else None
 
 

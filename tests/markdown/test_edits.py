@@ -199,3 +199,10 @@ def test_a_body_that_looks_like_frontmatter_can_be_read_and_written_back(body):
 
 def test_new_content_has_its_frontmatter_on_the_first_line():
     assert edits.overwrite(None, "\n \n---\na: 1\n---\nBody").text == "---\na: 1\n---\nBody\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_append_far_below_some_html_joins_its_list_above_the_footnotes(newline):
+    text = "<div>a</div>\n\n" + ("word " * 200 + "\n\n") * 70 + "## Late\n\n- a\n\n[^1]: b\n\n## Last\n"
+    doc = Document(text.replace("\n", newline))
+    assert edits.append(doc, "- c", "Late").text == doc.text.replace("- a", f"- a{newline}- c")
