@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from gitmem.index.cache import Cache
-from gitmem.index.tables import listed, restored
+from gitmem.index.tables import AMONG, listed, restored
 from gitmem.markdown.code_refs import Citation
 
 _SELECT = "SELECT notes.path, source, cited, pins FROM notes JOIN citations ON file = id"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class CitationTable:
@@ -18,10 +17,10 @@ class CitationTable:
 
     def of_notes(self, paths: Iterable[str] | None = None) -> dict[str, list[Citation]]:
         """The citations of these notes, or of all."""
-        return self._select("1") if paths is None else self._select(f"notes.path {_AMONG}", listed(paths))
+        return self._select("1") if paths is None else self._select(f"notes.path {AMONG}", listed(paths))
 
     def of_paths(self, cited: Iterable[str]) -> dict[str, list[Citation]]:
-        return self._select(f"cited {_AMONG}", listed(cited))
+        return self._select(f"cited {AMONG}", listed(cited))
 
     def paths(self) -> list[str]:
         """Every file, folder and glob that some note cites."""

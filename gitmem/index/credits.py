@@ -4,9 +4,8 @@ import json
 from collections.abc import Collection
 
 from gitmem.index.commits import CommitIndex
+from gitmem.index.tables import AMONG
 from gitmem.store.settings import Identity
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def credits_of(
@@ -15,7 +14,7 @@ def credits_of(
     """The author and agent of each of these commits, or of all. `other_than` leaves out a person's own."""
     sql, values = "SELECT sha, author, agent FROM commits WHERE +listed", []
     if commits is not None:
-        sql, values = f"{sql} AND sha {_AMONG}", [json.dumps([*commits])]
+        sql, values = f"{sql} AND sha {AMONG}", [json.dumps([*commits])]
     if other_than:
         sql += " AND (agent IS NOT NULL OR author != ? OR email != ? COLLATE NOCASE)"
         values += (other_than.name, other_than.email)
@@ -23,11 +22,11 @@ def credits_of(
 
 
 def merges_among(history: CommitIndex, commits: Collection[str]) -> set[str]:
-    sql = f"SELECT sha FROM commits WHERE sha {_AMONG} AND parents LIKE '% %'"
+    sql = f"SELECT sha FROM commits WHERE sha {AMONG} AND parents LIKE '% %'"
     return {sha for (sha,) in history.cache.rows(sql, [json.dumps([*commits])])}
 
 
 def authored_at(history: CommitIndex, commits: Collection[str], times: Collection[int]) -> list[str]:
     """Those of the commits that were authored at one of these times, oldest first."""
-    sql = f"SELECT sha FROM commits WHERE sha {_AMONG} AND authored {_AMONG} ORDER BY rank, sha"
+    sql = f"SELECT sha FROM commits WHERE sha {AMONG} AND authored {AMONG} ORDER BY rank, sha"
     return [sha for (sha,) in history.cache.rows(sql, [json.dumps([*commits]), json.dumps([*times])])]

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from gitmem.index.cache import Cache
 from gitmem.index.selection import Selection
-from gitmem.index.tables import PART_BITS, restored, stored
+from gitmem.index.tables import AMONG, PART_BITS, restored, stored
 
 _WEIGHTS = "4.0, 1.0, 1.0, 0.5, 0.1"  # in the order of `Terms`
 _WITH_NOTES = f"parts CROSS JOIN notes ON notes.id = parts.rowid >> {PART_BITS}"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Phrase(NamedTuple):
@@ -111,11 +110,11 @@ class FullText:
 
     def terms(self, parts: Iterable[int]) -> dict[int, Terms]:
         """A part that another process has just removed is left out, as in `texts`."""
-        rows = self._cache.rows(f"SELECT rowid, * FROM parts WHERE rowid {_AMONG}", (str(list(parts)),))
+        rows = self._cache.rows(f"SELECT rowid, * FROM parts WHERE rowid {AMONG}", (str(list(parts)),))
         return {part: Terms._make(columns) for part, *columns in rows}
 
     def texts(self, parts: Iterable[int]) -> dict[int, Text]:
-        rows = self._cache.rows(f"SELECT * FROM texts WHERE part {_AMONG}", (str(list(parts)),))
+        rows = self._cache.rows(f"SELECT * FROM texts WHERE part {AMONG}", (str(list(parts)),))
         return {part: Text._make(columns) for part, *columns in rows}
 
     def _distinct(self, query: str, values: list[str], limit: int) -> list[Match]:

@@ -5,11 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from gitmem.index.cache import Cache
 from gitmem.index.names import Name, key
-from gitmem.index.tables import listed, restored, stored
+from gitmem.index.tables import AMONG, listed, restored, stored
 from gitmem.values import slug
 
 _NAMES = "SELECT kind, name, path FROM names JOIN files ON id = file"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Mention(NamedTuple):
@@ -43,7 +42,7 @@ class LinkTable:
 
     def names(self, paths: Iterable[str] | None = None) -> list[Name]:
         """The names of some files, or of all."""
-        return self._names(_NAMES) if paths is None else self._names(f"{_NAMES} WHERE path {_AMONG}", listed(paths))
+        return self._names(_NAMES) if paths is None else self._names(f"{_NAMES} WHERE path {AMONG}", listed(paths))
 
     def files_ending(self, suffixes: Iterable[str]) -> list[str]:
         """The files, other than notes, whose names end so."""
@@ -53,7 +52,7 @@ class LinkTable:
 
     def within(self, paths: Iterable[str] | None = None) -> list[Mention]:
         """The links in some notes, or in all."""
-        return self._mentions("1") if paths is None else self._mentions(f"path {_AMONG}", listed(paths))
+        return self._mentions("1") if paths is None else self._mentions(f"path {AMONG}", listed(paths))
 
     def most_linked(self, limit: int) -> dict[str, int]:
         """Notes, each with how many others link to one of its names. Notes that share a name share its links."""
@@ -71,7 +70,7 @@ class LinkTable:
 
     def towards(self, names: Iterable[str]) -> list[Mention]:
         """The links that could lead to a file with one of these names."""
-        return self._mentions(f"key {_AMONG}", listed(set(map(key, names))))
+        return self._mentions(f"key {AMONG}", listed(set(map(key, names))))
 
     def of_concept(self, concept: str) -> list[Mention]:
         return self._mentions("key = ? AND concept = ?", stored(key(concept)), stored(slug(concept)))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gitmem.index.cache import Cache
 from gitmem.index.letters import spellings
+from gitmem.index.tables import AMONG
 
 START, END = "^", "$"
 """Stand for a word's ends in `Vocabulary.containing`."""
@@ -21,7 +22,6 @@ CREATE INDEX words_by_term ON words (language, term);
 CREATE VIRTUAL TABLE word_pieces USING fts5(spelling, content='', columnsize=0, tokenize='trigram case_sensitive 1');
 """
 _COLUMNS = "words.spelling, word, language, term, parts"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _PIECES = f"id, '{START}' || spelling || '{END}' FROM words"
 _LAST_LETTER = "\U0010ffff"
 
@@ -56,14 +56,14 @@ class Vocabulary:
         return int(self._cache.rows("SELECT count(*) FROM (SELECT 1 FROM words LIMIT ?)", (most,))[0][0])
 
     def spelt(self, texts: Iterable[str]) -> list[Word]:
-        return self._words(f"words WHERE spelling {_AMONG}", _listed(texts))
+        return self._words(f"words WHERE spelling {AMONG}", _listed(texts))
 
     def stemmed(self, language: str, terms: Iterable[str]) -> list[Word]:
-        return self._words(f"words WHERE language = ? AND term {_AMONG}", language, _listed(terms))
+        return self._words(f"words WHERE language = ? AND term {AMONG}", language, _listed(terms))
 
     def counts(self, languages: Iterable[str], terms: Iterable[str]) -> dict[str, int]:
         """About how many parts hold each term. One that no part holds is left out."""
-        query = f"SELECT term, sum(parts) FROM words WHERE language {_AMONG} AND term {_AMONG} GROUP BY term"
+        query = f"SELECT term, sum(parts) FROM words WHERE language {AMONG} AND term {AMONG} GROUP BY term"
         return dict(self._cache.rows(query, (_listed(languages), _listed(terms))))
 
     def starting(self, start: str, limit: int) -> list[Word]:
@@ -96,7 +96,7 @@ def record(db: sqlite3.Connection, changes: Counter[str]) -> None:
     db.executemany(f"INSERT INTO words VALUES (NULL, ?, ?, ?, ?, ?) {add}", rows)
     db.execute(f"INSERT INTO word_pieces (rowid, spelling) SELECT {_PIECES} WHERE id > ?", (last,))
     if fewer := [row[0] for row in rows if row[-1] < 0]:
-        gone, values = f"WHERE spelling {_AMONG} AND parts <= 0", (_listed(fewer),)
+        gone, values = f"WHERE spelling {AMONG} AND parts <= 0", (_listed(fewer),)
         db.execute(f"INSERT INTO word_pieces (word_pieces, rowid, spelling) SELECT 'delete', {_PIECES} {gone}", values)
         db.execute(f"DELETE FROM words {gone}", values)
 
