@@ -56,7 +56,7 @@ class Ranking:
         times: Callable[[Collection[str]], Mapping[str, float]] | None = None,
         beside: Collection[NoteIndex] = (),
     ) -> None:
-        """`times` tells when notes last changed. `beside` are the other vaults searched, whose words are no slips."""
+        """`times` tells when notes last changed. `beside` are the other vaults searched, whose words are no typos."""
         self._index = index
         self._selection = selection
         self._times = times

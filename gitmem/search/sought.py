@@ -50,10 +50,10 @@ def rarity(parts: int, size: int) -> float:
 class Seeker:
     """Matches a query's terms to a vault's words, correcting those that no note holds."""
 
-    def __init__(self, text: FullText, forms: Forms, is_held_elsewhere: Callable[[str], bool]) -> None:
+    def __init__(self, text: FullText, forms: Forms, is_in_other_vault: Callable[[str], bool]) -> None:
         self._text = text
         self._forms = forms
-        self._is_held_elsewhere = is_held_elsewhere
+        self._is_in_other_vault = is_in_other_vault
         self.size = text.size()
         self.corrected: dict[str, str] = {}
         """Each misspelt word as it was typed, and what was sought in its place."""
@@ -98,7 +98,7 @@ class Seeker:
             return False
         if any(self._forms.same(words[0]) for words in term.spellings if len(words) == 1):
             return False
-        return all(len(phrase.terms) == 1 for phrase in sought.chief) and not self._is_held_elsewhere(word)
+        return all(len(phrase.terms) == 1 for phrase in sought.chief) and not self._is_in_other_vault(word)
 
     def _corrected(self, sought: Sought, others: list[Sought]) -> Sought:
         """Of the words that it may be a slip for, the one that the notes use together with the rest of the query."""

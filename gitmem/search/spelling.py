@@ -5,15 +5,15 @@ from gitmem.index.letters import plain
 from gitmem.index.vocabulary import END, START, Word
 from gitmem.search.forms import Forms
 
-_SHORTEST = 4  # letters; most shorter words are one slip from several others
+_SHORTEST = 4  # letters; most shorter words are one typo from several others
 _TWO_SLIPS_FROM = 9
 _SHORTEST_STEM = 5
 
 
 def corrections(word: str, forms: Forms) -> list[str]:
-    """What a caseless word may be a slip for, the likeliest first.
+    """What a caseless word may be a typo for, the likeliest first.
 
-    A slip is a letter that is added, missing, wrong, or swapped with the next.
+    A typo is a letter that is added, missing, wrong, or swapped with the next.
     """
     from rapidfuzz.distance import OSA
 
@@ -24,13 +24,13 @@ def corrections(word: str, forms: Forms) -> list[str]:
     stems = {language: plain(stem(word, language)) for language in forms.languages}
     ranks: dict[str, tuple[float, int]] = {}
     for other in _candidates(typed, forms):
-        slips: float = OSA.distance(typed, other.spelling, score_cutoff=most)
+        typos: float = OSA.distance(typed, other.spelling, score_cutoff=most)
         root = stems.get(other.language, "")
-        if slips > 1 and len(root) >= _SHORTEST_STEM and OSA.distance(root, other.term, score_cutoff=1) == 1:
-            slips = 1.5  # The vault has the word in another inflection.
-        elif slips > most or not _is_plausible(typed, other.spelling):
+        if typos > 1 and len(root) >= _SHORTEST_STEM and OSA.distance(root, other.term, score_cutoff=1) == 1:
+            typos = 1.5  # The vault has the word in another inflection.
+        elif typos > most or not _is_plausible(typed, other.spelling):
             continue
-        ranks[other.word] = min((slips, -other.parts), ranks.get(other.word, (slips, 0)))
+        ranks[other.word] = min((typos, -other.parts), ranks.get(other.word, (typos, 0)))
     # Notes seldom ask questions, so the vocabulary may lack a question word.
     for language in {ENGLISH, *forms.languages}:
         for other_word in filler(language):
@@ -41,7 +41,7 @@ def corrections(word: str, forms: Forms) -> list[str]:
 
 
 def _candidates(typed: str, forms: Forms) -> list[Word]:
-    """One slip leaves a word's first half or its second as it was. The middle letter is in neither, for a swap."""
+    """One typo leaves a word's first half or its second as it was. The middle letter is in neither, for a swap."""
     middle = len(typed) // 2
     first, second = typed[: max(middle - (len(typed) + 1) % 2, 2)], typed[max(middle + 1, 2) :]
     pieces = [START + first, second if len(second) >= 4 else typed[-max(len(second), 2) :] + END]
