@@ -21,7 +21,7 @@ INFLECTED, WITHIN, PART, WEAKEST = 0.9, 0.6, 0.7, 0.3
 UNACCENTED = 0.5
 
 
-class Form(NamedTuple):
+class WordForm(NamedTuple):
     phrase: Phrase
     strength: float
     """1 for the word itself in any inflection; less for a word that is only related to it."""
@@ -37,9 +37,9 @@ class Forms:
         self.languages = vocabulary.languages()
         self._same: dict[str, list[Word]] = {}
 
-    def of(self, term: Term) -> list[Form]:
+    def of(self, term: Term) -> list[WordForm]:
         """The term itself, as the vault has it."""
-        found: dict[Phrase, Form] = {}
+        found: dict[Phrase, WordForm] = {}
         for spelling in term.spellings:
             choices = [self._choices(word) for word in spelling]
             if term.prefix:
@@ -47,7 +47,7 @@ class Forms:
             for forms in islice(product(*choices), _MOST_PHRASES):
                 phrase = Phrase(tuple(form.phrase.terms[0] for form in forms), forms[-1].phrase.prefix)
                 strength = min(form.strength for form in forms)
-                found.setdefault(phrase, Form(phrase, strength, forms[0].parts if len(forms) == 1 else None))
+                found.setdefault(phrase, WordForm(phrase, strength, forms[0].parts if len(forms) == 1 else None))
         return list(found.values())
 
     def same(self, word: str) -> list[Word]:
@@ -77,7 +77,7 @@ class Forms:
         found = [language for language in self.languages if script_of(language) == own]
         return found or [language for language in self.languages if language == UNKNOWN]
 
-    def relatives(self, word: str) -> list[Form]:
+    def relatives(self, word: str) -> list[WordForm]:
         """Words that start like a word, hold it, or are part of it.
 
         They stand in for what a stemmer misses: long chains of suffixes, attached prepositions, and compounds.
@@ -100,23 +100,26 @@ class Forms:
                 strengths[found.term] = max(strength, strengths.get(found.term, 0.0))
         counts = _counts(words)
         best = sorted(strengths, key=lambda term: (-strengths[term], -counts[term], term))[:_MOST_RELATIVES]
-        return [Form(Phrase((term,)), strengths[term], counts[term]) for term in best if strengths[term] >= WEAKEST]
+        return [WordForm(Phrase((term,)), strengths[term], counts[term]) for term in best if strengths[term] >= WEAKEST]
 
-    def _choices(self, word: str) -> list[Form]:
+    def _choices(self, word: str) -> list[WordForm]:
         if not is_vocabulary(word):
-            return [Form(Phrase((plain(word),)), 1.0, None)]
+            return [WordForm(Phrase((plain(word),)), 1.0, None)]
         counts = _counts(self.same(word))
         # Where terms keep their accents, one that has other accents than those typed is probably another word.
         strengths = {term: 1.0 if term in (word, plain(term)) or word == plain(word) else UNACCENTED for term in counts}
         order = sorted(counts, key=lambda term: (-strengths[term], -counts[term], term))
-        return [Form(Phrase((term,)), strengths[term], counts[term]) for term in order]
+        return [WordForm(Phrase((term,)), strengths[term], counts[term]) for term in order]
 
-    def _completions(self, start: str) -> list[Form]:
+    def _completions(self, start: str) -> list[WordForm]:
         """The terms that start so, and those of the words that do: a stem may be shorter than the start."""
         start = plain(start)
         words = self.vocabulary.starting(start, _MOST_COMPLETIONS)
         cut = dict.fromkeys(found.term for found in words if not found.term.startswith(start))
-        return [Form(Phrase((start,), prefix=True), 1.0, None), *(Form(Phrase((term,)), 1.0, None) for term in cut)]
+        return [
+            WordForm(Phrase((start,), prefix=True), 1.0, None),
+            *(WordForm(Phrase((term,)), 1.0, None) for term in cut),
+        ]
 
 
 def _counts(words: Iterable[Word]) -> dict[str, int]:

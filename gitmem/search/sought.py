@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitmem.index.fulltext import FullText, Phrase
 from gitmem.index.languages import ENGLISH, filler
 from gitmem.index.words import is_vocabulary
-from gitmem.search.forms import Form, Forms
+from gitmem.search.forms import Forms, WordForm
 from gitmem.search.query import Query, Term
 from gitmem.search.spelling import corrections
 
@@ -86,7 +86,7 @@ class Seeker:
             chief, parts = list(worth), min(wider, self.size)
         return Sought(term, worth, chief, parts, weight, False)
 
-    def _count(self, forms: list[Form]) -> int:
+    def _count(self, forms: list[WordForm]) -> int:
         counts = [form.parts for form in forms if form.parts is not None]
         if len(counts) == len(forms) and not 0 < sum(counts) <= _COUNTED_UP_TO:
             return min(sum(counts), self.size)
