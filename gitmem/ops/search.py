@@ -14,11 +14,11 @@ from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_c
 from gitmem.query.source import Described, Source, sources
 from gitmem.search.query import respelt
 from gitmem.search.ranking import Hit, Ranking
-from gitmem.search.snippet import Passage
+from gitmem.search.snippet import Snippet
 from gitmem.workspace.workspace import Workspace
 
 _ALL = 10**7
-_NOWHERE = Passage(None, "", [])
+_NOWHERE = Snippet(None, "", [])
 _UNTIL = "For what was removed up to some time, give " + flag("--until") + "."
 
 

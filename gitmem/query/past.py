@@ -15,7 +15,7 @@ from gitmem.policy import globs
 from gitmem.query.filters import by_history
 from gitmem.query.source import Source
 from gitmem.search.ranking import Hit, Ranking
-from gitmem.search.snippet import Passage
+from gitmem.search.snippet import Snippet
 
 _FIRST_REACH = 40
 
@@ -25,7 +25,7 @@ class PastHit(NamedTuple):
     note: Summary
     """The note as it was, under its present path if it has one."""
     removed: Removed
-    passage: Passage
+    passage: Snippet
     """Its line is that of the old version."""
 
 

@@ -19,7 +19,7 @@ from gitmem.search.prompts import prompt_relevance
 from gitmem.search.query import Query
 from gitmem.search.relevance import RELEVANT, USUAL_VOCABULARY, Judge
 from gitmem.search.scoring import Findings, Scorer
-from gitmem.search.snippet import Passage, on_lines, passage
+from gitmem.search.snippet import Snippet, on_lines, passage
 from gitmem.search.sought import Seeker
 from gitmem.values import slug
 
@@ -111,7 +111,7 @@ class Ranking:
         own = own or Hit(path, 0.0, [*self._index.text.parts_of(path), 0][0])
         return own._replace(score=instead.score, relevance=instead.relevance)
 
-    def passages(self, hits: list[Hit]) -> dict[str, Passage]:
+    def passages(self, hits: list[Hit]) -> dict[str, Snippet]:
         """Where each note answers best."""
         parts, texts = self._read(hit.part for hit in hits), self._index.text.texts(hit.part for hit in hits)
         found = {}
@@ -120,7 +120,7 @@ class Ranking:
             found[hit.path] = passage(texts[hit.part], parts[hit.part], None if position == -1 else position)
         return found
 
-    def passage_on(self, hit: Hit, is_wanted: Callable[[int], bool]) -> Passage | None:
+    def passage_on(self, hit: Hit, is_wanted: Callable[[int], bool]) -> Snippet | None:
         """Where a note answers best on the lines that are wanted; None if it matches on none of them."""
         part, text = self._read([hit.part]).get(hit.part), self._index.text.texts([hit.part]).get(hit.part)
         if not part or not text:

@@ -16,23 +16,23 @@ _OPEN, _CLOSE = "\ud800", "\ud801"  # around a match; no indexed text holds a su
 Span = tuple[int, int]
 
 
-class Passage(NamedTuple):
+class Snippet(NamedTuple):
     line: int | None  # in the file; None when the match is not in the body
     text: str
     highlights: list[Span]
 
 
-def passage(text: Text, part: Findings, position: int | None = None) -> Passage:
+def passage(text: Text, part: Findings, position: int | None = None) -> Snippet:
     """Where a part matches best. If its body does not match, `position` in it, or what matched elsewhere."""
     marks = located(text.body, part.body) if part.body else _identifiers(text, part)
     if marks:
         position = marks[part.body.index(_shown(text.body, part.body, marks))][0] if part.body else marks[0][0]
     if position is not None:
-        return Passage(text.line + text.body.count("\n", 0, position), *_around(text.body, position, marks))
+        return Snippet(text.line + text.body.count("\n", 0, position), *_around(text.body, position, marks))
     for column, found in ((text.labels, part.labels), (text.addresses, part.addresses)):
         if (marks := located(column, found)) and (not part.names or not text.body.strip()):
-            return Passage(None, *_around(column, marks[0][0], marks))
-    return Passage(None, *_around(text.body.lstrip(), 0, []))
+            return Snippet(None, *_around(column, marks[0][0], marks))
+    return Snippet(None, *_around(text.body.lstrip(), 0, []))
 
 
 def located(text: str, places: list[TermPosition]) -> list[Span]:
