@@ -14,8 +14,8 @@ from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import patch
+from gitmem.host_table import HOSTS
 from gitmem.hosts.configs import ConfigChange, Wiring, edits_for
-from gitmem.hosts.table import HOSTS
 from gitmem.hosts.wiring import Choices, program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository

@@ -22,7 +22,7 @@ from gitmem.hooks.agents.conversation import Conversation, conversation_of, dele
 from gitmem.hooks.agents.event import Event, read_fields
 from gitmem.hooks.agents.files import files_of_prompt, files_of_tool
 from gitmem.hooks.agents.turn import Turn
-from gitmem.hosts.table import HOSTS, Moment
+from gitmem.host_table import HOSTS, Moment
 from gitmem.store.startup import load_pygit2_for_local_use
 
 _LONGEST_MESSAGE = 2_000

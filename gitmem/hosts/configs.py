@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gitmem.errors import GitmemError
+from gitmem.host_table import Host
 from gitmem.hosts.entries import HOOKS, SERVERS, put_hooks, put_server, with_toml_server
 from gitmem.hosts.json_text import JsonText
-from gitmem.hosts.table import Host
 from gitmem.markdown.document import Document
 from gitmem.store.outside import rewrite
 

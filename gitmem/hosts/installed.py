@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from gitmem.encoding import text_of
 from gitmem.hints import command
+from gitmem.host_table import Host
 from gitmem.hosts.entries import SERVER, SERVERS, TOML_SERVERS, our_commands
 from gitmem.hosts.json_text import JsonText
-from gitmem.hosts.table import Host
 
 # A config that cannot be read, or has another shape, is one in which the host finds no gitmem either.
 _UNREADABLE = (OSError, ValueError, RecursionError, LookupError, TypeError)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from gitmem.errors import GitmemError
 from gitmem.hints import Hint
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 
 _OPT_OUT = "GITMEM_DETECT_AGENT"
 _ONLY_FOR_AGENTS = ("immutable", "locked", "protected", "session")

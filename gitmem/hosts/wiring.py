@@ -14,9 +14,9 @@ from gitmem.discovery.names import SCOPES, named_roots
 from gitmem.discovery.roots import project_root
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.host_table import Host, Moment
 from gitmem.hosts.configs import Wiring
 from gitmem.hosts.entries import handler_of
-from gitmem.hosts.table import Host, Moment
 from gitmem.store.hook_files import hook_file
 
 _PLAIN_WORD = re.compile(r"[\w:/.-]+")

@@ -14,7 +14,7 @@ from gitmem.dispatch.parameters import REQUIRED
 from gitmem.dispatch.results import Result
 from gitmem.errors import GitmemError, unexpected
 from gitmem.hints import Hint
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from gitmem.mcp.compact import without_empty
 from gitmem.mcp.fitting import FEWER_BYTES, MOST_BYTES, bundle_of, fitted, markdown_of, page_of
 from gitmem.mcp.schemas import STEP_ARGUMENTS

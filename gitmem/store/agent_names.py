@@ -1,11 +1,8 @@
 """One agent has one name. A host's MCP client declares another, and commits by earlier releases carry that one."""
 
-_CLIENT_NAMES = {
-    "claude-code": (),
-    "codex": ("codex-mcp-client",),
-    "cursor": ("cursor-vscode", "Cursor"),
-    "gemini": ("gemini-cli-mcp-client",),
-}
+from gitmem.host_table import HOSTS
+
+_CLIENT_NAMES = {name: host.client_names for name, host in HOSTS.items()}
 
 
 def one_name(agent: str) -> str:

@@ -12,8 +12,8 @@ from typing import Literal
 from gitmem.check.sync_copies import copies_in_git_folder, copies_of_files
 from gitmem.commit.publish import require_idle
 from gitmem.hints import command
+from gitmem.host_table import HOSTS
 from gitmem.hosts.installed import Installed
-from gitmem.hosts.table import HOSTS
 from gitmem.store import filters
 from gitmem.store.commits import write_commit
 from gitmem.store.hook_folder import HookFolder

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from gitmem import Vault
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
 from tests.support.agent_hooks import Chat, context_of, stdin_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put
 from tests.support.agent_hooks import Chat
 from tests.support.mcp import Served

@@ -12,7 +12,7 @@ import pytest
 
 from gitmem import Vault
 from gitmem.hooks.agents import background, context, event
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import commit_by_hand, git, gitmem, put
 from tests.support.agent_hooks import Chat, context_of, stdin_of

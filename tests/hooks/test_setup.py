@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from gitmem import Vault
 from gitmem.cli.setup import setup
 from gitmem.dispatch.operation import VaultChoice
+from gitmem.host_table import HOSTS
 from gitmem.hosts.entries import with_toml_server
 from gitmem.hosts.json_text import JsonText
-from gitmem.hosts.table import HOSTS
 from gitmem.hosts.wiring import command_line
 from gitmem.store.hook_files import hook_file
 from tests.running import git, gitmem, put, refusal

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from tests.running import git, put
 from tests.support.agent_hooks import Chat
 

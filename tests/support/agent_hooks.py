@@ -4,7 +4,7 @@ import json
 
 from gitmem.hooks import agent
 from gitmem.hooks.agents.event import Event
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 
 # The fields of each event, as each host's documentation gives them.
 FIELDS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gitmem.dispatch.operation import VaultChoice
-from gitmem.hosts.table import HOSTS
+from gitmem.host_table import HOSTS
 from gitmem.index.notes import FILE
 from gitmem.ops.doctor import doctor
 from tests.running import git, gitmem, gitmem_json, put

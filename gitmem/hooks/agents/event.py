@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from gitmem.hosts.table import HOSTS, Host
+from gitmem.host_table import HOSTS, Host
 from gitmem.store.gitdir import real_path
 
 _STDIN_SECONDS = 1.0

@@ -31,6 +31,8 @@ class Host(NamedTuple):
     """From the home folder."""
     moved_files: tuple[str, ConfigPaths] | None = None
     """A variable that moves the user's files, and their paths from the folder that it names."""
+    client_names: tuple[str, ...] = ()
+    """What its MCP client calls itself, where that is not `name`."""
     allows_comments: bool = False
     hooks_file_needs: Mapping[str, Any] = {}
     server_needs: Mapping[str, Any] = {}
@@ -90,6 +92,7 @@ _HOSTS = (
     ),
     Host(
         name="codex",
+        client_names=("codex-mcp-client",),
         events=_CLAUDE_CODE_EVENTS,
         shell_variable="CODEX_THREAD_ID",
         afterwards="Restart Codex, trust the project if it asks, and trust the hooks in /hooks, or it skips them.",
@@ -105,6 +108,7 @@ _HOSTS = (
     ),
     Host(
         name="cursor",
+        client_names=("cursor-vscode", "Cursor"),
         events={
             "sessionStart": "start",
             "beforeSubmitPrompt": "prompt",
@@ -126,6 +130,7 @@ _HOSTS = (
     ),
     Host(
         name="gemini",
+        client_names=("gemini-cli-mcp-client",),
         events={
             "SessionStart": "start",
             "BeforeAgent": "prompt",
