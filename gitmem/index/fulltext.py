@@ -59,7 +59,7 @@ class FullText:
         return int(self._cache.rows("SELECT count(*) FROM parts WHERE parts MATCH ?", (_all(groups),))[0][0])
 
     def holders(self, phrases: Iterable[Phrase]) -> set[str]:
-        """The notes that hold one of some phrases."""
+        """The paths of the notes that contain any of the phrases."""
         rows = self._cache.rows(f"SELECT path FROM {_WITH_NOTES} WHERE parts MATCH ?", (_any(phrases),))
         return {restored(path) for (path,) in rows}
 
@@ -82,7 +82,7 @@ class FullText:
         return self._distinct(query, [wanted, *values], limit)
 
     def containing(self, text: str, selection: Selection, limit: int) -> list[Match]:
-        """The notes that hold some text that has no words. This reads every note."""
+        """Finds notes by a substring, for a query that has no words. This scans every note."""
         condition, values = selection.condition()
         query = f"""
             SELECT path, part, 1.0 + (instr(names, ?) > 0) AS score
@@ -101,7 +101,7 @@ class FullText:
         return [part for (part,) in self._cache.rows(query, (stored(path),))]
 
     def bodies(self, path: str) -> list[tuple[str, str, str]]:
-        """A note's checksum and title with the text of each part, all from one moment."""
+        """A note's checksum and title with the text of each part. One query reads them, so they agree."""
         query = f"""
             SELECT checksum, title, body FROM notes CROSS JOIN texts
             ON part >= id << {PART_BITS} AND part < (id + 1) << {PART_BITS} WHERE path = ? ORDER BY part
@@ -109,7 +109,7 @@ class FullText:
         return self._cache.rows(query, (stored(path),))
 
     def terms(self, parts: Iterable[int]) -> dict[int, Terms]:
-        """A part that another process has just removed is left out, as in `texts`."""
+        """The terms of each part. A part that another process has just removed is left out, as in `texts`."""
         rows = self._cache.rows(f"SELECT rowid, * FROM parts WHERE rowid {AMONG}", (str(list(parts)),))
         return {part: Terms._make(columns) for part, *columns in rows}
 

@@ -25,7 +25,7 @@ _UNSEARCHED_KEYS = ("title", "aliases", "alias", "tags", "supersedes", "supersed
 
 
 def note_rows(path: str, content: bytes | str, checksum: str, alias_first: bool) -> Rows:
-    """`content` is the bytes, or why there are none. A note that cannot be read is kept as an empty one."""
+    """The index rows of one note. `content` is its bytes, or an error message, in which case it is indexed as empty."""
     doc, problem = parse(content)
     labels = Labels.of(doc, path)
     known_as = [*names.path_names(path), *names.declared_names(path, doc, labels)]
@@ -110,7 +110,7 @@ def part_rows(title: str, labels: str, body: Visible, line: int) -> Rows:
 
 
 def _parts(text: str) -> list[str]:
-    """Stretches of about `_PART_SIZE`, cut where a phrase is least likely to be."""
+    """Cuts a text into parts of about `_PART_SIZE`, at the places least likely to split a phrase."""
     parts, start = [], 0
     while len(text) - start > _PART_SIZE:
         low, high = start + _PART_SIZE // 2, start + _PART_SIZE

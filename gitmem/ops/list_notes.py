@@ -102,7 +102,7 @@ def list_notes(
 
 
 def _sorted(notes: list[Summary], sort: str, source: Source, index: NoteIndex) -> list[Summary]:
-    """`notes` come by path."""
+    """Sorts notes, which come ordered by path."""
     key, is_reversed = sort.removeprefix("-"), sort.startswith("-")
     if key == "path":
         return notes[::-1] if is_reversed else notes

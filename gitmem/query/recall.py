@@ -1,4 +1,4 @@
-"""What one vault offers to `recall`. Each note is offered once, or else its reason is kept in `omitted`."""
+"""The notes that one vault offers to `recall`. Each is offered once; `omitted` says why the others are not."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -36,6 +36,8 @@ _MOST_FOLDERS, _MOST_TAGS = 15, 12
 
 
 class VaultRecall:
+    """Chooses the candidates for a recall from one vault, by their roles: mandatory, matching, recent and so on."""
+
     def __init__(self, source: Source, subject: Mapping[str, Any], include_superseded: bool) -> None:
         self._source = source
         self._index = source.index
@@ -71,7 +73,7 @@ class VaultRecall:
         return self._about_files(path for file in files for path in naming(self._source, self._selection, file))
 
     def search(self, query: str, *, is_prompt: bool = False) -> list["Hit"]:
-        """The best hits that count, a superseded one giving way to the live note of its chain."""
+        """The best hits that `recall` may give. A superseded note is replaced by the newest of its chain."""
         self._ranking = ranking = self._source.ranking(query, self._selection)
         reach = _MOST_CANDIDATES
         while True:
@@ -117,12 +119,15 @@ class VaultRecall:
                     yield replace(offer, note=replace(offer.note, relevance=round(hit.relevance, 2)))
 
     def behind(self, rules: list[Recalled]) -> Iterator[Candidate]:
-        """What corrects this vault's mandatory notes, and what they superseded: those compete for room."""
+        """The notes that correct this vault's mandatory notes, or that those superseded.
+
+        They compete for the budget.
+        """
         for rule in (rule for rule in rules if rule.scope == self._source.scope):
             yield from self._kin(rule.path, None)
 
     def recent(self, count: int) -> Iterator[tuple[float, Recent]]:
-        """The notes that count and changed last, each after its time in seconds."""
+        """The most recently changed notes that `recall` may give, each paired with its time in seconds."""
         history, seen = self._source.view.history, set[str]()
         for commit in history.commits(CommitFilter(), _COMMITS_BACK):
             changes = history.notes_written(commit, BULK + 1)

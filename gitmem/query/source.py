@@ -128,7 +128,10 @@ class Source:
             self._last_changes |= dict.fromkeys(fresh) | self.view.history.last_changes(fresh)
 
     def recency(self, path: str, checksum: str) -> float:
-        """Greater for a note that changed later. A version that no commit holds is the newest of all."""
+        """A number that is greater for a note that changed later.
+
+        A version that no commit holds is the newest of all.
+        """
         self.look_up_changes([path])
         last = self._last_changes[path]
         if last is None or (last.new not in (None, checksum) and self.view.committed.blob(path) != checksum):
@@ -167,7 +170,7 @@ class Source:
         return Meaning(self.index, model)
 
     def _edited(self, wanted: CommitFilter) -> set[str]:
-        """Hand edits that are not committed yet count as this person's, at the file's time."""
+        """The notes with uncommitted edits that match the filter. They count as this person's, at the file's time."""
         person = self.view.repo.settings.person("author")
         is_theirs = fold(wanted.author or "") in fold(f"{person.name} <{person.email}>")
         if not self.view.on_disk or wanted.agent is not None or not is_theirs:
@@ -184,7 +187,10 @@ class Source:
 
 @contextmanager
 def sources(workspace: Workspace, at: str | None = None) -> Iterator[list[Source]]:
-    """A vault, then its companions. A revision belongs to one vault, so with `at` there are none."""
+    """The vaults to look in: this one, then its companions.
+
+    With `at` there is only this one, as a revision is its own.
+    """
     with ExitStack() as stack:
         found = [Source(View.at(workspace, at))]
         for companion in workspace.companions if at is None else ():

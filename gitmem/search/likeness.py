@@ -82,7 +82,7 @@ def _title(terms: Terms) -> list[str]:
 
 
 def _cosine(one: Mapping[str, float], other: Mapping[str, float]) -> float:
-    """A number is never common ground: two daily notes share most of their dates."""
+    """The cosine of two notes' terms. Numbers are not counted as shared: two daily notes share most of their dates."""
     shared = sum(one[term] * other[term] for term in one.keys() & other.keys() if not term.isdigit())
     return shared and shared / (math.hypot(*one.values()) * math.hypot(*other.values()))
 

@@ -26,7 +26,7 @@ Words = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Term:
-    """One thing sought, which any of its spellings satisfies."""
+    """One term of a query. Any of its spellings matches."""
 
     spellings: tuple[Words, ...]
     weight: float = 1.0
@@ -42,12 +42,14 @@ class Term:
 
 @dataclass(frozen=True)
 class Query:
+    """A parsed query: its text and its terms."""
+
     text: str
     terms: tuple[Term, ...]  # none when the text has no words, as with `->` or an emoji
 
     @classmethod
     def parse(cls, text: str, languages: Collection[str] = ()) -> "Query":
-        """`languages` are those of the notes; their function words count for little."""
+        """Parses a query. `languages` are those of the notes; their function words count for little."""
         text = " ".join(searchable(text[:_MAX_LENGTH]).split())
         pieces = re.split(_QUOTED, text)
         # In a question, quotes only mark a title or a saying, which the notes may word otherwise.
@@ -67,7 +69,7 @@ class Query:
 
     @property
     def literal(self) -> str:
-        """What is sought when there are no terms."""
+        """The substring to search for when the query has no terms."""
         quoted = re.fullmatch(_QUOTED, self.text)
         return quoted[1] if quoted and quoted[1].strip() else self.text
 
@@ -93,7 +95,7 @@ def respelt(text: str, corrections: Iterable[Mapping[str, str]]) -> str | None:
 
 
 def _chunks(text: str) -> list[str]:
-    """What is between spaces, less the punctuation around it; text of an unspaced script stands apart."""
+    """Splits a query at spaces and strips punctuation. Text in a script without spaces is split from its neighbours."""
     if not text.isascii():
         text = re.sub(f"[{UNSPACED}]+", r" \g<0> ", text.replace("’", "'"))
     chunks = re.split(r'[\s,;|"()\[\]{}<>—…，、；،؛]+', text)

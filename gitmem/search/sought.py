@@ -43,7 +43,7 @@ class Sought(NamedTuple):
 
 
 def rarity(parts: int, size: int) -> float:
-    """Unlike FTS5's own, this stays above zero, which matters in a vault of a few notes."""
+    """A term's weight by how few parts hold it. Unlike FTS5's own, it stays above zero in a vault of a few notes."""
     return math.log(1 + (max(size - parts, 0) + 0.5) / (parts + 0.5))
 
 
