@@ -32,6 +32,9 @@ _deadline = ContextVar[float | None]("deadline", default=None)
 
 _CACHE_RESETS = 6  # Each of the caches may be rebuilt, and then given up for a private one.
 
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""SQL that takes a list of any length as one parameter, in JSON."""
+
 
 class CacheReset(Exception):
     """The cache failed and has been replaced: catch up again, and repeat what was asked."""

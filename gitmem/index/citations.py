@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from gitmem.index.cache import Cache
-from gitmem.index.tables import AMONG, listed, restored
+from gitmem.index.cache import AMONG, Cache
+from gitmem.index.tables import listed, restored
 from gitmem.markdown.code_refs import Citation
 
 _SELECT = "SELECT notes.path, source, cited, pins FROM notes JOIN citations ON file = id"

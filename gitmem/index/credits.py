@@ -3,8 +3,8 @@
 import json
 from collections.abc import Collection
 
+from gitmem.index.cache import AMONG
 from gitmem.index.commits import CommitIndex
-from gitmem.index.tables import AMONG
 from gitmem.store.settings import Identity
 
 

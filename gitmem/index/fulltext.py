@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gitmem.index.cache import Cache
+from gitmem.index.cache import AMONG, Cache
 from gitmem.index.selection import Selection
-from gitmem.index.tables import AMONG, PART_BITS, restored, stored
+from gitmem.index.tables import PART_BITS, restored, stored
 
 _WEIGHTS = "4.0, 1.0, 1.0, 0.5, 0.1"  # in the order of `Terms`
 _WITH_NOTES = f"parts CROSS JOIN notes ON notes.id = parts.rowid >> {PART_BITS}"

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from gitmem.index.cache import Cache
+from gitmem.index.cache import AMONG, Cache
 from gitmem.index.names import Name, key
-from gitmem.index.tables import AMONG, listed, restored, stored
+from gitmem.index.tables import listed, restored, stored
 from gitmem.values import slug
 
 _NAMES = "SELECT kind, name, path FROM names JOIN files ON id = file"

@@ -120,10 +120,6 @@ def restored(text: str) -> str:
     return re.sub("[\U0010f000-\U0010f7ff]", lambda c: chr(ord(c[0]) - _SHIFT), text)
 
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""SQL that takes a list of any length as one parameter, which `listed` makes."""
-
-
 def listed(values: Iterable[str]) -> str:
     """Encodes any number of texts as one SQL parameter, a JSON list."""
     return json.dumps([stored(value) for value in values], ensure_ascii=False)

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gitmem.index.cache import Cache
+from gitmem.index.cache import AMONG, Cache
 from gitmem.index.letters import spellings
-from gitmem.index.tables import AMONG
 
 START, END = "^", "$"
 """Stand for a word's ends in `Vocabulary.containing`."""
