@@ -24,7 +24,7 @@ _CLOSED_LISTED = 10
 
 
 @dataclass(frozen=True)
-class Closed:
+class ClosedProposal:
     name: str
     outcome: Literal["accepted", "rejected", "withdrawn", "closed"]
     by: str
@@ -76,22 +76,24 @@ def _closed_page(visit: Visit) -> Page:
     return Page("closed", values)
 
 
-def _accepted(view: View) -> Iterator[Closed]:
+def _accepted(view: View) -> Iterator[ClosedProposal]:
     for commit in (read_commit(view.repo, sha) for sha in view.history.commits(CommitFilter(op="accept"))):
         if name := commit.message.value(TRAILER):
-            yield Closed(name, "accepted", activity.accepter_of(commit) or commit.committer.name, commit)
+            yield ClosedProposal(name, "accepted", activity.accepter_of(commit) or commit.committer.name, commit)
 
 
-def _declined(view: View) -> Iterator[Closed]:
+def _declined(view: View) -> Iterator[ClosedProposal]:
     for commit in closings(view.repo):
         name = commit.message.value(TRAILER) or ""
         if commit.op == "reject":
-            yield Closed(name, "withdrawn" if commit.agent else "rejected", commit.agent or commit.author.name, commit)
+            yield ClosedProposal(
+                name, "withdrawn" if commit.agent else "rejected", commit.agent or commit.author.name, commit
+            )
         else:
-            yield Closed(name, "closed", f"a sync of {commit.author.name}", commit)
+            yield ClosedProposal(name, "closed", f"a sync of {commit.author.name}", commit)
 
 
-def _latest_first(*kinds: Iterator[Closed]) -> list[Closed]:
+def _latest_first(*kinds: Iterator[ClosedProposal]) -> list[ClosedProposal]:
     return sorted((each for kind in kinds for each in kind), key=lambda each: each.commit.committed, reverse=True)
 
 
