@@ -21,7 +21,7 @@ from gitmem.store.repository import faults_as_errors
 from gitmem.values import CONFIG_FILE
 from gitmem.web.gate import Gate
 from gitmem.web.pages import activity, conflicts, files, finding, note, proposals, review, stale
-from gitmem.web.slow import PageQueue, Step
+from gitmem.web.slow import PageQueue, ProgressStep
 from gitmem.web.templating import Templates
 from gitmem.web.visit import Memory, Page, Visit
 from gitmem.workspace.workspace import Workspace
@@ -57,7 +57,7 @@ def make_app(workspace: Workspace) -> ASGIApp:
             # Only a browser asks again by itself. A program waits for its answer.
             is_browser = request.headers.get("sec-fetch-dest") == "document"
             found = queue.run_or_tell(address, page) if is_browser else queue.run(page)
-            return templates.progress(found) if isinstance(found, Step) else found
+            return templates.progress(found) if isinstance(found, ProgressStep) else found
 
         return Route(pattern, endpoint)
 

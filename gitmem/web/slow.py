@@ -14,7 +14,7 @@ _PATIENCE = 0.7  # seconds before a browser is shown progress
 _KEPT = 3.0  # seconds for which a finished page waits for the browser that asked for it
 
 
-class Step(NamedTuple):
+class ProgressStep(NamedTuple):
     task: str
     done: int
     total: int
@@ -28,14 +28,14 @@ class PageQueue:
         self._workspace = workspace
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._unclaimed: dict[Hashable, Future[tuple[Response, float]]] = {}
-        self._step: Step | None = None
+        self._step: ProgressStep | None = None
         self._is_closing = False
         workspace.progress = self._report
 
     def run(self, page: Callable[[], Response]) -> Response:
         return self._worker.submit(self._timed, page).result()[0]
 
-    def run_or_tell(self, address: Hashable, page: Callable[[], Response]) -> Response | Step:
+    def run_or_tell(self, address: Hashable, page: Callable[[], Response]) -> Response | ProgressStep:
         """The page; or, if slow work holds it up, that work's progress. Asking again takes up the same work."""
         for key, earlier in list(self._unclaimed.items()):
             if earlier.done() and time.monotonic() > earlier.result()[1] + _KEPT:
@@ -62,4 +62,4 @@ class PageQueue:
     def _report(self, task: str, done: int, total: int) -> None:
         if self._is_closing:
             raise GitmemError("busy", "The site is stopping.")
-        self._step = Step(task, done, total)
+        self._step = ProgressStep(task, done, total)

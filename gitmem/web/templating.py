@@ -14,7 +14,7 @@ from gitmem.store.proposals import branches
 from gitmem.store.repository import faults_as_errors
 from gitmem.values import is_note
 from gitmem.web import advice, text, urls
-from gitmem.web.slow import Step
+from gitmem.web.slow import ProgressStep
 from gitmem.web.visit import Page, Visit
 from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
@@ -49,7 +49,7 @@ class Templates:
             counts = despite_cache_resets(lambda: _waiting(visit))
         return self._filled(page, visit=visit, waiting=counts)
 
-    def progress(self, step: Step) -> HTMLResponse:
+    def progress(self, step: ProgressStep) -> HTMLResponse:
         """This page reloads until the one that was asked for is ready. It must not use the vault, which is busy."""
         return self._filled(Page("progress", {"step": step}, 202), waiting={})
 
