@@ -28,7 +28,7 @@ _AROUND = 2  # lines of text above and below a passage
 
 
 @dataclass(frozen=True)
-class Side:
+class ConflictSide:
     rows: list[Line]
     writers: list[Revision]
     """The commits that made this side of the passage, one for each writer. Empty if history does not say."""
@@ -40,8 +40,8 @@ class Rivals:
 
     key: str | None
     base: str
-    current: Side
-    other: Side
+    current: ConflictSide
+    other: ConflictSide
     is_cut: bool
     when_merged: str | None = None
     """What the current side was at the sync, if it has been edited since."""
@@ -97,7 +97,7 @@ def _passages(view: View, conflict: OpenConflict, record: Record, today: Documen
         is_edited = now.split() != current.split()
         left, right = diffs.side_by_side(now[:_MOST_SHOWN], other[:_MOST_SHOWN])
         writers = since.of_change(current, now) if is_edited else at_sync.of_change(base, current)
-        sides = Side(left, writers), Side(right, set_aside.of_change(base, other))
+        sides = ConflictSide(left, writers), ConflictSide(right, set_aside.of_change(base, other))
         is_cut = max(len(now), len(other)) > _MOST_SHOWN
         return Rivals(key, base[:_MOST_SHOWN], *sides, is_cut, current[:_MOST_SHOWN] if is_edited else None)
 
