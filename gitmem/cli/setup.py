@@ -23,7 +23,7 @@ from gitmem.values import Change
 
 
 @dataclass(frozen=True)
-class ConfigFile:
+class ConfigEdit:
     path: str
     action: Literal["created", "updated", "removed", "unchanged"]
 
@@ -33,7 +33,7 @@ class SetUp(Result):
     host: str | None = None
     scope: str | None = None
     """`project`, or `global` for the user's own config."""
-    files: list[ConfigFile] = field(default_factory=list)
+    files: list[ConfigEdit] = field(default_factory=list)
     dry_run: bool = False
     diff: str | None = None
     afterwards: str | None = None
@@ -87,7 +87,7 @@ def setup(
     return SetUp(
         host=host,
         scope="project" if project else "global",
-        files=[ConfigFile(str(edit.file), _action(edit)) for edit in edits],
+        files=[ConfigEdit(str(edit.file), _action(edit)) for edit in edits],
         dry_run=dry_run,
         diff=patch(changes) if dry_run else None,
         afterwards=HOSTS[host].afterwards if changes and not (remove or dry_run) else None,
