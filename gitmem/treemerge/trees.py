@@ -79,7 +79,7 @@ def merge_commits(repo: Repository, current: str, other: str, favour: Favour = "
 def merge_trees(repo: Repository, base: Point, current: Point, other: Point, favour: Favour = "current") -> MergedTree:
     if base.tree in (current.tree, other.tree):
         return MergedTree(other.tree if base.tree == current.tree else current.tree)
-    return _Merge(repo, base, current, other, favour).run()
+    return _TreeMerge(repo, base, current, other, favour).run()
 
 
 def common_ancestor(repo: Repository, one: str, others: Sequence[str]) -> Point:
@@ -170,7 +170,7 @@ class _Side:
                 yield Version(path, new)
 
 
-class _Merge:
+class _TreeMerge:
     """One merge: it finds each file's three versions, merges them, and gives the result a path."""
 
     def __init__(self, repo: Repository, base: Point, current: Point, other: Point, favour: Favour) -> None:
