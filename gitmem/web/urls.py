@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import quote, urlencode
 
-from gitmem.values import fold, is_note, slug
+from gitmem.values import fold, slug
 
 # The site's own ids hold a `_`, which no heading's can.
 FOUND = "_found"
@@ -27,10 +27,6 @@ def folder(path: str) -> str:
 
 def file(path: str) -> str:
     return page(f"/files/{path}")
-
-
-def note_or_file(path: str) -> str:
-    return note(path) if is_note(path) else file(path)
 
 
 def commit(sha: str, **query: object) -> str:
