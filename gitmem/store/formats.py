@@ -17,7 +17,7 @@ from gitmem.store.place import Place
 from gitmem.store.program import run_git
 
 _FIRST_WITH_REFTABLE = (2, 45)
-_SHARE_ELSEWHERE = "Share the vault through a SHA-1 repository: `git init --bare --object-format=sha1 FOLDER`, then `"
+_USE_A_SHA1_REMOTE = "Share the vault through a SHA-1 repository: `git init --bare --object-format=sha1 FOLDER`, then `"
 
 
 def cannot_open(place: Place, error: Exception) -> GitmemError:
@@ -45,7 +45,7 @@ def cannot_open(place: Place, error: Exception) -> GitmemError:
 
 def sha256_remote() -> GitmemError:
     """The error for a SHA-256 remote. Git cannot exchange commits between repositories with different kinds of id."""
-    hint = _SHARE_ELSEWHERE + command("sync", "--remote", "FOLDER") + "`."
+    hint = _USE_A_SHA1_REMOTE + command("sync", "--remote", "FOLDER") + "`."
     hint += " To convert one that holds notes already, `git clone` it and run `" + command("init") + "` there."
     return GitmemError("remote", "The remote uses SHA-256 object ids, and a vault needs SHA-1.", hint)
 
