@@ -101,7 +101,7 @@ class Seeker:
         return all(len(phrase.terms) == 1 for phrase in sought.chief) and not self._is_in_other_vault(word)
 
     def _corrected(self, sought: Sought, others: list[Sought]) -> Sought:
-        """Of the words that it may be a slip for, the one that the notes use together with the rest of the query."""
+        """Corrects a typo to the candidate that the notes use together with the rest of the query."""
         rivals = {
             word: self._sought(Term(((word,),), sought.term.weight, typed=word))
             for word in corrections(sought.term.spellings[0][0], self._forms)[:_MOST_RIVALS]
