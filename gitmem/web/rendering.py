@@ -47,7 +47,7 @@ class Rendered:
 
 
 @dataclass
-class _RenderedNote:
+class _EmbedContext:
     """What a note shares with the notes that it embeds: the vault's settings, and what is left of the limits."""
 
     keeps_breaks: bool
@@ -67,7 +67,7 @@ class _RenderedNote:
 def render(body: str, linker: Linker, title: str, line: int | None = None) -> Rendered:
     """Renders a body as HTML, and marks the block that holds `line`, which counts from 0."""
     deadlines = time.thread_time() + _MOST_SECONDS, time.monotonic() + figures.DIAGRAM_SECONDS
-    page = _RenderedNote(_keeps_line_breaks(linker.view.repo), *deadlines, characters=_MOST_RENDERED - len(body))
+    page = _EmbedContext(_keeps_line_breaks(linker.view.repo), *deadlines, characters=_MOST_RENDERED - len(body))
     page.open_embeds.append(Embed(linker.path, None))
     tokens = parse(body[:_MOST_RENDERED], env := page.new_env())
     headings, title_id = list(name_headings(tokens)), ""
@@ -100,7 +100,7 @@ def _keeps_line_breaks(repo: Repository) -> bool:
 class _Renderer(RendererHTML):
     """Renders one note, or one embedded part of a note. A public method renders the tokens of its name."""
 
-    def __init__(self, linker: Linker, page: _RenderedNote) -> None:
+    def __init__(self, linker: Linker, page: _EmbedContext) -> None:
         super().__init__()
         self.rules |= {name: rule for name, rule in PARSER.renderer.rules.items() if name.startswith("footnote")}  # type: ignore[attr-defined]
         self._linker = linker
