@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 def misplaced_lines(base: Outline, side: Outline, other: Outline, result: Outline) -> Lines:
     """The lines that `side` wrote and that are out of place in the result, with the changes that displaced them."""
-    judge = _Placement(base, side, other, result)
+    judge = _PlacementCheck(base, side, other, result)
     found: dict[int, Lines] = {}
     for key, lines in side.by_key.items():
         if not (copies := result.by_key.get(key)):
@@ -70,7 +70,7 @@ class _Neighbours(NamedTuple):
 
 
 @dataclass
-class _Placement:
+class _PlacementCheck:
     """Compares where one side put a line with where the result has it."""
 
     base: Outline
