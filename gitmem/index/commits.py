@@ -188,13 +188,14 @@ class CommitIndex:
     def last_changes(self, paths: Collection[str]) -> dict[str, Revision]:
         """`last_change` for many paths in one query. A path that no commit changed is left out."""
         names = {storable(path): path for path in paths}
+        # With `IN`, or without the limit, SQLite may read every change of a commit that adopted the whole vault.
         clauses = """
-            WHERE (commit_id, path) IN (
-                SELECT (
+            JOIN (
+                SELECT value AS wanted, (
                     SELECT commit_id FROM changes JOIN commits ON id = commit_id WHERE path = value
                     ORDER BY rank DESC, sha DESC LIMIT 1
-                ), value FROM json_each(?)
-            ) ORDER BY leaves DESC
+                ) AS latest FROM json_each(?) LIMIT -1
+            ) ON (commit_id, path) = (latest, wanted) ORDER BY leaves DESC
         """
         return {names[row.path]: row for row in self.revisions(clauses, json.dumps([*names]))}
 
