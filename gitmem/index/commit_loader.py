@@ -13,7 +13,7 @@ from typing import Any
 from gitmem.index.events import events_of
 from gitmem.markdown.supersession import NO_COPIES, Copies
 from gitmem.store import trailers
-from gitmem.store.log import FEW, Logged, Node, graph, node_of, read_blobs, read_log
+from gitmem.store.log import FEW, GraphNode, Logged, graph, node_of, read_blobs, read_log
 from gitmem.store.renames import edits_of
 from gitmem.store.repository import Repository
 from gitmem.store.trailers import Message
@@ -71,7 +71,7 @@ def scope_of(repo: Repository) -> str:
     return " ".join([str(repo.in_repo), *sorted(repo.shallow_commits())])
 
 
-def ranks_of(nodes: Sequence[Node], known: dict[str, int]) -> dict[str, int]:
+def ranks_of(nodes: Sequence[GraphNode], known: dict[str, int]) -> dict[str, int]:
     """Ranks commits by time, but never before a parent. So every clone puts the same commits in the same order."""
     ranks = dict(known)
     for sha, parents, committed in nodes:
@@ -107,7 +107,7 @@ class Loader:
             self.add(missing, ranks_of(missing, {sha: self._cached(sha)[0] for sha in below}))
         self.db.execute("UPDATE state SET tip = ?, scope = ?", (tip, scope))
 
-    def add(self, nodes: Sequence[Node], ranks: dict[str, int]) -> None:
+    def add(self, nodes: Sequence[GraphNode], ranks: dict[str, int]) -> None:
         (last,) = self.db.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()
         self.db.execute("UPDATE state SET copies_read = min(copies_read, ?)", (last,))
         later = _SCATTERED if len(nodes) > max(last, FEW) else {}
@@ -141,7 +141,7 @@ class Loader:
             WHERE {unread} AND (old IN copying OR new IN copying)
         """
         numbers = {
-            Node(sha, tuple(parents.split()), 0): number
+            GraphNode(sha, tuple(parents.split()), 0): number
             for number, sha, parents in (self.db.execute(sql, [json.dumps([*copies])]) if copies else ())
         }
         for chunk, logged in read_log(self.repo, list(numbers)):
@@ -149,9 +149,9 @@ class Loader:
                 self._store_events(numbers[node], commit, copies)
         self.db.execute("UPDATE state SET copies_read = (SELECT coalesce(max(id), 0) FROM commits)")
 
-    def _missing(self, tip: str, old_tip: str | None) -> list[Node]:
+    def _missing(self, tip: str, old_tip: str | None) -> list[GraphNode]:
         """The commits to add, parents first. Most often they are a few on top of the cached ones."""
-        nodes, sha, cut = list[Node](), tip, self.repo.shallow_commits()
+        nodes, sha, cut = list[GraphNode](), tip, self.repo.shallow_commits()
         while len(nodes) < FEW:
             if self._cached(sha):
                 return nodes[::-1]
@@ -187,7 +187,7 @@ class Loader:
         for table, column in (("commits", "id"), ("changes", "commit_id"), ("events", "commit_id")):
             self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", numbers)
 
-    def _rows(self, number: int, node: Node, commit: Logged, rank: int, changes: list[Row]) -> Row:
+    def _rows(self, number: int, node: GraphNode, commit: Logged, rank: int, changes: list[Row]) -> Row:
         """Return the commit's row, and add its changes. Most commits only add and edit files, and have no events."""
         author, email, committer, authored, time, text, differences = commit
         values = trailers.first_values(text)
@@ -215,7 +215,7 @@ class Loader:
         return edits
 
 
-def _is_about_notes(node: Node, values: dict[str, str]) -> bool:
+def _is_about_notes(node: GraphNode, values: dict[str, str]) -> bool:
     """Whether a commit that changes no file of an in-repo vault is still about its notes.
 
     One that names files is another vault's, or a merge.

@@ -11,7 +11,7 @@ from gitmem.index.cache import Cache
 from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, ranks_of, scope_of, storable
 from gitmem.index.events import Event
 from gitmem.store.agent_names import other_names
-from gitmem.store.log import Node, commits_touching, graph, newest
+from gitmem.store.log import GraphNode, commits_touching, graph, newest
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.values import Progress, fold, is_note
@@ -75,7 +75,7 @@ class CommitIndex:
     def fork(self) -> "CommitIndex":
         return CommitIndex(self._repo, self._progress, self.cache.fork())
 
-    def excerpt(self, nodes: Sequence[Node], ranks: dict[str, int] | None = None) -> "CommitIndex":
+    def excerpt(self, nodes: Sequence[GraphNode], ranks: dict[str, int] | None = None) -> "CommitIndex":
         """A private index of only these commits, which come parents first. It costs nothing of the rest."""
         part = CommitIndex(self._repo, self._progress, self.cache.empty_like())
         with part.cache.writing() as db:

@@ -34,7 +34,7 @@ _ABSENT = "000000"
 _USUAL_TIME = re.compile(r"\d{4}-.{14}[+-][01]\d:[0-5]\d")
 
 
-class Node(NamedTuple):
+class GraphNode(NamedTuple):
     """A commit's place in history."""
 
     id: str
@@ -55,17 +55,17 @@ class Logged(NamedTuple):
     """For a merge, the files that differ from every parent."""
 
 
-def node_of(repo: Repository, commit: str, cut: frozenset[str]) -> Node:
+def node_of(repo: Repository, commit: str, cut: frozenset[str]) -> GraphNode:
     found = read_commit(repo, commit)
-    return Node(commit, () if commit in cut else found.parents, int(found.committed.timestamp()))
+    return GraphNode(commit, () if commit in cut else found.parents, int(found.committed.timestamp()))
 
 
-def graph(repo: Repository, tip: str, without: Sequence[str] = ()) -> list[Node]:
+def graph(repo: Repository, tip: str, without: Sequence[str] = ()) -> list[GraphNode]:
     """What `tip` reaches, parents first. Where clocks were wrong, it may hold commits that `without` reach too."""
     return _rev_list(repo, "--topo-order", "--reverse", "--ignore-missing", tip, *(f"^{each}" for each in without))
 
 
-def newest(repo: Repository, tip: str, count: int) -> list[Node]:
+def newest(repo: Repository, tip: str, count: int) -> list[GraphNode]:
     """The last commits along first parents, oldest first."""
     return _rev_list(repo, "--first-parent", "--reverse", f"--max-count={count}", tip)
 
@@ -76,7 +76,7 @@ def commits_touching(repo: Repository, tip: str, paths: Iterable[str]) -> set[st
     return set(repo.git("--no-replace-objects", *listing).decode().split())
 
 
-def read_log(repo: Repository, nodes: Sequence[Node]) -> Iterator[tuple[Sequence[Node], list[Logged]]]:
+def read_log(repo: Repository, nodes: Sequence[GraphNode]) -> Iterator[tuple[Sequence[GraphNode], list[Logged]]]:
     """The commits in order, a chunk at a time."""
     if len(nodes) <= FEW:
         yield nodes, [_read(repo, node) for node in nodes]
@@ -111,12 +111,12 @@ def read_blobs(repo: Repository, blobs: Sequence[str]) -> Iterator[tuple[str, by
             yield blob, repo.lib.odb.read(blob)[1]
 
 
-def _rev_list(repo: Repository, *arguments: str) -> list[Node]:
+def _rev_list(repo: Repository, *arguments: str) -> list[GraphNode]:
     lines = repo.git("--no-replace-objects", "rev-list", "--timestamp", "--parents", *arguments, "--").decode()
-    return [Node(words[1], words[2:], int(words[0])) for words in map(str.split, lines.splitlines())]
+    return [GraphNode(words[1], words[2:], int(words[0])) for words in map(str.split, lines.splitlines())]
 
 
-def _read(repo: Repository, node: Node) -> Logged:
+def _read(repo: Repository, node: GraphNode) -> Logged:
     commit = read_commit(repo, node.id)
     first, *others = (compare_commits(repo, parent, node.id) for parent in node.parents or [""])
     for differences in others:
@@ -126,7 +126,7 @@ def _read(repo: Repository, node: Node) -> Logged:
     return Logged(*people, int(commit.time.timestamp()), commit.time.isoformat(), message_text(repo, node.id), first)
 
 
-def _diff_tree(repo: Repository, nodes: Sequence[Node]) -> bytes:
+def _diff_tree(repo: Repository, nodes: Sequence[GraphNode]) -> bytes:
     with _listed(node.id for node in nodes) as ids:
         return repo.git(*_GIT, *_DIFF_TREE, "--", *filter(None, [repo.prefix]), stdin=ids)
 
@@ -139,7 +139,7 @@ def _listed(ids: Iterable[str]) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _parse(repo: Repository, nodes: Sequence[Node], printed: bytes) -> list[Logged]:
+def _parse(repo: Repository, nodes: Sequence[GraphNode], printed: bytes) -> list[Logged]:
     """Parses git's log. A commit that is not in the usual form, such as one with a broken date, is read by itself."""
     text = printed.decode("utf-8", "surrogateescape")
     records = {record[0]: record for record in _RECORD.findall(text)}
