@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitmem.index.events import Event
+from gitmem.index.events import SupersessionEvent
 from gitmem.markdown.supersession import Pair
 
 
@@ -16,7 +16,7 @@ class Claim:
     """The commit that made it; None while it is only on disk."""
 
 
-def replay(events: Iterable[tuple[str, Event]]) -> list[Claim]:
+def replay(events: Iterable[tuple[str, SupersessionEvent]]) -> list[Claim]:
     """The claims that hold, oldest first."""
     ledger = _Ledger()
     for commit, (kind, old, new) in events:

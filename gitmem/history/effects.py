@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitmem.history.changes import parent_of
 from gitmem.history.claims import replay
 from gitmem.index.commits import CommitIndex
-from gitmem.index.events import Event
+from gitmem.index.events import SupersessionEvent
 from gitmem.markdown.supersession import Pair
 from gitmem.store.ancestry import brought_in
 from gitmem.store.commits import Commit, read_commit
@@ -39,7 +39,7 @@ class Effect:
 
     @classmethod
     def of(
-        cls, repo: Repository, history: CommitIndex, commit_id: str, events: Sequence[tuple[str, Event]]
+        cls, repo: Repository, history: CommitIndex, commit_id: str, events: Sequence[tuple[str, SupersessionEvent]]
     ) -> "Effect":
         commit = read_commit(repo, commit_id)
         before, after = Tree(repo, parent_of(repo, commit_id)), Tree(repo, commit_id)
@@ -71,7 +71,9 @@ def _moves(repo: Repository, history: CommitIndex, commits: list[str]) -> dict[s
     return {old: new for new, old in origins.items() if old != new}
 
 
-def _claims(events: Sequence[tuple[str, Event]], own: set[str], moves: dict[str, str]) -> tuple[list[Pair], list[Pair]]:
+def _claims(
+    events: Sequence[tuple[str, SupersessionEvent]], own: set[str], moves: dict[str, str]
+) -> tuple[list[Pair], list[Pair]]:
     end = max((place for place, (commit, _) in enumerate(events, 1) if commit in own), default=0)
     without = replay(event for event in events[:end] if event[0] not in own)
     before = {(moves.get(claim.old, claim.old), moves.get(claim.new, claim.new)) for claim in without}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gitmem.index.cache import Cache
 from gitmem.index.commit_loader import SCHEMA, VERSION, Loader, ranks_of, scope_of, storable
-from gitmem.index.events import Event
+from gitmem.index.events import SupersessionEvent
 from gitmem.store.agent_names import other_names
 from gitmem.store.log import GraphNode, commits_touching, graph, newest
 from gitmem.store.repository import Repository
@@ -256,7 +256,7 @@ class CommitIndex:
         """
         return next((sha for (sha,) in self.cache.rows(sql, {"moment": moment.timestamp()})), None)
 
-    def events(self) -> list[tuple[str, Event]]:
+    def events(self) -> list[tuple[str, SupersessionEvent]]:
         """Oldest first, each with its commit. None matters before the first claim."""
         sql = """
             SELECT sha, kind, old, new FROM events CROSS JOIN commits ON commits.id = commit_id
@@ -267,7 +267,7 @@ class CommitIndex:
                 Loader(self._repo, db, self._progress).read_copies()
         if not self.cache.rows("SELECT 1 FROM events WHERE kind IN ('claim', 'copy') LIMIT 1"):
             return []
-        return [(sha, Event(*event)) for sha, *event in self.cache.rows(sql)]
+        return [(sha, SupersessionEvent(*event)) for sha, *event in self.cache.rows(sql)]
 
     def moved_in(self, removal: Revision) -> str | None:
         rows = self.revisions("WHERE moved_from = ? AND sha = ?", removal.path, removal.commit)

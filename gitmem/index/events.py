@@ -12,13 +12,13 @@ from gitmem.values import is_note, named_path
 Kind = Literal["move", "uncopy", "delete", "reinstate", "copy", "claim"]
 
 
-class Event(NamedTuple):
+class SupersessionEvent(NamedTuple):
     kind: Kind
     old: str
     new: str = ""
 
 
-def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str], Copies]) -> list[Event]:
+def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str], Copies]) -> list[SupersessionEvent]:
     """A commit's events, in the order in which they take effect. `copies` reads the supersession keys of a blob."""
     renamed = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
     removed: set[Pair] = set()
@@ -32,12 +32,15 @@ def events_of(edits: Sequence[FileEdit], message: Message, copies: Callable[[str
             removed |= before - after
             added |= after - before
     return [
-        *(Event("delete", edit.path) for edit in edits if not edit.new and is_note(edit.path)),
-        *(Event("move", *pair) for pair in _one_by_one({old: new for old, new in renamed.items() if is_note(old)})),
-        *(Event("uncopy", *pair) for pair in sorted(removed)),
-        *(Event("reinstate", named_path(path)) for path in message.values(trailers.REINSTATES)),
-        *(Event("copy", *pair) for pair in sorted(added)),
-        *(Event("claim", *pair) for pair in message.claims()),
+        *(SupersessionEvent("delete", edit.path) for edit in edits if not edit.new and is_note(edit.path)),
+        *(
+            SupersessionEvent("move", *pair)
+            for pair in _one_by_one({old: new for old, new in renamed.items() if is_note(old)})
+        ),
+        *(SupersessionEvent("uncopy", *pair) for pair in sorted(removed)),
+        *(SupersessionEvent("reinstate", named_path(path)) for path in message.values(trailers.REINSTATES)),
+        *(SupersessionEvent("copy", *pair) for pair in sorted(added)),
+        *(SupersessionEvent("claim", *pair) for pair in message.claims()),
     ]
 
 
