@@ -65,7 +65,7 @@ class CommitIndex:
         self.cache = cache or Cache(repo.state_dir / FILE, SCHEMA, VERSION)
 
     def catch_up(self, ref: str = "HEAD") -> None:
-        """Hold the history of a ref, or of a commit given by its id."""
+        """Updates the cache to hold the history of a ref, or of a commit given by its id."""
         self.cache.reopen_if_replaced()
         if self.cache.rows("SELECT tip, scope FROM state") != [(self._repo.find_commit(ref), scope_of(self._repo))]:
             with self.cache.writing() as db:
@@ -122,7 +122,7 @@ class CommitIndex:
         self.cache.close()
 
     def state(self) -> tuple[str | None, str]:
-        """Changes whenever the commits that it holds do."""
+        """A value that changes whenever the commits in the cache do."""
         tip, scope = self.cache.rows("SELECT tip, scope FROM state")[0]
         return tip, scope
 
@@ -132,7 +132,7 @@ class CommitIndex:
         return [sha for (sha,) in self.cache.rows(sql)]
 
     def commits(self, wanted: CommitFilter, limit: int = -1, offset: int = 0) -> list[str]:
-        """Newest first."""
+        """The ids of the matching commits, newest first."""
         where, values = self._where(wanted)
         sql = f"SELECT sha FROM commits WHERE {where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
         return [sha for (sha,) in self.cache.rows(sql, [*values, limit, offset])]
@@ -200,7 +200,7 @@ class CommitIndex:
         return {names[row.path]: row for row in self.revisions(clauses, json.dumps([*names]))}
 
     def creation(self, path: str) -> Revision | None:
-        """The commit that began this note; bringing back a deleted one is no beginning."""
+        """The commit that created a note. Restoring a deleted note does not count as creating it."""
         rows = self.lineage(path)
         begins = (row for row in rows if not (row.old or row.moved_from or row.op in ("restore", "undo")))
         return next(begins, rows[-1] if rows else None)
@@ -229,7 +229,7 @@ class CommitIndex:
         return [row for row in latest if not self.moved_in(row)]
 
     def moved_to(self, path: str) -> str | None:
-        """Where a file that was moved away from this path went in the end."""
+        """The present path of the file that was moved away from this path; None if there is none."""
         last = self.last_change(path)
         end = last and (path if last.new else self._followed(last))
         if end and not self._exists(end):
@@ -245,7 +245,7 @@ class CommitIndex:
         return next((sha for (sha,) in self.cache.rows(sql, (storable(key), author, email))), None)
 
     def commit_at(self, moment: datetime) -> str | None:
-        """The commit that was current then, along first parents."""
+        """The newest commit at that time, following first parents."""
         sql = """
             WITH RECURSIVE line (sha, parents, committed) AS (
                 SELECT sha, parents, committed FROM commits WHERE sha = (SELECT tip FROM state)
@@ -257,7 +257,7 @@ class CommitIndex:
         return next((sha for (sha,) in self.cache.rows(sql, {"moment": moment.timestamp()})), None)
 
     def events(self) -> list[tuple[str, SupersessionEvent]]:
-        """Oldest first, each with its commit. None matters before the first claim."""
+        """The supersession events with their commits, oldest first. Empty if history has no claim."""
         sql = """
             SELECT sha, kind, old, new FROM events CROSS JOIN commits ON commits.id = commit_id
             ORDER BY rank, sha, place
@@ -324,7 +324,7 @@ class CommitIndex:
 
 
 def _until_reused(rows: list[Revision], left: Revision | None) -> Iterator[Revision]:
-    """A former name's changes: those before the move, and those that other clones made unaware of it."""
+    """The changes to a note's former path, leaving out those to a later file that reused the path."""
     if left is None:
         yield from rows
         return
