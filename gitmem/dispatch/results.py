@@ -23,6 +23,11 @@ class Result:
     """The vault that answered, if it is not the one that was asked."""
 
     @property
+    def elsewhere(self) -> str | None:
+        """The released name of `other_vault`."""
+        return self.other_vault
+
+    @property
     def exit_code(self) -> int:
         return 0
 

@@ -148,7 +148,7 @@ def against_config_change(change: Change) -> Iterator[Finding]:
 
 
 def with_rules_of(config: Config, other: Config) -> Config:
-    """`config`, with the rules of both."""
+    """Returns `config` with every rule on that is on in either."""
     return replace(
         config,
         protected=tuple(dict.fromkeys(config.protected + other.protected)),

@@ -88,7 +88,7 @@ def _fields(kind, outer=()):
         for special in kind.__subclasses__():  # Some calls give a special kind of their declared result.
             if special.__module__ == kind.__module__:
                 yield from _fields(special, outer)
-        yield from (name for name, value in vars(kind).items() if isinstance(value, property) and name[0] != "_")
+        yield from (name for name, value in inspect.getmembers(kind) if isinstance(value, property) and name[0] != "_")
         hints = typing.get_type_hints(kind)
         for field in dataclasses.fields(kind):
             yield field.name

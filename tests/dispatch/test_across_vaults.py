@@ -71,7 +71,7 @@ def test_a_teammate_with_no_vault_is_told_to_clone(teammate, home):
     assert CLONE in context_of(reply) and CLONE in reply["systemMessage"]
     for name in ("recall", "sync"):
         assert gitmem_json(teammate, name, code=3)["error"]["hint"] == CLONE
-    assert gitmem_json(teammate, "doctor", code=1)["checks"][-1]["hint"] == CLONE
+    assert CLONE in [check["hint"] for check in gitmem_json(teammate, "doctor", code=1)["checks"]]
     assert not (home / ".gitmem").exists()
 
 

@@ -203,7 +203,7 @@ def test_a_file_name_that_is_not_utf8_is_found(vault, put, found):
     assert found("okapi") == [note.path for note in vault.recall("okapi").notes] == [path]
 
 
-def test_reading_and_editing_by_path_build_no_index(vault):
-    vault.write("n", content="text")
+def test_reading_and_editing_by_path_build_no_index(vault, put):
+    put({"n.md": "text\n"})  # A new note's `write` would look for similar ones.
     vault.edit("n", "append", content=vault.read("n").content)
     assert not (vault.root / ".git/gitmem" / FILE).exists()

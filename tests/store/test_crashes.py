@@ -5,36 +5,38 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from itertools import count
 
 import pytest
 
 from gitmem import GitmemError, Vault
 from tests.running import assert_clean, commit_by_hand, git, put
+from tests.support.crashes import is_killed
 from tests.support.platforms import posix_only
 
-# Dies just before its nth change to the file system, or once a file called `when` exists.
+# Dies just before it moves the note's new file into place.
 VICTIM = """
 import os, sys
 from gitmem import Vault
 
 def watch(event, details):
-    global left
-    if event in ("os.rename", "os.link", "os.remove") or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)):
-        left -= 1
-        if left == 0 or (left < 0 and str(details[1]).endswith(sys.argv[2])):
-            os._exit(9)
+    if event in ("os.rename", "os.link") and str(details[1]).endswith("a.md"):
+        os._exit(9)
 
-vault, left = Vault.open(sys.argv[1]), int(sys.argv[2]) if sys.argv[2].isdigit() else 0
+vault = Vault.open(sys.argv[1])
 sys.addaudithook(watch)
-vault.revise("a", "new", key="k") if sys.argv[3] == "revise" else vault.edit("a", "append", "- two")
+vault.edit("a", "append", "- two")
 """
 
 
-def killed(folder, when, operation):
-    done = subprocess.run([sys.executable, "-B", "-c", VICTIM, folder, str(when), operation], capture_output=True)
-    assert done.returncode in (0, 9), done.stderr
-    return done.returncode != 0
+def kill_an_append(vault):
+    done = subprocess.run([sys.executable, "-B", "-c", VICTIM, vault.root], capture_output=True)
+    assert done.returncode == 9, done.stderr
+
+
+def revise(folder):
+    Vault.open(folder).revise("a", "new", key="k")
 
 
 def test_after_a_kill_at_any_step_the_write_is_whole_or_absent_and_a_retry_makes_it_once(vault, tmp_path):
@@ -42,9 +44,9 @@ def test_after_a_kill_at_any_step_the_write_is_whole_or_absent_and_a_retry_makes
     put(vault, "a.md", "- one\n- by hand\n")
     vault.close()
     outcomes, left_locks = set(), set()
-    for step in count(1):
+    for step in count():
         folder = shutil.copytree(vault.root, tmp_path / f"step{step}")
-        if not killed(folder, step, "revise"):
+        if not is_killed(partial(revise, folder), step):
             break
         left_locks.update(lock.name for lock in folder.glob(".git/**/*.lock") if "claims" not in lock.parts)
         with Vault.open(folder) as survivor:
@@ -61,7 +63,7 @@ def test_after_a_kill_at_any_step_the_write_is_whole_or_absent_and_a_retry_makes
 
 def test_a_hand_edit_made_after_a_crash_is_merged_with_the_dead_writers(vault):
     vault.write("a", "- one")
-    assert killed(vault.root, "a.md", "append")
+    kill_an_append(vault)
     put(vault, "a.md", "- zero\n- one\n")
     vault.edit("a", "append", "- three")
     assert vault.read("a").content == "- zero\n- one\n- two\n- three\n"
@@ -70,7 +72,7 @@ def test_a_hand_edit_made_after_a_crash_is_merged_with_the_dead_writers(vault):
 
 def test_a_lock_that_replaced_the_dead_writers_is_not_removed(vault):
     vault.write("a", "- one")
-    assert killed(vault.root, "a.md", "append")
+    kill_an_append(vault)
     lock = vault.root / ".git/index.lock"
     lock.unlink()
     lock.write_text("someone else's")
@@ -83,7 +85,7 @@ def test_a_lock_that_replaced_the_dead_writers_is_not_removed(vault):
 
 def test_what_a_person_commits_after_a_crash_stands(vault):
     vault.write("a", "- one")
-    assert killed(vault.root, "a.md", "append")
+    kill_an_append(vault)
     (vault.root / ".git/index.lock").unlink()
     commit_by_hand(vault, {"a.md": "mine\n"})
     assert vault.read("a").content == "mine\n"
