@@ -36,7 +36,7 @@ def audit(remote, roots, journal):
         (token, _destination(wiki, plain, path), title)
         for path, text in notes.items()
         for token, wiki, plain, title in _LINK.findall(text)
-        if journal.unfollowed.isdisjoint((token, title, *(TITLE.findall(text) if plain else ())))
+        if journal.unfollowed.isdisjoint((token, title))
         and any(title in TITLE.findall(each) for each in notes.values())
     ]
     faults = {

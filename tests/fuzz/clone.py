@@ -55,7 +55,7 @@ class Journal:
     """Tokens that both sides of a conflict held, where someone chose to keep both."""
     private: set[str] = field(default_factory=set)
     unfollowed: set[str] = field(default_factory=set)
-    """Links, and notes by title, that met a deletion or a move which gitmem did not make or merge."""
+    """Links, and notes by title, that met a deletion, or a move which gitmem neither made nor merged."""
     done: Counter = field(default_factory=Counter)
 
     def add(self, other):
@@ -155,9 +155,14 @@ class Clone:
     def accept(self, note, token):
         """Only its own, since two clones that accept one proposal at once have both accepted it."""
         for name in self._proposed[:1]:
-            self._proposed.remove(name)  # One that conflicts stays open for good.
-            self.vault.accept(name)
-            self.journal.written.add(name)
+            self._proposed.remove(name)
+            try:
+                self.vault.accept(name)
+                self.journal.written.add(name)
+            except GitmemError as error:
+                if error.code != "conflict":
+                    raise
+                self.vault.reject(name)
 
     # By hand.
 
@@ -171,7 +176,8 @@ class Clone:
             and target.parent.is_dir()
             and self._is_checked_out(target)
         ):
-            self.journal.unfollowed.update(TITLE.findall(self._text(note)))
+            # This rewrites no link, but those that others write meanwhile must follow it.
+            self.journal.unfollowed |= tokens(self._text(note)) | self._links_to(note)
             (self.root / note).rename(target)
 
     def write_private(self, note, token):
@@ -228,10 +234,10 @@ class Clone:
     def killed_sync(self, note, token):
         delay = self.random.choice([0, self.random.uniform(0, 0.01)])
         self.journal.done["kills"] += is_killed(partial(_sync, self.root), self.random.randrange(60), delay)
+        self.vault.status()  # Removes the locks that were the dead process's own.
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline and any(self.root.glob(".git/refs/remotes/**/*.lock")):
             time.sleep(0.02)  # A fetch or push that it started runs on.
-        self.vault.status()
 
     def failed_write(self, note, token):
         with self._disk_filling(10):
@@ -272,6 +278,12 @@ class Clone:
 
     def _plain_lines(self, note):
         return re.findall(rf"(?m)^- ({TOKEN.pattern})$", self._text(note))
+
+    def _links_to(self, note):
+        """In the files on disk, and in those that are not checked out."""
+        text = git(self.root, "grep", "-h", " is n", "HEAD", check=False) + "\n".join(map(self._text, self._notes()))
+        titles = TITLE.findall(self._text(note))
+        return tokens("\n".join(line for line in text.splitlines() if any(title in line for title in titles)))
 
     def _private_on_disk(self):
         return self.journal.private & tokens("".join(file.read_text() for file in self.root.glob("own*.md")))

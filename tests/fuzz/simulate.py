@@ -33,7 +33,7 @@ EVERYTHING = {
     Clone.link: 7,
     Clone.create: 4,
     Clone.move: 5,
-    Clone.delete: 1,
+    Clone.delete: 0.4,
     Clone.resolve: 4,
     Clone.propose: 2,
     Clone.accept: 6,
@@ -52,19 +52,24 @@ EVERYTHING = {
     Clone.failed_write: 2,
     Clone.failed_sync: 2,
 }
+# The first release takes a wrong clock for a replaced history, and pushes private files.
+_BEYOND_THE_FIRST_RELEASE = (Clone.set_clock, Clone.write_private)
 
 
 def simulate(folder, *, clones, operations, seed, mix=EVERYTHING, in_turn=False, other_release=None):
     """`other_release` is a gitmem command that the last clone syncs with."""
+    mix = {step: weight for step, weight in mix.items() if not (other_release and step in _BEYOND_THE_FIRST_RELEASE)}
     remote = _start_remote(folder, rebase=seed % 2 == 1)
     roots = [_clone(remote, folder / f"clone{number}", number) for number in range(clones)]
     plans = [(root, number, seed, other_release if root is roots[-1] else None) for number, root in enumerate(roots)]
     journal = Journal()
     for each in (_take_turns if in_turn else _race)(plans, operations, mix):
         journal.add(each)
-    for root in roots * 2:
-        with Vault.open(root) as vault:
-            journal.done["conflicts"] += len(vault.sync().recorded)
+    for plan in plans * 2:
+        last = Clone(*plan)
+        with last.vault:
+            last.sync()
+        journal.add(last.journal)
     return audit(remote, roots, journal)
 
 
