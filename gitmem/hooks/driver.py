@@ -1,6 +1,7 @@
 """Git's merge driver for notes. It writes its result whole or not at all, so git's own merge can take over."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -20,13 +21,15 @@ def main(arguments: list[str]) -> int:
         texts = [file.read_bytes() for file in (base, ours, theirs)]
         if not (merged := merge(*texts)).clean and _rivals_were_appended(merged, "".join(arguments[4:5])):
             merged = merge(*texts, appended=True)
-        write_atomic(ours, merged.with_markers(marker_size=size))
+        write_atomic(ours, result := merged.with_markers(marker_size=size))
     except Exception as failure:
         print(f"gitmem's merge driver failed: {type(failure).__name__}: {failure}", file=sys.stderr)
         return _GAVE_UP
     if merged.binary:
         print("warning: this note is not text, or is too large to merge; the file holds our side.", file=sys.stderr)
-    return 0 if merged.clean else OBJECTION
+    # Where a file was moved onto another, git merges twice with longer markers first, and heeds only the last answer.
+    is_nested = re.search(rb"(?m)^<{%d,} " % (size + 1), result)
+    return 0 if merged.clean and not is_nested else OBJECTION
 
 
 def _rivals_were_appended(merged: Merged, path: str) -> bool:

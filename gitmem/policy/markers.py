@@ -7,7 +7,7 @@ from gitmem.markdown.blocks import blocks
 from gitmem.markdown.document import Document, split_lines
 
 # `=======` also underlines a heading, and `>>>>>>> some words` is also a deep quotation.
-_OPENING = re.compile(r"<{7}(?: |\s*$)")
+_OPENING = re.compile(r"<{7}(?:<* |\s*$)")
 _LONE_CLOSING = re.compile(r">{7} \S+(?: \(.*\))?\s*$")
 
 

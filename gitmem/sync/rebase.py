@@ -140,7 +140,9 @@ class _Rebase:
         base, own = Point.at(repo, commit.parents[0]), Point.at(repo, commit.id)
         merged = merge_trees(repo, base, Point(onto.id, (self._remote,)), own)
         moves, own_moves = merged.follow_ups.moves, commit.message.moves()
-        if not insist and (merged.conflicts or any(moves.get(old, new) != new for old, new in own_moves)):
+        # A copy that joined two files would show only a deletion, and other clones could not follow that move.
+        hides_move = merged.follow_ups.joined or any(moves.get(old, new) != new for old, new in own_moves)
+        if not insist and (merged.conflicts or hides_move):
             raise _CannotReplay
         return merged.tree, {old: new for old, new in moves.items() if all(old not in move for move in own_moves)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from gitmem.store.commits import Commit, read_commit
-from gitmem.store.renames import find_moves
+from gitmem.store.renames import find_moves, lives_on
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
 from gitmem.store.trees import Difference, compare_commits
@@ -18,9 +18,20 @@ def moves_since(
 ) -> dict[str, str]:
     """Each moved file's new path, by its path in the base. `changes` is the net effect of `commits`."""
     moves: dict[str, str] = {}
-    for old, (*_, new) in _trails(repo, commits).items():
+    trails = _trails(repo, commits)
+    for old, (*_, new) in trails.items():
         if old != new and old in changes and base.entry(old) and new in changes and changes[new].new:
             moves[old] = new
+    # A merge may have joined a file that passed through a path with the one that was there.
+    for old, (*stops, new) in trails.items():
+        entry = changes[new].new if new in changes else None
+        for stop in (stop for stop in stops if stop in changes and stop not in (*trails, new)):
+            if (
+                entry
+                and entry.is_file
+                and lives_on(base.read(stop) or b"", base.read(old) or b"", repo.blob(entry.blob))
+            ):
+                moves[stop] = new
     # A squash merge, or a removal and an addition in two commits, shows only in the net effect.
     arrived = set(moves.values())
     rest = [

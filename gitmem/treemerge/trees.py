@@ -59,6 +59,8 @@ class FollowUps:
     moves: dict[str, str] = field(default_factory=dict)
     """Where each moved file is in the result, by each name that a side knew."""
     unaware: list[Unaware] = field(default_factory=list)
+    joined: bool = False
+    """Whether a file was moved to a name that another got, and the two became one."""
     outdated: list[str] = field(default_factory=list)
     """The notes that one side edited while the other superseded them."""
 
@@ -232,6 +234,7 @@ class _TreeMerge:
             self.result.warnings.append(f"{path} was edited while {successor} superseded it; the edit is not in that.")
         if entry and (rival := self.entries.get(path)):
             if rival != entry and any(path in side.arrived for side in self.sides):
+                self.result.follow_ups.joined = True
                 self.result.warnings.append(f"A file was moved to {path} while another got that name; it holds both.")
             # Two files want one name. They have no common past, but are most likely about one thing.
             entry = self._merged(path, Versions(None, Version(path, rival), Version(path, entry)))

@@ -72,6 +72,7 @@ class Clone:
         self.random = random.Random(f"{seed} {number}")
         self._made, self._clock_error = count(1), 0
         self._proposed, self.doing = [], None
+        self.longest_delay = 0.01  # Of a kill, so that it can fall inside libgit2 or git.
 
     def step(self, mix):
         notes = self._notes()
@@ -232,7 +233,7 @@ class Clone:
     # Bad luck.
 
     def killed_sync(self, note, token):
-        delay = self.random.choice([0, self.random.uniform(0, 0.01)])
+        delay = self.random.choice([0, self.random.uniform(0, self.longest_delay)])
         self.journal.done["kills"] += is_killed(partial(_sync, self.root), self.random.randrange(60), delay)
         self.vault.status()  # Removes the locks that were the dead process's own.
         deadline = time.monotonic() + 60

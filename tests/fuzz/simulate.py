@@ -116,6 +116,8 @@ def _take_turns(plans, operations, mix):
     """Now and then another clone syncs just before one pushes, and so wins the race."""
     clones, rng, push = [Clone(*plan) for plan in plans], random.Random(plans[0][2]), Remote.push
     busy = []
+    for clone in clones:
+        clone.longest_delay = 0  # The seed alone must decide.
 
     def take_turn(mix):
         busy.append(rng.choice([clone for clone in clones if clone not in busy]))

@@ -308,10 +308,10 @@ def test_a_kill_at_any_step_of_a_replay_loses_and_doubles_nothing(team, one, two
     two.edit("plan", "append", "- proposed", propose="idea")
     overtake(one)
     team.close()
+    git(two, "config", "remote.origin.url", team.remote)
+    git(two, "config", "remote.origin.pushurl", two.root / "nowhere")
     for step in count():
         root = shutil.copytree(two.root, tmp_path_factory.mktemp("step") / "two")
-        git(root, "config", "remote.origin.url", team.remote)
-        git(root, "config", "remote.origin.pushurl", root / "nowhere")
         if not is_killed(partial(sync_offline, root), step):
             break
         with Vault.open(root) as survivor:

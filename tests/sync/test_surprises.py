@@ -165,14 +165,19 @@ def test_an_edited_note_does_not_land_in_the_one_that_replaced_it(one, two, pair
     assert text(one, "l.md") == "[[a-2]] and [[a]]\n"
 
 
-def test_a_note_that_a_merge_joined_with_another_is_not_doubled_by_a_late_move(team, one, two):
+@pytest.mark.parametrize("how", ["moved", "moved by hand", "moved on"])
+def test_notes_that_a_merge_joined_are_not_doubled_by_late_changes(team, one, two, how):
     commit_by_hand(one, {"c.md": GAMMA})
     level(one, two)
     one.write("a", ALPHA)
     one.sync()
     three = team.clone("three")
-    two.move("c", "a")
+    git(two, "mv", "c.md", "a.md") if how == "moved by hand" else two.move("c", "a")
     two.sync()
+    if how == "moved on":
+        two.move("a", "d")
+        two.sync()
+    three.edit("c", "append", "- more gamma")
     three.edit("a", "append", "- more alpha")
     three.move("a", "b")
     level(three, one, two)
@@ -180,6 +185,7 @@ def test_a_note_that_a_merge_joined_with_another_is_not_doubled_by_a_late_move(t
         "- first of alpha",
         "- first of gamma",
         "- more alpha",
+        "- more gamma",
     ]
 
 

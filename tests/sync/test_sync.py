@@ -187,6 +187,16 @@ def test_plain_git_pull_in_a_clone_uses_the_driver(one, two, how):
     assert "- from one" in text(one) and "- from two" in text(one)
 
 
+def test_plain_git_pull_does_not_commit_the_markers_of_a_move_onto_another_note(one, two):
+    change(one, "5", "10")
+    one.write("q3", "# Another\n")
+    one.sync()
+    two.move("plan", "q3")
+    change(two, "5", "20", "q3")
+    git(two, "pull", "-q", "--no-rebase", "--no-edit", check=False)
+    assert git(two, "status", "--porcelain", "q3.md") == "AA q3.md"
+
+
 def test_another_vault_is_joined_under_a_remote_of_its_own(one, vault, tmp_path):
     commit_by_hand(vault, {"theirs.md": "Theirs\n"}, "--amend")
     vault.sync(remote=str(other := bare(tmp_path / "other.git")))
