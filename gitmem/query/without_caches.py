@@ -18,6 +18,7 @@ from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
 _MOST_REVISIONS = 100  # of the root note; a merge can close them into a cycle
+_FIRST_BYTES = 2**16
 
 
 def mandatory_notes(workspace: Workspace) -> list[Recalled]:
@@ -32,10 +33,20 @@ def _in_vault(view: View, prefix: str) -> Iterator[Recalled]:
         root = _successor(view, root) or root
     for path in sorted(filter(is_note, view.files.scan()), key=lambda path: (path != root, path)):
         with suppress(GitmemError, OSError):
-            # UTF-16 has a zero byte beside each of these letters.
-            is_candidate = path == root or b"mandatory" in (view.files.read(path) or b"").lower().replace(b"\0", b"")
+            is_candidate = path == root or _may_be_mandatory(f"{view.repo.root}/{path}")
             if is_candidate and (rule := _as_rule(view, path, prefix, is_root=path == root)):
                 yield rule
+
+
+def _may_be_mandatory(file: str) -> bool:
+    """A quick look at a file that the scan has just checked. Reading each as a note would take three times as long."""
+    try:
+        with open(file, "rb") as stream:
+            start = stream.read(_FIRST_BYTES)
+    except OSError:  # It may be in the vault without being checked out.
+        return True
+    # UTF-16 has a zero byte beside each of these letters.
+    return len(start) == _FIRST_BYTES or b"mandatory" in start.lower().replace(b"\0", b"")
 
 
 def _as_rule(view: View, path: str, prefix: str, *, is_root: bool) -> Recalled | None:
