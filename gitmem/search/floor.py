@@ -1,6 +1,7 @@
 """Which of a query's hits are worth their room in a prompt."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from gitmem.search.relevance import RELEVANT
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
 # Shares of the best score.
 _RIVAL = 0.7  # From this, a hit may as well be the right one, whatever its own relevance.
 _WEAKEST = 0.2
-_ALWAYS = 3  # hits that need only be relevant and above the weakest
+# The best hits need only be relevant and above the weakest: two, or as many short ones as have 300 words together.
+_FEWEST, _WORDS = 2, 300
 
 
 class Floor:
@@ -19,7 +21,9 @@ class Floor:
 
     def __init__(self, hits: Sequence["Hit"]) -> None:
         """`hits` come from every vault that was searched, with their `relevance`."""
-        scores = sorted((hit.score for hit in hits if hit.relevance >= RELEVANT), reverse=True)[:_ALWAYS]
+        relevant = sorted((hit for hit in hits if hit.relevance >= RELEVANT), key=lambda hit: -hit.score)
+        fitting = sum(words <= _WORDS for words in accumulate(hit.length for hit in relevant))
+        scores = [hit.score for hit in relevant[: max(fitting, _FEWEST)]]
         self._best = scores[0] if scores else None
         self._least = max(scores[-1], _WEAKEST * scores[0]) if scores else 0.0
 

@@ -40,7 +40,8 @@ class Hit(NamedTuple):
     part: int
     near: int | None = None  # where in the part the passage nearest in meaning starts
     relevance: float = 0.0
-    """How much of the query the note is about, from 0 to 1. Only `Ranking.measured` fills it in."""
+    """How much of the query the note is about, from 0 to 1. Only `Ranking.measured` fills in this and `length`."""
+    length: int = 0  # of the part, in words
 
 
 class Ranking:
@@ -103,13 +104,14 @@ class Ranking:
             by_meaning = cosine if is_prompt else min(RELEVANT * cosine / _ABOUT_THE_SAME, 1)
             return max(by_words(parts[hit.part]) if hit.part in parts else 0.0, by_meaning)
 
-        return [hit._replace(relevance=measure(hit)) for hit in hits]
+        lengths = {number: part.length for number, part in parts.items()}
+        return [hit._replace(relevance=measure(hit), length=lengths.get(hit.part, 0)) for hit in hits]
 
     def hit(self, path: str, instead: Hit) -> Hit:
         """Any note as a hit, with the score of the one in whose place it is shown."""
         own = next((hit for hit in self._best if hit.path == path), None)
         own = own or Hit(path, 0.0, [*self._index.text.parts_of(path), 0][0])
-        return own._replace(score=instead.score, relevance=instead.relevance)
+        return own._replace(score=instead.score, relevance=instead.relevance, length=instead.length)
 
     def passages(self, hits: list[Hit]) -> dict[str, Snippet]:
         """Where each note answers best."""

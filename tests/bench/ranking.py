@@ -21,6 +21,7 @@ from questions import Notes, halved, load, two_words
 from gitmem import Vault
 
 TOP = 5
+MOST_RECALLED = 200  # questions of each kind in a file, evenly spread
 LEAST_FOLDERS = 40  # for a set to be halved
 COLUMNS = ["R@1", "R@5", "typo", "short", "short typo", "kept", "silent", "right", "short kept", "short silent"]
 LEGEND = """\
@@ -75,19 +76,17 @@ def score_search(search, notes, scores):
         scores["short typo"].append(first(question.misspelt, question))
 
 
-def score_recall(vault, notes, unrelated, scores):
-    def served(question):
-        return [note.path for note in vault.recall(question.text).notes]
+def score_recall(vault, notes, unrelated, scores, most):
+    def served(questions):
+        for question in questions[:: -(-len(questions) // most) or 1]:
+            yield [note.path in question.answers for note in vault.recall(question.text).notes]
 
-    for kind, good, bad in (
-        ("", notes.questions, unrelated.questions),
-        ("short ", *map(shortened, (notes, unrelated))),
-    ):
-        for question in good:
-            right = [path in question.answers for path in served(question)]
-            scores[f"{kind}kept"].append(any(right))
-            scores[f"{kind}right"] += right
-        scores[f"{kind}silent"] += (not served(question) for question in bad)
+    for right in served(notes.questions):
+        scores["kept"].append(any(right))
+        scores["right"] += right
+    scores["silent"] += (not right for right in served(unrelated.questions))
+    scores["short kept"] += map(any, served(shortened(notes)))
+    scores["short silent"] += (not right for right in served(shortened(unrelated)))
 
 
 def is_halved(vaults):
@@ -102,11 +101,11 @@ def score(vaults, other, model):
         with vault_of(notes.texts, model) as vault:
             score_search(lambda query: [hit.path for hit in vault.search(query, limit=TOP).results], notes, ours)
             if other and not is_halved(vaults):
-                score_recall(vault, notes, other, ours)
+                score_recall(vault, notes, other, ours, MOST_RECALLED // len(vaults))
         if is_halved(vaults):
             half, unrelated = halved(notes)
             with vault_of(half.texts, model) as vault:
-                score_recall(vault, half, unrelated, ours)
+                score_recall(vault, half, unrelated, ours, MOST_RECALLED)
     return {"plain FTS5": plain, "gitmem": ours}
 
 

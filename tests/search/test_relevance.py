@@ -36,6 +36,12 @@ def test_a_question_gets_its_note_and_an_unrelated_one_gets_none(vault, put):
     assert {query: recalled(vault, query) for query in expected} == expected
 
 
+def test_weaker_matches_come_only_while_they_are_short(vault, put):
+    put({"boiler.md": "# Boiler\n\nThe boiler is new.", **{f"{n}.md": f"{'So ' * 9 * n}boiler." for n in range(6)}})
+    put({"long.md": "Nothing happened. " * 100 + "A boiler."})
+    assert sorted(recalled(vault, "boiler")) == [*(f"{n}.md" for n in range(6)), "boiler.md"]
+
+
 def test_omitted_names_what_was_too_little_about_the_query(vault, put):
     put({**NOTES, "rule.md": "---\nauthority: mandatory\n---\nBe brief."})
     bundle = vault.recall("how long does a whale live?")
