@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from typing import Any
 
 import typer
@@ -26,10 +27,8 @@ def main(arguments: list[str]) -> int:
     name, rest = _split([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments)
     try:
         if name is None:
-            return _run(whole_app(), "gitmem", rest or ["--help"])
-        app = _new_app(add_completion=False)
-        add_command(app, name)
-        return _run(app, f"gitmem {name}", rest)
+            return _run(typer.main.get_command(whole_app()), "gitmem", rest or ["--help"])
+        return _run(_one_command(name, output.is_terminal()), f"gitmem {name}", rest)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -62,10 +61,18 @@ def whole_app() -> typer.Typer:
     return app
 
 
+@cache
+def _one_command(name: str, at_a_terminal: bool) -> Any:
+    """The resident process builds each command once, which saves up to 5 ms a call. Help differs at a terminal."""
+    app = _new_app(add_completion=False)
+    add_command(app, name)
+    return typer.main.get_command(app)
+
+
 def _new_app(**settings: Any) -> typer.Typer:
     return typer.Typer(
         context_settings={"help_option_names": HELP_FLAGS},
-        rich_markup_mode="rich" if sys.stdout.isatty() else None,
+        rich_markup_mode="rich" if output.is_terminal() else None,
         **settings,
     )
 
@@ -79,8 +86,8 @@ def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
     return None, arguments[at:]
 
 
-def _run(app: typer.Typer, program: str, arguments: list[str]) -> int:
-    return int(typer.main.get_command(app).main(arguments, prog_name=program, standalone_mode=False) or 0)
+def _run(built: Any, program: str, arguments: list[str]) -> int:
+    return int(built.main(arguments, prog_name=program, standalone_mode=False) or 0)
 
 
 def _version(shown: bool) -> None:
