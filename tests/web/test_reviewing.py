@@ -65,7 +65,7 @@ def test_an_accepted_proposal_shows_its_text_once_and_who_accepted_it(vault, get
     assert "Undone by" in get("/proposals/late").text and "Undone by" in get("/proposals").text
     vault.write("b", content="Two.", agent="codex", propose="more")
     vault.accept("more")
-    gitmem(vault.root, "undo", "--agent", "codex", "--since", "1h")
+    gitmem(vault.root, "undo", "--by", "codex", "--since", "1h")
     assert "Undone by" in get("/proposals/more").text and get("/proposals/more").commands() == []
 
 

@@ -106,7 +106,7 @@ def undoers(view: View, commits: Sequence[str]) -> dict[str, str]:
     trails = Trails(view.history)
     ranks = [rank for sha in commits if (rank := trails.rank(sha)) is not None]
     undone = undone_since(view.repo, trails, min(ranks)) if ranks else {}
-    # `undo --agent` takes back an accepted proposal commit by commit, and does not name its merge.
+    # `undo --by` takes back an accepted proposal commit by commit, and does not name its merge.
     for merge in [read_commit(view.repo, sha) for sha in commits if undone and sha not in undone]:
         writes = brought_in(view.repo, merge.parents) if merge.op == "accept" else []
         if writes and all(sha in undone for sha in writes):
