@@ -1,6 +1,5 @@
 """gitmem in repositories that people also use, and have set up their own way."""
 
-import os
 import shutil
 import subprocess
 import threading
@@ -12,6 +11,7 @@ from gitmem import Vault
 from gitmem.index.commits import FILE as HISTORY_CACHE
 from gitmem.store import packing
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
+from tests.support.platforms import has, require
 
 
 @pytest.fixture
@@ -69,6 +69,7 @@ def test_a_failure_to_sign_is_named_and_the_next_write_is_signed(vault, head, ho
     assert_untouched(vault, head)
     if not shutil.which("ssh-keygen"):
         pytest.skip("ssh-keygen is not installed")
+    require("file modes")  # ssh-keygen refuses a key that others can read.
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key"], check=True)
     allowed = put(home, "allowed", f"person@example.com {(home / 'key.pub').read_text()}")
     for key, value in (
@@ -184,7 +185,7 @@ def test_variables_from_a_git_hook_do_not_misdirect_a_write(vault, head, tmp_pat
 def test_gitmems_own_folder_can_be_lost_at_any_time(vault, head, damage):
     vault.revise("a", "new")
     assert vault.read("a").is_superseded
-    if damage != "delete" or os.name == "nt":  # Windows deletes no open file.
+    if damage != "delete" or not has("a disk that deletes open files"):
         vault.close()
     if damage == "delete":
         shutil.rmtree(vault.root / ".git/gitmem")

@@ -34,12 +34,10 @@ def _has_modes(folder):
     return (folder / "file").stat().st_mode & 0o777 == 0o640
 
 
-def _keeps_case_apart(folder):
-    return not (folder / "FILE").exists()
-
-
-def _holds_any_name(folder):
-    return (folder / '?:*"\n').write_bytes(b"x")
+def _deletes_open_files(folder):
+    with open(folder / "file", "rb"):
+        (folder / "file").unlink()
+        return not os.listdir(folder)
 
 
 _ABILITIES = {
@@ -47,8 +45,7 @@ _ABILITIES = {
     "git over HTTP": _has_http,
     "symlinks": _has_symlinks,
     "file modes": _has_modes,
-    "a disk that tells case apart": _keeps_case_apart,
-    "a disk that holds any name": _holds_any_name,
+    "a disk that deletes open files": _deletes_open_files,
 }
 
 

@@ -222,6 +222,7 @@ def test_a_sync_merges_where_a_replay_would_do_harm(one, two, diverge):
     assert (head(one, "HEAD^1"), head(one, "HEAD^2")) == (theirs, mine) and text(one).startswith(said)
 
 
+@pytest.mark.needs("file modes")
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
 @pytest.mark.parametrize("signer", ["person@example.com", "colleague@example.com"])
 def test_own_commits_are_signed_again_and_anothers_signature_is_kept(team, one, two, tmp_path, monkeypatch, signer):
