@@ -27,6 +27,9 @@ def pool(text: FullText, sought: list[Sought], selection: Selection, size: int) 
     best: dict[str, Match] = {}
     for matches in _rounds(text, telling, selection, size):
         best = {match.path: match for match in matches} | best
+    if len(best) < SIZE and sum(each.parts for each in found) > _MOST_RANKED:
+        # Far fewer notes have a common term in a name or a label, and they are the likeliest.
+        best = {match.path: match for match in text.best([_phrases(found)], selection, SIZE, named=True)} | best
     if len(best) < SIZE and found:
         best |= {match.path: match for match in everything(text, sought, selection, SIZE) if match.path not in best}
     return list(best.values())

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from gitmem import GitmemError, Vault
+from gitmem.search import pool
 from tests.running import commit_by_hand, gitmem_json
 
 
@@ -174,3 +175,12 @@ def test_the_commands_print_text_and_json_and_import_nothing_heavy(vault):
         assert ("Title" in run.stdout or "Forest" in run.stdout) and "\x1b" not in run.stdout
         assert not {"numpy", "onnxruntime", "inotify_simple", "mcp"} & set(run.stderr.split())
     assert gitmem_json(vault, "search", "okapi")["results"][0]["path"] == "n.md"
+
+
+def test_a_vault_too_large_to_rank_whole_still_puts_the_best_first(put, found, monkeypatch):
+    monkeypatch.setattr(pool, "_MOST_RANKED", 10)
+    put({f"n{n}.md": f"server {'disk ' * (n % 3 == 0)}{'rack ' * (n % 4 == 0)}and more" for n in range(100)})
+    put({"rare.md": "A server named okapi.", "servers.md": "# Server\n\nAll of them.", "both.md": "disk rack"})
+    assert found("okapi server")[:2] == ["rare.md", "servers.md"]
+    assert found("disk rack")[0] == "both.md"
+    assert len(found("okapi server", limit=0)) == 102
