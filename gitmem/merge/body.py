@@ -15,7 +15,7 @@ from gitmem.merge.diff import ThreeWay, disputed, pick
 from gitmem.merge.lines import BLOCK, VERBATIM, BodyLine, LineOrConflict, Lines, groups, place, read_lines, texts
 from gitmem.merge.passage import merge_passage, narrowed
 from gitmem.merge.result import TextOrConflict, is_clean, joined
-from gitmem.merge.similarity import is_distinctive
+from gitmem.merge.similarity import alike, is_distinctive
 from gitmem.merge.spacing import join_lines
 from gitmem.merge.window import narrow, near_changes
 
@@ -96,6 +96,8 @@ def _merge(versions: ThreeWay[Lines], outer_rank: int) -> Sequence[LineOrConflic
     if rank == VERBATIM or not versions.base:
         return merge_passage(*versions)
     cut = _named_groups(versions, rank)
+    for side in cut[1:]:
+        _name_reworded_lead_ins(cut.base, side)
     counts = [Counter(group.name for group in found) for found in cut]
     shared = {name for name, count in counts[1].items() if count == 1 == counts[2][name] and name}
     shared -= {group.name for found in cut for group in found if group.lines and group.lines[0].contested}
@@ -125,6 +127,20 @@ def _named_groups(versions: ThreeWay[Lines], rank: int) -> ThreeWay[list[_Group]
         return first.text if seen == [1, 1, 1] else (parent, first.text)
 
     return ThreeWay(*([_Group(None, lead), *(_Group(name(lines), lines) for lines in rest)] for lead, *rest in cut))
+
+
+def _name_reworded_lead_ins(base: list[_Group], side: list[_Group]) -> None:
+    """Gives a reworded lead-in its old name. As an anchor, it stays with its list wherever a side moves that."""
+    by_line = {id(group.lines[0]): group for group in base[1:] + side[1:]}
+    lead_ins = {group.name: by_line.get(id(group.lines[0].lead_in)) for group in base[1:]}
+    names = {group.name for group in side}
+    for group in side[1:]:
+        old, new = lead_ins.get(group.name), by_line.get(id(group.lines[0].lead_in))
+        if not old or not new or old.name in names or new.name in lead_ins:
+            continue
+        if alike(old.lines[0].text, new.lines[0].text):
+            new.name = old.name
+            names.add(old.name)
 
 
 def _moved_between_lists(cut: ThreeWay[list[_Group]]) -> set[Hashable]:

@@ -51,6 +51,12 @@ def test_blocks_that_were_added_apart_stay_apart_and_whole(ours, theirs):
             LISTS.format("", "- drop\n"),
             "Forbidden:\n- delete\n- drop\n\nAllowed:\n- read\n",
         ),
+        (
+            "The hosts\n\n- a\n\nThe ports\n\n- b\n",
+            "The ports\n\n- b\n\nThe hosts\n\n- a\n",
+            "The hosts\n\n- a\n\nThe open ports\n\n- b\n",
+            "The open ports\n\n- b\n\nThe hosts\n\n- a\n",
+        ),
         ("Todo:\n- a\n", "**TODO**\n- a\n", "Todo:\n- a\n- b\n", "**TODO**\n- a\n- b\n"),
         (
             "Old\n\n- a\n- b\n\n```\nx\n```\n",
