@@ -182,6 +182,7 @@ def test_rename_keeps_links_and_never_moves_into_what_exists(vault, tool):
     run(tool, "create", "/memories/plans/q3.md", file_text="Anew\n")
 
 
+@pytest.mark.needs("symlinks")
 def test_paths_that_leave_the_memory_are_refused(vault, tool, tmp_path):
     outside = put(tmp_path, "outside/secret.md", "Outside.\n")
     (vault.root / "link").symlink_to(outside.parent)

@@ -7,7 +7,6 @@ import pytest
 from gitmem.policy import rules
 from tests.running import commit_by_hand, git, put, refusal
 from tests.support.hooks import TOKEN
-from tests.support.platforms import posix_only
 from tests.support.team import PLAN, change, head, text
 
 LOCKED = "---\nlocked: true\n---\nNever deploy on Fridays.\n"
@@ -90,7 +89,7 @@ def test_a_conflict_from_git_stash_does_not_hold_up_other_notes(team, one):
     assert committed(team.remote) == {"plan.md", "fine.md"} and git(one, "status", "--porcelain") == "UU plan.md"
 
 
-@pytest.mark.parametrize("how", [pytest.param("symlink", marks=posix_only("needs symlinks")), "repository", "icloud"])
+@pytest.mark.parametrize("how", [pytest.param("symlink", marks=pytest.mark.needs("symlinks")), "repository", "icloud"])
 def test_a_note_that_is_only_out_of_reach_is_not_taken_for_deleted(vault, tmp_path, how):
     before, folder = vault.write("plans/a", "- one").commit, vault.root / "plans"
     if how == "symlink":

@@ -224,6 +224,7 @@ def test_a_broken_user_config_is_named(vault, home, config):
     assert "config.toml" in refusal("usage", Vault.open, "work").message
 
 
+@pytest.mark.needs("symlinks")
 @pytest.mark.parametrize("given", ["", "a\0b", "~nobody-here/x", "x" * 5000, "loop"])
 def test_odd_folders_are_no_vault(home, given):
     (home / "loop").symlink_to("loop")

@@ -11,6 +11,7 @@ from gitmem.host_table import HOSTS
 from gitmem.search.budget import tokens
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put
 from tests.support.agent_hooks import Chat, context_of, stdin_of
+from tests.support.platforms import shell
 
 TURN_END = {"claude-code": "Stop", "codex": "Stop", "cursor": "stop", "gemini": "AfterAgent"}
 
@@ -152,9 +153,7 @@ def test_a_stdin_that_stays_open_is_not_waited_for(vault, sent):
 
 
 def test_closed_streams_are_no_failure(vault):
-    assert (
-        subprocess.run("gitmem agent-hook codex SessionStart <&- >&- 2>&-", shell=True, cwd=vault.root).returncode == 0
-    )
+    assert shell("gitmem agent-hook codex SessionStart <&- >&- 2>&-", cwd=vault.root).returncode == 0
 
 
 def test_a_locked_or_broken_vault_is_reported_and_the_edit_waits(hook, vault):

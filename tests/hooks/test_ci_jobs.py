@@ -13,6 +13,9 @@ from tests.running import commit_by_hand, git, gitmem_json
 from tests.support.code import CONNECT, POOL, RETRIES
 from tests.support.hooks import AGENT, script
 from tests.support.in_repo import protect
+from tests.support.platforms import posix_only
+
+pytestmark = posix_only("the jobs are for Linux runners")
 
 JOBS = Path(__file__).parents[2] / "hooks" / "ci"
 

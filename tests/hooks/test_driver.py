@@ -51,6 +51,7 @@ def versions(folder, *texts):
     return [put(folder, name, text).name for name, text in zip(("ours", "base", "theirs"), texts, strict=True)]
 
 
+@pytest.mark.needs("file modes")
 def test_merge_file_replaces_ours_keeping_its_form_and_mode(home):
     files = versions(home, *(f"- é\r\n{more}".encode("utf-16") for more in ("- a\r\n", "", "- b\r\n")))
     (home / "ours").chmod(0o600)

@@ -2,7 +2,6 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -20,6 +19,7 @@ from gitmem.hosts.json_text import JsonText
 from gitmem.hosts.wiring import command_line
 from gitmem.store.hook_files import hook_file
 from tests.running import git, gitmem, put, refusal
+from tests.support.platforms import has, shell
 
 HERE = VaultChoice()
 FILES = {
@@ -102,7 +102,7 @@ def test_what_is_there_stays_byte_for_byte(code, home, host, saved):
     remaining = iter(file.read_bytes())
     assert all(byte in remaining for byte in saved)
     assert set(HOSTS[host].events) <= set(commands(code, host))
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert file.stat().st_mode & 0o777 == 0o600 or not has("file modes")
     setup(HERE, host, sync=True)
     setup(HERE, host, remove=True)
     assert files_in(code, home) == before
@@ -197,6 +197,7 @@ def test_broken_toml_is_refused(code):
         assert "config.toml" in refusal("usage", setup, HERE, "codex").message
 
 
+@pytest.mark.needs("symlinks")
 def test_a_config_that_is_a_symlink_stays_one(code, home):
     real = put(home, "dotfiles/mcp.json", '{"a": 1}')
     (code / ".mcp.json").symlink_to(real)
@@ -241,7 +242,7 @@ def test_a_chosen_vault_is_spelt_so_that_teammates_can_share_it(code, tmp_path, 
     setup(VaultChoice(str(beside.root)), "claude-code")
     [command] = commands(code, "claude-code")["SessionStart"]
     assert shlex.split(command)[-2:] == ["-C", "../it's notes"]
-    assert b"Be kind." in subprocess.run(command, shell=True, input=b"{}", capture_output=True).stdout
+    assert b"Be kind." in shell(command, input=b"{}").stdout
 
 
 def test_off_the_path_the_interpreter_is_named(code, monkeypatch):

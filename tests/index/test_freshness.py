@@ -20,13 +20,15 @@ from gitmem.store.watch import Watch
 from gitmem.store.worktree import WorkTree
 from gitmem.values import no_progress
 from gitmem.workspace.view import View
+from tests.support.platforms import require
 
 WORDS = ["alpaca", "bison", "camel", "部署", "getDingo", "[[a]]", "[[x|b]]", "#tag", "\n\n## Part\n\n", "[p](p.png)"]
 PATHS = ["a.md", "b.md", "x/a.md", "x/y/c.md", "z/d.MD", "p.png", ".hidden/e.md"]
 
 
 def shell(vault, line):
-    subprocess.run(line, shell=True, cwd=vault.root, capture_output=True)
+    require("a shell")
+    subprocess.run(["sh", "-c", line], cwd=vault.root, capture_output=True)
 
 
 def answers(index):
@@ -186,6 +188,7 @@ def test_parsing_on_several_cores_gives_the_same_index(vault, put, tmp_path, mon
     assert (answers(index), reports[-1]) == (expected, 1)
 
 
+@pytest.mark.needs("symlinks")
 def test_one_bad_file_does_not_stop_the_others(vault, put, found, tmp_path):
     (tmp_path / "outside.md").write_text("okapi")
     (vault.root / "link.md").symlink_to(tmp_path / "outside.md")

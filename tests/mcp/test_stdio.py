@@ -11,6 +11,7 @@ import pytest
 
 from tests.running import assert_clean, git, gitmem, put
 from tests.support.mcp import HELLO, call, client, exchange, tool_call
+from tests.support.platforms import posix_only
 
 
 @pytest.mark.anyio
@@ -150,6 +151,7 @@ def test_a_client_that_stops_reading_causes_no_traceback(vault):
     assert (server.communicate(hello.encode(), timeout=30)[1], server.returncode) == (b"", 0)
 
 
+@posix_only("sends a signal")
 def test_an_interrupt_ends_the_server_at_once(vault):
     with subprocess.Popen([sys.executable, "-m", "gitmem", "mcp"], cwd=vault.root, stdin=-1, stdout=-1) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')

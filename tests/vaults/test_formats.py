@@ -1,13 +1,11 @@
 """Every way of meeting SHA-256 or reftable, which Git 3.0 makes the defaults, names the cause and a way out."""
 
-import subprocess
-
 import pytest
 
 from gitmem import Vault
 from gitmem.store.outside import git_version_number
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, refusal
-from tests.support.platforms import notes_in, posix_only
+from tests.support.platforms import notes_in, posix_only, shell
 from tests.support.team import bare
 
 SHA256 = "--object-format=sha256"
@@ -21,7 +19,7 @@ def git_3_defaults(vault, monkeypatch):
 
 
 def follow(hint):
-    subprocess.run(hint.rpartition(": ")[2], shell=True, check=True, capture_output=True)
+    shell(hint.rpartition(": ")[2], check=True)
 
 
 def new_repository(folder, files):

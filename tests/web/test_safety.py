@@ -5,6 +5,8 @@ import random
 import re
 import subprocess
 
+import pytest
+
 from gitmem.web import urls
 from gitmem.web.text import shell_word
 from tests.running import commit_by_hand, git, put
@@ -53,6 +55,7 @@ def test_every_answer_forbids_framing_embedding_and_foreign_code(vault, get):
         assert get("/", headers={"Sec-Fetch-Site": site, "Sec-Fetch-Dest": "document"}).status == 200
 
 
+@pytest.mark.needs("symlinks")
 def test_nothing_hidden_ignored_or_outside_is_served(vault, get, tmp_path):
     outside = put(tmp_path, "outside/private.md", "PRIVATE")
     commit_by_hand(
