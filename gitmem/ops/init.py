@@ -17,7 +17,7 @@ from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.history.patch import patch
 from gitmem.store.outside import exclude
-from gitmem.values import is_note
+from gitmem.values import CONFIG_FILE, is_note
 from gitmem.vaults.adopt import Layout
 from gitmem.vaults.create import Creation, InitPlan, create_vault, plan_vault
 from gitmem.vaults.in_repo import advice, place_for
@@ -35,6 +35,8 @@ class Initialised(Result):
     recognised: list[str]
     """The tools whose notes it found."""
     layouts: list[Layout] = field(metadata=NOT_IN_JSON, repr=False)
+    reconfigured: bool = field(default=False, metadata=NOT_IN_JSON, repr=False)
+    """It was a vault already, and a flag changed its settings."""
     dry_run: bool = False
     diff: str | None = None
     """What a dry run would write."""
@@ -110,6 +112,7 @@ def _rehearsed(root: Path, scope: str, plan: InitPlan, warnings: list[str]) -> I
         adopted=len(plan.notes),
         recognised=[layout.name for layout in plan.layouts],
         layouts=plan.layouts,
+        reconfigured=not plan.created and any(change.path == CONFIG_FILE for change in plan.changes),
         dry_run=True,
         diff=patch(plan.changes),
         warnings=warnings,
@@ -131,5 +134,6 @@ def _result(made: Creation, advised: list[str]) -> Initialised:
         adopted=sum(map(is_note, made.captured.changed)),
         recognised=[layout.name for layout in made.layouts],
         layouts=made.layouts,
+        reconfigured=not made.created and CONFIG_FILE in made.captured.changed,
         warnings=warnings,
     )

@@ -44,6 +44,9 @@ def advice(place: Place) -> list[str]:
             "Teammates need this release of gitmem or a later one; older ones cannot use a vault in the code's"
             " repository. Share its commits as you do the code's, with git push."
         ]
+        if is_vault(root):
+            revert = "If that was not meant, take this commit back with git revert."
+            warnings.insert(0, f"This makes it an in-repo vault, which `sync` refuses. {revert}")
         if hidden := own_repository_root(root):
             warnings.append(f"It takes the place of {hidden}. To bring those notes: " + command("import", str(hidden)))
         return warnings

@@ -10,6 +10,7 @@ from gitmem.cli.show.parts import address, marks, written
 from gitmem.cli.text import Line, diff_lines, dim, local_time, short, styled, table
 from gitmem.hints import command
 from gitmem.markdown.code_refs import PINS
+from gitmem.values import CONFIG_FILE
 from gitmem.wording import counted
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def init(result: Initialised) -> Iterator[Line]:
     create, commit = ("Would create", "Would commit") if result.dry_run else ("Created", "Committed")
     yield from diff_lines(result.diff) if result.diff else ()
     yield f"{create} a vault at {result.root}." if result.created else f"{result.root} is a vault already."
+    if result.reconfigured:
+        yield f"{commit} new settings in {CONFIG_FILE}."
     if result.adopted:
         yield f"{commit} {counted(result.adopted, 'note')}, unchanged."
     for layout in result.layouts:
