@@ -12,3 +12,8 @@ def first_few(items: Sequence[str], most: int = 5) -> str:
     """A shortened list, as in `a, b and 7 more`."""
     rest = len(items) - most
     return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def one_of(choices: Sequence[str]) -> str:
+    """Alternatives, as in `a, b or c`."""
+    return " or ".join(filter(None, (", ".join(choices[:-1]), *choices[-1:])))

@@ -20,6 +20,20 @@ _GROUPS = {
     "session": "Keep a record of a conversation.",
 }
 _TAKE_CONTENT = ("write", "edit", "revise", "resolve", "session log")
+# What people type from habit, with git or a shell in mind. Likeness of spelling finds few of these.
+_MEANT = {
+    **dict.fromkeys(("add", "new", "create"), "write"),
+    **dict.fromkeys(("show", "cat"), "read"),
+    **dict.fromkeys(("find", "grep"), "search"),
+    **dict.fromkeys(("rm", "remove"), "delete"),
+    **dict.fromkeys(("mv", "rename"), "move"),
+    **dict.fromkeys(("pull", "push", "fetch"), "sync"),
+    "cp": "copy",
+    "ls": "list",
+    "history": "log",
+    "revert": "undo",
+    "version": "--version",
+}
 
 
 def main(arguments: list[str]) -> int:
@@ -27,6 +41,9 @@ def main(arguments: list[str]) -> int:
     name, rest = _split([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments)
     try:
         if name is None:
+            if rest and (meant := _MEANT.get(rest[0])):
+                hint = command(meant) if meant.startswith("-") else command(meant, "--help")
+                raise GitmemError("usage", f"No such command {rest[0]!r}. Did you mean {meant!r}?", hint)
             return _run(typer.main.get_command(whole_app()), "gitmem", rest or ["--help"])
         return _run(_one_command(name, output.is_terminal()), f"gitmem {name}", rest)
     except BrokenPipeError:

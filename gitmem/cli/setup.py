@@ -20,6 +20,7 @@ from gitmem.hosts.wiring import Choices, program, vault_option, wiring_for
 from gitmem.store.hook_files import hook_file
 from gitmem.store.repository import Repository
 from gitmem.values import Change
+from gitmem.wording import one_of
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def setup(
     if guide:
         return SetUp(guide=hook_file("agents/guide.md").read_text("utf-8"))
     if host is None:
-        message = f"`setup` needs a host: {', '.join(HOSTS)}."
+        message = f"`setup` needs a host: {one_of([*HOSTS])}."
         raise GitmemError("usage", message, command("setup", "claude-code"), candidates=list(HOSTS))
     start = current_folder().resolve()
     project = _project(place.scope, start)

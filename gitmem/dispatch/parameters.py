@@ -11,6 +11,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.wording import one_of
 
 REQUIRED: Any = inspect.Parameter.empty
 _WRONG = object()
@@ -127,6 +128,6 @@ def _convert(kind: Any, value: Any) -> Any:
 
 def _describe(kind: Any) -> str:
     if get_origin(kind) is Literal:
-        return ", ".join(get_args(kind))
+        return one_of(get_args(kind))
     names = {str: "text", int: "a whole number", float: "a number", bool: "true or false", Path: "a path"}
     return {**names, list: "a list", dict: "an object"}.get(get_origin(kind) or kind, "something else")

@@ -149,7 +149,7 @@ def _source(draft: Draft, given: Path) -> Path:
     source = Path(os.path.realpath(os.path.expanduser(given)))
     if not source.is_dir():
         hint = "Name a folder. For one file: " + command("write", "NOTE", "--file", "FILE")
-        raise GitmemError("usage" if source.exists() else "not_found", f"{given} is no folder.", hint)
+        raise GitmemError("usage" if source.exists() else "not_found", f"{given} is not a folder.", hint)
     if source.is_relative_to(draft.repo.root):
         raise GitmemError("usage", f"{given} is inside the vault already.", "To commit its notes: " + command("commit"))
     return source

@@ -17,7 +17,7 @@ from gitmem.index.selection import Selection, Summary
 from gitmem.ops.options import At, Filters, IncludeSuperseded, Offset, require_counts
 from gitmem.paths import with_slashes
 from gitmem.query.fields import fields_of, sorted_by
-from gitmem.query.filters import by_history, by_labels
+from gitmem.query.filters import by_history, by_labels, unknown_folder
 from gitmem.query.source import Described, Source
 from gitmem.query.where import unknown_keys
 from gitmem.store import filters as content_filters
@@ -80,6 +80,8 @@ def list_notes(
             for note in index.select(selection)
             if _fits(note.path, pattern) and (include_superseded or not standing.successor(note.path))
         ]
+        if pattern and not fitting and not deleted:
+            source.warnings += _misspelt(pattern, index)
         notes = {note.path: note for note in _sorted(fitting, fold(sort.strip()), source, index)}
         paths = [path for path in standing.newest_first(notes) if path in notes]
         page = [notes[path] for path in paths[offset : offset + limit if limit else None]]
@@ -116,10 +118,23 @@ def _sorted(notes: list[Summary], sort: str, source: Source, index: NoteIndex) -
 
 
 def _fits(path: str, pattern: str | None) -> bool:
-    if not (wanted := fold(with_slashes(pattern or "")).removeprefix("./").strip("/")) or wanted == ".":
+    if not (wanted := fold(_plain(pattern or ""))) or wanted == ".":
         return True
     names = (fold(path), without_suffix(fold(path)))
     return names[0].startswith(wanted + "/") or any(name == wanted or fnmatchcase(name, wanted) for name in names)
+
+
+def _misspelt(pattern: str, index: NoteIndex) -> list[str]:
+    """A warning for a pattern that is no glob, and names no folder or note."""
+    if _plain(pattern) in ("", ".") or set(pattern) & set("*?["):
+        return []
+    if any(_fits(note.path, pattern) for note in index.select(Selection())):
+        return []
+    return unknown_folder(_plain(pattern), index.folders())
+
+
+def _plain(pattern: str) -> str:
+    return with_slashes(pattern).removeprefix("./").strip("/")
 
 
 @contextmanager

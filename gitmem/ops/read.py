@@ -20,6 +20,7 @@ from gitmem.markdown.status import stated_successor
 from gitmem.ops.options import At, NoteOrSection, one_section
 from gitmem.store.repository import blob_id
 from gitmem.values import uri
+from gitmem.wording import counted
 from gitmem.workspace import lookup
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
@@ -152,5 +153,5 @@ def _line_range(text: str, total: int) -> tuple[int, int]:
         last = int(match[3] or total) if match[2] else first
         if (match[1] or match[3]) and 1 <= first <= min(last, total):
             return first, min(last, total)
-    message = f"{text!r} is no range of lines in a file that has {total}."
+    message = f"{text!r} is not a range of lines in this file, which has {counted(total, 'line')}."
     raise GitmemError("usage", message, "Count from 1, as in --lines 10-40, --lines 10- or --lines 10.")

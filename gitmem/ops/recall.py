@@ -32,6 +32,7 @@ from gitmem.search.bundle import (
 from gitmem.search.floor import Floor
 from gitmem.search.packing import Candidate, pack
 from gitmem.search.query import respelt
+from gitmem.wording import counted
 from gitmem.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Bundle(Result):
     """An estimate for `markdown`, never under a quarter of its characters."""
     budget: int
     hint: str | None = None
-    """What to try, if no note was about the query."""
+    """What to try, if no note was about the query, or none fitted."""
     markdown: str = field(metadata=NOT_IN_JSON, repr=False)
     """The bundle as text for a prompt; "" if there is nothing to say."""
 
@@ -108,6 +109,8 @@ def recall(
         index, listing = ([], "") if query or for_ else _index(recalls, shown, room - tokens(footer))
     text += listing + footer
     text = "" if text == opening else text.rstrip("\n") + "\n"
+    if left_out and not text:
+        hint = f"Notes were found, but none fits in {counted(budget, 'token')}. Raise --budget."
     warnings = [warning for source in vaults for warning in source.warnings]
     if rules and required > budget:
         warnings.append(f"The mandatory notes alone take about {required:,} tokens, over the budget of {budget:,}.")

@@ -23,7 +23,7 @@ from gitmem.workspace import lookup
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
-_NO_PROJECT = "This vault is no project's, so its sources are plain text."
+_NO_PROJECT = "This vault belongs to no code project, so its sources are plain text."
 
 
 @dataclass(frozen=True, kw_only=True)

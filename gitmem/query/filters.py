@@ -1,6 +1,7 @@
 """Turns the filters of `list`, `search` and `recall` into selections of notes and of commits."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from gitmem.index.labels import LabelTable
 from gitmem.index.selection import DEFAULTED, Selection, scalars
 from gitmem.paths import inside, with_slashes
 from gitmem.query.where import Condition, refuse_comparisons
+from gitmem.values import fold
 
 
 def conditions(given: Mapping[str, Any]) -> list[Condition]:
@@ -32,3 +34,15 @@ def by_labels(given: Mapping[str, Any], root: Path, table: LabelTable) -> Select
 def by_history(given: Mapping[str, Any]) -> CommitFilter:
     since, until = (parse_time(given[key], end=key == "until") if key in given else None for key in ("since", "until"))
     return CommitFilter(author=given.get("author"), agent=given.get("agent"), since=since, until=until)
+
+
+def unknown_folder(name: str, folders: Iterable[str]) -> list[str]:
+    """A warning if no note is under this folder, since a misspelt one looks like a folder with no match."""
+    from difflib import get_close_matches
+
+    parts = [folder.split("/") for folder in folders if folder]
+    known = {fold(top): top for names in parts for top in accumulate(names, "{}/{}".format)}
+    if fold(name) in known:
+        return []
+    near = get_close_matches(fold(name), known, 1)
+    return [f"There is no folder {name!r} with notes in it." + (f" Did you mean {known[near[0]]!r}?" if near else "")]

@@ -17,7 +17,7 @@ from gitmem.index.commits import CommitFilter, Revision
 from gitmem.index.notes import NoteIndex
 from gitmem.index.selection import Selection, Summary
 from gitmem.markdown.expiry import is_expired
-from gitmem.query.filters import by_history, by_labels, conditions
+from gitmem.query.filters import by_history, by_labels, conditions, unknown_folder
 from gitmem.query.where import unknown_keys
 from gitmem.search.standing import Standing
 from gitmem.values import fold, uri, with_suffix
@@ -106,6 +106,9 @@ class Source:
             keys = (condition.key for condition in conditions(filters))
             self.warnings += unknown_keys(keys, (each.labels for each in (index, self.index, *self.beside)))
         if selection.folders and not self.view.files.children(selection.folders[0]):
+            if not self._prefix:
+                folders = (folder for each in (index, self.index, *self.beside) for folder in each.folders())
+                self.warnings += unknown_folder(selection.folders[0], folders)
             wanted, depth = fold(selection.folders[0]), selection.folders[0].count("/") + 1
             tops = {"/".join(folder.split("/")[:depth]) for folder in index.folders()}
             selection = selection._replace(folders=[top for top in tops if fold(top) == wanted] or selection.folders)

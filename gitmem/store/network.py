@@ -86,7 +86,7 @@ def unreachable(reply: Reply) -> GitmemError:
     if _SIGN_IN.search(reply.said):
         hint = "Mend the SSH key or credential helper until `git ls-remote` works for that address, then try again."
         return GitmemError("remote", f"The remote did not accept the credentials. Git says: {reply.said}", hint)
-    hint = "Check the network and the address (git remote -v), then try again. All local work is kept."
+    hint = "Check the network and the address, then try again. Nothing here is lost."
     return GitmemError("remote", f"The remote could not be reached or read. Git says: {reply.said}", hint)
 
 

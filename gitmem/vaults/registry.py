@@ -21,7 +21,11 @@ def open_root(root: Path, scope: str, agent: str | None, *, create: bool) -> Wor
     if is_vault(root):
         return open_workspace(root, agent, scope)
     if not create:
-        raise GitmemError("not_found", "There is no vault here, and no global one yet.", command("init"))
+        # Not a bare `init`, which would commit every note under the current folder, be that the home folder.
+        hint = "Make a folder a vault with `gitmem init DIR`, or start the global one: " + command(
+            "init", "--scope", "global"
+        )
+        raise GitmemError("not_found", "There is no vault here, and no global one yet.", hint)
     from gitmem.vaults.create import create_vault
 
     workspace = create_vault(root, agent=agent, scope="global").workspace

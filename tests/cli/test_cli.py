@@ -140,3 +140,47 @@ def test_a_plain_command_loads_nothing_heavy(vault, words):
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "pygit2" in loaded
     assert not loaded & {"mcp", "numpy", "pydantic", "rich", "starlette"}
+
+
+@pytest.mark.parametrize("typed, meant", [("rm", "delete"), ("show", "read"), ("push", "sync"), ("serach", "search")])
+def test_a_command_typed_from_habit_is_answered_with_ours(vault, typed, meant):
+    assert f"Did you mean '{meant}'" in gitmem_json(vault, typed, "plan", code=2)["error"]["message"]
+
+
+def test_a_wrong_choice_is_answered_with_the_alternatives(vault):
+    error = gitmem_json(vault, "resolve", "plan", "--keep", "mine", code=2)["error"]
+    assert error["message"] == "--keep takes current, other or both, not 'mine'."
+
+
+def test_with_no_vault_the_hint_starts_the_global_one_and_leaves_this_folder_alone(tmp_path):
+    folder = put(tmp_path, "home/diary.md", "Private.").parent
+    hint = gitmem_json(folder, "list", code=3)["error"]["hint"]
+    gitmem(folder, *hint.rpartition(": gitmem ")[2].split())
+    assert gitmem_json(folder, "list")["results"] == [] and not (folder / ".git").exists()
+
+
+def test_recall_says_when_the_budget_left_every_note_out(vault):
+    vault.write("garden", "The garden needs sand.")
+    assert b"none fits in 5 tokens" in gitmem(vault, "recall", "garden", "--budget", 5).stdout
+    assert gitmem_json(vault, "recall", "garden")["hint"] is None
+
+
+def test_a_misspelt_folder_is_told_from_a_folder_with_no_match(vault):
+    vault.write("Plans/2026/garden", "The garden needs sand.")
+    warning = ["There is no folder 'plnas' with notes in it. Did you mean 'Plans'?"]
+    for words in (["list"], ["list", "--folder"], ["search", "sand", "--folder"], ["recall", "sand", "--folder"]):
+        assert gitmem_json(vault, *words, "plnas/")["warnings"] == warning
+        assert gitmem_json(vault, *words, "plans", "--tag", "none")["warnings"] == []
+    for pattern in ("pl*x", "plans/2026/garden", "."):
+        assert vault.list(pattern, tags=["none"]).warnings == []
+
+
+def test_init_says_when_a_flag_changes_a_vault(tmp_path):
+    gitmem(tmp_path, "init", "notes")
+    folder = tmp_path / "notes"
+    assert b"settings" not in gitmem(folder, "init").stdout
+    assert b"Would commit new settings" in gitmem(folder, "init", "--require-concepts", "--dry-run").stdout
+    done = gitmem(folder, "init", "--in-repo")
+    assert b"Committed new settings" in done.stdout and b"`sync` refuses" in done.stderr
+    git(folder, "revert", "--no-edit", "HEAD")
+    assert gitmem_json(folder, "sync", code=6)["error"]["message"] == "This vault has no remote to sync with."

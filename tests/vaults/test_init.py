@@ -89,7 +89,7 @@ def test_first_writes_at_once_share_one_new_global_vault(home):
 
 
 def test_reading_creates_no_vault(home):
-    assert gitmem_json(home, "read", "x", code=3)["error"]["hint"] == "gitmem init"
+    assert gitmem_json(home, "read", "x", code=3)["error"]["hint"].endswith("gitmem init --scope global")
     assert not (home / ".gitmem").exists()
 
 

@@ -46,4 +46,4 @@ def test_a_taken_port_is_an_error_that_names_it(vault):
 
 def test_a_bad_port_or_a_missing_vault_is_refused(vault, home):
     assert gitmem_json(vault, "web", "--port", 70000, code=2)["error"]["code"] == "usage"
-    assert gitmem_json(home, "web", "--port", 0, code=3)["error"]["hint"] == "gitmem init"
+    assert gitmem_json(home, "web", "--port", 0, code=3)["error"]["hint"].endswith("gitmem init --scope global")
