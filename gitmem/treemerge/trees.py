@@ -299,9 +299,12 @@ class _TreeMerge:
         for mover, writer in (self.sides, self.sides[::-1]):
             for old, new in mover.moves.items():
                 found.moves |= dict.fromkeys((old, new), mover.ends_at.get(new, new))
-            if mover.moves and (written := list(writer.written_notes())):
+            written = set(writer.written_notes()) if mover.moves else set()
+            while written:  # Of several notes that were joined into one, each round takes one.
                 own, others = ({end: path for path, end in side.ends_at.items()} for side in (writer, mover))
-                ends = {writer.ends_at.get(note.path, note.path): note for note in written}
+                ends = {writer.ends_at.get(note.path, note.path): note for note in sorted(written)}
+                written -= {*ends.values()}
+                own |= {end: note.path for end, note in ends.items()}
                 notes = {end: (note, mover.version_at(others.get(end))) for end, note in ends.items()}
                 found.unaware.append(Unaware(notes, {end: own.get(end) for end in own | others if own.get(end) != end}))
 

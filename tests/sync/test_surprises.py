@@ -189,6 +189,16 @@ def test_notes_that_a_merge_joined_are_not_doubled_by_late_changes(team, one, tw
     ]
 
 
+def test_links_keep_their_targets_in_two_notes_that_a_merge_joins(one, two, pair):
+    commit_by_hand(one, {"a.md": ALPHA})
+    level(one, two)
+    pair[0].move("a", "sub/b")
+    pair[1].edit("a", "append", "- [from alpha](plan.md)")
+    pair[1].write("sub/b", "[from the new one](../plan.md)\n")
+    level(one, two)
+    assert text(one, "sub/b.md").count("](../plan.md)") == 2
+
+
 @pytest.mark.parametrize("written", ["q3", "plan"])
 def test_a_write_to_one_end_of_a_move_by_hand_commits_the_move(one, two, written):
     (one.root / "plan.md").rename(one.root / "q3.md")
