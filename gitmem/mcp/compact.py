@@ -135,12 +135,16 @@ def _written(reply: Json) -> Iterator[str]:
     yield from _diff(reply)
 
 
+def _recalled(reply: Json) -> Iterator[str]:
+    yield reply["markdown"].rstrip("\n") or f"There is nothing to recall. {reply.get('hint') or ''}".rstrip()
+
+
 def _what_was_written(reply: Json) -> tuple[object, ...]:
     return reply["subject"], reply["uri"], _short("checksum", reply["checksum"])
 
 
 _WRITERS: dict[str, Callable[[Json], Iterator[str]]] = {
-    "recall": lambda reply: iter([reply["markdown"].rstrip("\n") or "There is nothing to recall."]),
+    "recall": _recalled,
     "search": _found,
     "list": _found,
     "context": _context,

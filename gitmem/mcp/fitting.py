@@ -73,7 +73,7 @@ def bundle_of(recall: Callable[[int], dict[str, Any]], budget: int, most: int = 
 def markdown_of(recall: "Callable[[int], Bundle]", budget: int, most: int) -> dict[str, Any]:
     """What `recall` gives as Markdown alone. That has at most four characters for each token of its budget."""
     bundle = recall(min(budget, (most - _FOR_REMARKS) // 4))
-    reply = {"markdown": bundle.markdown, "warnings": bundle.warnings}
+    reply = {"markdown": bundle.markdown, "hint": bundle.hint, "warnings": bundle.warnings}
     return reply if bundle.budget == budget else _marked(reply, [_LOWERED.format(bundle.budget)])
 
 

@@ -163,3 +163,8 @@ def test_a_write_names_a_similar_note_and_the_way_to_revise_it(tools):
     reply = tools("write", note="pool-2", content="# Pool size\n\nThe Postgres pool holds forty connections.")
     _, similar, hint = reply.splitlines()
     assert similar == 'similar: memory://pool · "Connection pool"' and hint.startswith("Hint:") and "revise" in hint
+
+
+def test_an_empty_recall_says_what_to_try(vault, tools):
+    vault.write("garden", "The garden needs sand.")
+    assert "none fits in 5 tokens" in tools("recall", query="garden", budget=5)
