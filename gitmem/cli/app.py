@@ -1,7 +1,6 @@
 """Runs a command line and returns its exit code. For speed, only the command that was asked for is built."""
 
 import os
-import sys
 from functools import cache
 from typing import Any
 
@@ -14,6 +13,7 @@ from gitmem.cli.commands import add_command, names
 from gitmem.cli.help import ABOUT, HELP_FLAGS
 from gitmem.errors import GitmemError, unexpected
 from gitmem.hints import command
+from gitmem.wording import one_of
 
 _GROUPS = {
     "hooks": "Install or remove the git hooks and merge driver.",
@@ -41,14 +41,14 @@ def main(arguments: list[str]) -> int:
     name, rest = _split([*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments)
     try:
         if name is None:
+            if len(rest) == 1 and rest[0] in _GROUPS:
+                inner = [each.partition(" ")[2] for each in names() if each.startswith(f"{rest[0]} ")]
+                raise GitmemError("usage", f"`{rest[0]}` needs {one_of(inner)}.", command(rest[0], "--help"))
             if rest and (meant := _MEANT.get(rest[0])):
                 hint = command(meant) if meant.startswith("-") else command(meant, "--help")
                 raise GitmemError("usage", f"No such command {rest[0]!r}. Did you mean {meant!r}?", hint)
             return _run(typer.main.get_command(whole_app()), "gitmem", rest or ["--help"])
         return _run(_one_command(name, output.is_terminal()), f"gitmem {name}", rest)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except Exception as failure:

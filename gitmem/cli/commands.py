@@ -123,7 +123,8 @@ def _run(name: str, definition: Definition[..., Any], given: dict[str, Any], det
                 workspace.close()
     if detected and vars(result).get("refused"):
         result.warnings.append(opt_out_hint(detected).strip())
-    output.print_result(name, result, as_json=bool(as_json), folder=folder)
+    with output.until_unread():
+        output.print_result(name, result, as_json=bool(as_json), folder=folder)
     return result.exit_code
 
 

@@ -5,7 +5,8 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -34,7 +35,7 @@ def print_result(name: str, result: Result, *, as_json: bool, folder: Path | Non
     raw = getattr(result, "raw", None)
     if result.other_vault and not as_json and name != "list":  # Each row of a list has its whole address.
         is_verbatim = raw is not None or getattr(result, "mermaid", None)
-        line = dim(f"In the {result.other_vault} vault, whose paths take {result.other_vault}/ from here:")
+        line = dim(f"In the {result.other_vault} vault. From here, put {result.other_vault}/ before its paths.")
         print_lines([line], sys.stderr if is_verbatim else sys.stdout)
     if as_json:
         print_json(result.to_json())
@@ -44,6 +45,16 @@ def print_result(name: str, result: Result, *, as_json: bool, folder: Path | Non
         _page(_rendered(PRINTERS[name](result), sys.stdout), folder or Path())
     sys.stdout.flush()
     print_warnings(result.warnings)
+
+
+@contextmanager
+def until_unread() -> Iterator[None]:
+    """Stops printing when the reader has had enough, as `head` does. The command keeps its own exit code."""
+    try:
+        yield
+    except BrokenPipeError:
+        with open(os.devnull, "wb") as nowhere:  # Or Python would fail again as it flushes at exit.
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 def print_warnings(warnings: list[str]) -> None:

@@ -59,7 +59,7 @@ def repository_at(vault: str | None, scope: str | None) -> Repository:
     if not is_vault(root := vault_root(vault, scope, start)):
         if not is_pinned(vault, scope):
             require_cloned(start)
-        raise GitmemError("not_found", "There is no vault or bare repository here.", command("init"))
+        raise GitmemError("not_found", "There is no vault or bare repository here.", command("init", "DIR"))
     return Repository(root)
 
 

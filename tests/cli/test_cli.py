@@ -125,6 +125,18 @@ def test_the_shell_completes_commands_notes_and_operations(vault, typed, offered
     assert offered in gitmem(vault, env=env).stdout.decode().split()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as an invalid argument")
+@pytest.mark.parametrize("words, code", [("read a", 0), ("read a --raw", 0), ("list --json", 0), ("check --strict", 1)])
+def test_a_closed_pipe_leaves_the_exit_code_as_it_was(vault, words, code):
+    vault.write("a", "[lost](lost.md)")
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as unread:
+        command = [sys.executable, "-m", "gitmem", *words.split()]
+        done = subprocess.run(command, cwd=vault.root, stdout=unread, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (code, b"")
+
+
 def test_a_closed_pipe_is_no_error(vault):
     vault.write("a", "line\n" * 100_000)
     done = subprocess.run(
@@ -145,6 +157,10 @@ def test_a_plain_command_loads_nothing_heavy(vault, words):
 @pytest.mark.parametrize("typed, meant", [("rm", "delete"), ("show", "read"), ("push", "sync"), ("serach", "search")])
 def test_a_command_typed_from_habit_is_answered_with_ours(vault, typed, meant):
     assert f"Did you mean '{meant}'" in gitmem_json(vault, typed, "plan", code=2)["error"]["message"]
+
+
+def test_a_group_alone_names_its_commands(vault):
+    assert gitmem_json(vault, "session", code=2)["error"]["message"] == "`session` needs open, log or close."
 
 
 def test_a_wrong_choice_is_answered_with_the_alternatives(vault):
