@@ -306,10 +306,11 @@ def main():
     parser.add_argument("--environments", type=Path, help="keep the tools' environments here, not in a temporary place")
     parser.add_argument("--python", default=sys.executable, help="makes missing environments; 3.12 or later")
     parser.add_argument("--notes", type=int, default=1_000)
+    parser.add_argument("--without", help="a tool to leave out, such as basic-memory, whose first index takes minutes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gitmem-peers-") as temporary:
         environments = Path(options.environments or temporary).resolve()
-        tools = [kind(environments) for kind in (Gitmem, BasicMemory, MarkdownVault)]
+        tools = [kind(environments) for kind in (Gitmem, BasicMemory, MarkdownVault) if kind.name != options.without]
         for tool in tools:
             tool.install(options.python)
         compare(tools, options.notes)
