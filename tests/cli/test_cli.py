@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.running import commit_by_hand, git, gitmem, gitmem_json, put
+from tests.support.platforms import shell
 
 HOSTILE = "# \x1b]0;title\x07Bad\n\nred \x1b[31m \x9b1m back\rspace \u202e\n"
 
@@ -139,9 +140,7 @@ def test_a_closed_pipe_leaves_the_exit_code_as_it_was(vault, words, code):
 
 def test_a_closed_pipe_is_no_error(vault):
     vault.write("a", "line\n" * 100_000)
-    done = subprocess.run(
-        f'"{sys.executable}" -m gitmem read a | head -1', shell=True, cwd=vault.root, capture_output=True
-    )
+    done = shell("gitmem read a | head -1", cwd=vault.root)
     assert (done.stdout, done.stderr) == (b"a  a.md\n", b"")
 
 

@@ -1,8 +1,9 @@
 """A refusal or a report says what is the matter, once, and its hint leads on."""
 
+import pytest
+
 from gitmem import Vault
 from tests.running import git, gitmem, put, refusal
-from tests.support.platforms import posix_only
 
 
 def test_a_misspelt_section_hints_the_nearest(vault):
@@ -52,7 +53,7 @@ def test_an_import_names_every_file_that_breaks_a_rule(home):
     assert error.paths == ["a.md", "c.md"] and "c.md" in error.message
 
 
-@posix_only("needs a `?` in a name")
+@pytest.mark.needs("symlinks", "a disk that holds any name")
 def test_an_import_reports_each_skip_and_rename_once(vault, home):
     (home / "link.md").symlink_to(put(home, "old/a?.md", "A"))
     (home / "link.md").rename(home / "old/link.md")

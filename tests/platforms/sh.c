@@ -7,7 +7,13 @@
 
 int wmain(int count, wchar_t **words)
 {
-    STARTUPINFOW start = {.cb = sizeof start};
+    STARTUPINFOW start = {
+        .cb = sizeof start,
+        .dwFlags = STARTF_USESTDHANDLES,
+        .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+        .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+        .hStdError = GetStdHandle(STD_ERROR_HANDLE),
+    };
     PROCESS_INFORMATION child;
     DWORD status;
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.running import assert_clean, commit_by_hand, git, gitmem, put, refusal
+from tests.support.platforms import has
 from tests.support.states import claims, head, text, trailer, tree
 
 EPISODIC = "---\nlayer: episodic\n---\n"
@@ -84,7 +85,7 @@ def test_a_folder_moves_with_its_attachments_and_leaves_what_is_not_ours(vault):
             ".gitignore": "*.tmp\n",
             "d/README.md": "[up](../a.md) ![](img/p.png)",
             "d/img/p.png": b"\x89PNG\0",
-            "d/Q3: why?.md": "an old name",
+            "d/Q3: why?.md" if has("a disk that holds any name") else "d/Q3.md": "an old name",
             "a.md": "[d](d/) [i](d/img) ![[d/img/p.png]] ![[p.png]]",
         },
     )

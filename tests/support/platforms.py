@@ -34,6 +34,10 @@ def _has_modes(folder):
     return (folder / "file").stat().st_mode & 0o777 == 0o640
 
 
+def _holds_any_name(folder):
+    return (folder / "?:*").write_bytes(b"x")
+
+
 def _deletes_open_files(folder):
     with open(folder / "file", "rb"):
         (folder / "file").unlink()
@@ -45,6 +49,7 @@ _ABILITIES = {
     "git over HTTP": _has_http,
     "symlinks": _has_symlinks,
     "file modes": _has_modes,
+    "a disk that holds any name": _holds_any_name,
     "a disk that deletes open files": _deletes_open_files,
 }
 

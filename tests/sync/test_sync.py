@@ -177,6 +177,7 @@ def test_a_failed_clone_leaves_nothing(team, one, tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.needs("a shell")
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 def test_plain_git_pull_in_a_clone_uses_the_driver(one, two, how):
     one.edit("plan", "append", content="- from one")
@@ -187,6 +188,7 @@ def test_plain_git_pull_in_a_clone_uses_the_driver(one, two, how):
     assert "- from one" in text(one) and "- from two" in text(one)
 
 
+@pytest.mark.needs("a shell")
 def test_plain_git_pull_does_not_commit_the_markers_of_a_move_onto_another_note(one, two):
     change(one, "5", "10")
     one.write("q3", "# Another\n")

@@ -9,9 +9,11 @@ import time
 import pytest
 
 from tests.running import gitmem_json, put
+from tests.support.platforms import posix_only
 from tests.web.driving import ask, start
 
 
+@posix_only("sends a signal")
 @pytest.mark.parametrize("is_up", [True, False])
 def test_it_prints_one_object_at_once_and_ctrl_c_ends_it_quietly(vault, is_up):
     with start(vault.root, "--port", 0, "--no-open", "--json") as server:
@@ -23,6 +25,7 @@ def test_it_prints_one_object_at_once_and_ctrl_c_ends_it_quietly(vault, is_up):
     assert (told["url"], told["root"]) == (f"http://127.0.0.1:{told['port']}/", str(vault.root))
 
 
+@posix_only("the browser is a shell script")
 def test_it_opens_the_address_that_it_prints(vault, tmp_path):
     browser = put(
         tmp_path, "browser", f'#!/bin/sh\necho "$1" > {tmp_path}/new && mv {tmp_path}/new {tmp_path}/opened\n'
