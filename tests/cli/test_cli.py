@@ -147,7 +147,7 @@ def test_a_closed_pipe_is_no_error(vault):
 @pytest.mark.parametrize("words", ["read a", "edit a append --content x", "search text"])
 def test_a_plain_command_loads_nothing_heavy(vault, words):
     vault.write("a", "text")
-    log = gitmem(vault, *words.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
+    log = gitmem(vault, *words.split(), env={"PYTHONPROFILEIMPORTTIME": "1", "GITMEM_RESIDENT": "0"}).stderr.decode()
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "pygit2" in loaded
     assert not loaded & {"mcp", "numpy", "pydantic", "rich", "starlette"}

@@ -89,4 +89,4 @@ def was_served(vault, *arguments, env=None, **options):
     for line in done.stderr.splitlines():
         (timings if line.startswith(b"import time:") else said).append(line)
     assert (done.returncode, said) == (0, [])
-    return not any(line.endswith(b" pygit2") for line in timings)
+    return not any(b" pygit2" in line for line in timings)
