@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ if "gitmem.daemon" in sys.orig_argv:
     from gitmem.daemon import server
     server.IDLE_SECONDS = 1
 """
+
+
+def is_leader(process):
+    with suppress(ProcessLookupError):
+        return os.getsid(process.pid) == process.pid
 
 
 def started(fresh, vault):
@@ -64,8 +70,9 @@ def test_a_command_after_an_upgrade_runs_the_new_code(fresh, vault, on_start, mo
 
 def test_commands_that_race_to_start_it_start_one(fresh, vault, start):
     assert [process.wait() for process in [start(vault, "status") for _ in range(3)]] == [0, 0, 0]
-    wait_until(fresh.server)
-    assert len(fresh.processes()) - len(fresh.workers()) == 1
+    server = wait_until(fresh.server)
+    # Workers come and go, so only the processes that lead a session are counted.
+    assert {process.pid for process in fresh.processes() if is_leader(process)} == {server.pid}
 
 
 @pytest.mark.parametrize("variables", [{"GITMEM_RESIDENT": "0"}, {"CI": "true"}, {"XDG_RUNTIME_DIR": "/proc/none"}])
