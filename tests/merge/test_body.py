@@ -1,19 +1,9 @@
 import pytest
 
 from gitmem.merge import Conflict, merge
-from tests.support.merging import git_merge
+from tests.support.merging import clean, git_merge, run
 
 DRAFT = "We chose Postgres for the main store because it handles our load {} and the team knows it.\n"
-
-
-def run(*versions):
-    return merge(*(text.encode() for text in versions))
-
-
-def clean(*versions):
-    merged = run(*versions)
-    assert merged.clean, merged.with_markers().decode()
-    return merged.render().decode()
 
 
 def test_two_appended_bullets_are_kept_and_one_line_changed_two_ways_conflicts():

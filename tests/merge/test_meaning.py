@@ -2,22 +2,13 @@
 
 import pytest
 
-from gitmem.merge import merge, settle
+from gitmem.merge import settle
+from tests.support.merging import clean, run
 
 BOARD = "## Todo\n\n{}- docs\n\n## Doing\n\n- search\n{}\n## Done\n\n- setup\n{}"
 LISTS = "Allowed:\n- read\n{}\nForbidden:\n- delete\n{}"
 TABLE = "| app | size |\n|---|---|\n| web | {} |\n"
 PARTS = "# A\n\nFast.{}\n\n# B\n\nMiddle.\n\n# C\n\nCheap.{}\n"
-
-
-def run(*versions):
-    return merge(*(text.encode() for text in versions))
-
-
-def clean(*versions):
-    merged = run(*versions)
-    assert merged.clean, merged.with_markers().decode()
-    return merged.render().decode()
 
 
 @pytest.mark.parametrize(

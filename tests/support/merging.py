@@ -1,10 +1,21 @@
-"""Second opinions on a merge: git's result, and a comparison of lines and values."""
+"""Merges of text, and second opinions on them: git's result, and a comparison of lines and values."""
 
 import subprocess
 import tempfile
 from pathlib import Path
 
 from gitmem.markdown.document import Document
+from gitmem.merge import merge
+
+
+def run(*versions):
+    return merge(*(text.encode() for text in versions))
+
+
+def clean(*versions):
+    merged = run(*versions)
+    assert merged.clean, merged.with_markers().decode()
+    return merged.render().decode()
 
 
 def git_merge(base, ours, theirs):
