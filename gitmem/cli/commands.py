@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, get_origin
 
@@ -61,8 +62,11 @@ def definition_of(name: str) -> Definition[..., Any]:
 
 
 def own_parameters(name: str) -> list[Parameter]:
-    """A command's parameters, less `COMMON`. Only a terminal can watch, since a call must return its result."""
-    return [*definition_of(name).parameters.values(), *((_WATCH, _INTERVAL) if name == "sync" else ())]
+    """A command's parameters, less `COMMON`. Only a terminal can watch, or open an editor in place of an operation."""
+    parameters = dict(definition_of(name).parameters)
+    if name == "edit":
+        parameters["operation"] = replace(parameters["operation"], default=None)
+    return [*parameters.values(), *((_WATCH, _INTERVAL) if name == "sync" else ())]
 
 
 def add_command(app: typer.Typer, name: str, *, in_group: bool = False) -> None:

@@ -199,3 +199,7 @@ def test_init_says_when_a_flag_changes_a_vault(tmp_path):
     assert b"Committed new settings" in done.stdout and b"`sync` refuses" in done.stderr
     git(folder, "revert", "--no-edit", "HEAD")
     assert gitmem_json(folder, "sync", code=6)["error"]["message"] == "This vault has no remote to sync with."
+
+
+def test_the_help_of_edit_does_not_require_an_operation_since_an_editor_can_stand_in(vault):
+    assert b"[OPERATION]" in gitmem(vault, "edit", "--help").stdout
