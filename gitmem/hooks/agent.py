@@ -1,4 +1,4 @@
-"""`gitmem agent-hook HOST EVENT [-C VAULT] [--sync] [--no-auto-recall]`: what an agent's host runs.
+"""`gitmem agent-hook`: what an agent's host runs.
 
 To every host, exit code 2 means "block the user's prompt". So whatever happens, this returns 0, having printed one JSON
 object or nothing. It imports only what the event needs.
@@ -26,12 +26,30 @@ from gitmem.host_table import HOSTS, Moment
 from gitmem.store.startup import load_pygit2_for_local_use
 
 _LONGEST_MESSAGE = 2_000
+_HELP = """\
+Usage: gitmem agent-hook HOST EVENT [-C VAULT] [--sync] [--no-auto-recall]
+
+What an agent's host runs, once `gitmem setup HOST` has added the hooks. It reads the host's JSON on standard
+input, answers with the notes that the agent needs, and commits what the agent edited by hand. It always exits 0.
+
+Hosts and their events:
+{}
+
+Options:
+  -C VAULT          Use only this vault.
+  --sync            Sync at the end of each turn.
+  --no-auto-recall  Send the opening brief, but no notes for prompts and files.
+
+Example:
+  echo '{{"prompt": "How do we deploy?"}}' | gitmem agent-hook claude-code UserPromptSubmit"""
 
 
 def main(arguments: list[str]) -> int:
     try:
         name, event_name, *options = [*arguments, "", ""]
-        if name not in HOSTS or event_name not in HOSTS[name].events:
+        if not arguments or {"-h", "--help"} & set(arguments):
+            print(_help())
+        elif name not in HOSTS or event_name not in HOSTS[name].events:
             hosts = "|".join(HOSTS)
             _print(f"gitmem agent-hook: no such host or event. To renew the hooks: gitmem setup {hosts}", sys.stderr)
         elif answer := reply(Event(HOSTS[name], read_fields()), event_name, options):
@@ -39,6 +57,10 @@ def main(arguments: list[str]) -> int:
     except (Exception, KeyboardInterrupt) as failure:
         _print(f"gitmem agent-hook: {failure!r}", sys.stderr)
     return 0
+
+
+def _help() -> str:
+    return _HELP.format("\n".join(f"  {name:<13}{', '.join(host.events)}" for name, host in HOSTS.items()))
 
 
 def reply(event: Event, event_name: str, options: list[str]) -> dict[str, Any]:

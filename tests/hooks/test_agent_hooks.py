@@ -206,3 +206,8 @@ def test_a_silent_remote_holds_up_no_turn_and_the_next_one_tells(hook, vault):
     eventually((vault.root / ".git/gitmem/sync-report").exists)
     git(vault, "remote", "remove", "origin")
     assert "last sync" in hook("codex", "Stop", vault.root, "--sync")["systemMessage"]
+
+
+def test_the_hooks_help_names_every_host_and_event(home):
+    printed = gitmem(home, "agent-hook", "--help").stdout.decode()
+    assert all(word in printed for name, host in HOSTS.items() for word in (name, *host.events))
