@@ -20,7 +20,7 @@ from gitmem.store.trailers import Message
 from gitmem.store.trees import FileEdit
 from gitmem.values import Progress
 
-VERSION = 4
+VERSION = 5
 # `scope` is what else the rows depend on. `listed` is false for a commit to the code around an in-repo vault.
 # The versions of notes have been read for the commits up to `copies_read`.
 # `put_off` is true once a note's log has been answered from git, in place of loading the cache.
@@ -31,7 +31,7 @@ CREATE TABLE commits (
     id INTEGER PRIMARY KEY, sha TEXT NOT NULL, parents TEXT NOT NULL, rank INTEGER NOT NULL, listed INTEGER NOT NULL,
     time TEXT NOT NULL, authored INTEGER NOT NULL, committed INTEGER NOT NULL,
     author TEXT NOT NULL, email TEXT NOT NULL, committer TEXT NOT NULL,
-    op TEXT, edit TEXT, agent TEXT, session TEXT, key TEXT
+    op TEXT, edit TEXT, agent TEXT, session TEXT, key TEXT, undoes INTEGER NOT NULL
 );
 CREATE TABLE changes (
     commit_id INTEGER, path TEXT, old TEXT, new TEXT, moved_from TEXT, leaves INTEGER,
@@ -118,7 +118,7 @@ class Loader:
             commits, changes = list[Row](), list[Row]()
             for number, (node, commit) in enumerate(zip(chunk, logged, strict=True), last + done + 1):
                 commits.append(self._rows(number, node, commit, ranks[node.id], changes))
-            self.db.executemany(f"INSERT INTO commits VALUES (?{', ?' * 15})", commits)
+            self.db.executemany(f"INSERT INTO commits VALUES (?{', ?' * 16})", commits)
             self.db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)", changes)
             self.progress("Reading history", done := done + len(chunk), len(nodes))
         for statement in later.values():
@@ -201,6 +201,7 @@ class Loader:
         return (
             *(number, node.id, " ".join(node.parents), rank, is_listed, time, authored, node.committed),
             *(author, email, committer, op, edit, agent, session, key and key.rpartition(" ")[0]),
+            trailers.UNDOES.lower() in values or trailers.REVERTS in text,
         )
 
     def _store_events(self, number: int, commit: Logged, copies: dict[str, Copies]) -> list[FileEdit]:

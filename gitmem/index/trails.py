@@ -46,11 +46,8 @@ class Trails:
         return self._revisions(f"WHERE moved_from IS NOT NULL AND rank >= {rank} {_OLDEST_FIRST}")
 
     def undoers_since(self, rank: int) -> list[str]:
-        """The commits that can carry `Gitmem-Undoes`, newest first."""
-        sql = """
-            SELECT sha FROM commits WHERE listed = 1 AND rank > ? AND op IN ('undo', 'apply')
-            ORDER BY rank DESC, sha DESC
-        """
+        """The commits that say they undo or revert others, newest first."""
+        sql = "SELECT sha FROM commits WHERE listed = 1 AND rank > ? AND undoes ORDER BY rank DESC, sha DESC"
         return [sha for (sha,) in self._rows(sql, [rank])]
 
     def _next(self, path: str, rank: int, condition: str) -> Revision | None:

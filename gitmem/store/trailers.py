@@ -23,6 +23,7 @@ MOVED_TO = "Gitmem-Moved-To"
 SUPERSEDES = "Supersedes"
 SUPERSEDED_BY = "Superseded-By"
 REINSTATES = "Reinstates"
+REVERTS = "This reverts commit "  # No trailer: `git revert` puts it in the body.
 
 Trailer = tuple[str, str]
 
@@ -34,6 +35,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # Git stops looking for trailers at a divider or a scissors line.
 _DIVIDER = re.compile(r"^(?=---|\S+ -+ >8 -+)", re.MULTILINE)
 _SCISSORS = "\n# ------------------------ >8 ------------------------\n"
+_REVERTED = re.compile(rf"^{REVERTS}([0-9a-f]{{7,64}})\b", re.MULTILINE)
 _BLOB_SUFFIX = re.compile(r" +\[?[0-9a-f]{7,64}\]?$")
 
 
@@ -73,6 +75,10 @@ class Message:
         """
         olds = (named_path(_BLOB_SUFFIX.sub("", value)) for value in self.values(SUPERSEDES))
         return list(zip(olds, map(named_path, self.values(SUPERSEDED_BY)), strict=False))
+
+    def undoes(self) -> list[str]:
+        """The commits that this one takes back, as `undo` or `git revert` names them. An id may be abbreviated."""
+        return self.values(UNDOES) or _REVERTED.findall(self.body)
 
     def moves(self) -> list[tuple[str, str]]:
         return list(zip(self.values(MOVED_FROM), self.values(MOVED_TO), strict=False))

@@ -170,3 +170,13 @@ def test_an_errors_advice_is_a_link_or_a_command_for_this_vault(vault, get):
     vault.write("gone", content="Text.")
     vault.delete("gone")
     assert get("/notes/gone.md").texts("code")[0].startswith("gitmem restore gone.md -C ")
+
+
+def test_a_change_that_plain_git_reverted_counts_as_undone(vault, get):
+    vault.write("a", content="One.")
+    sha = vault.edit("a", "append", content="Two.", agent="claude").commit
+    git(vault, "revert", "--no-edit", sha)
+    assert "Undone by" in get(urls.commit(sha)).text
+    assert [each.reason for each in vault.undo(sha).skipped] == ["already undone"]
+    git(vault, "revert", "--no-edit", "HEAD")
+    assert "Undone by" not in get(urls.commit(sha)).text
