@@ -33,7 +33,7 @@ def _linked(view: View, paths: list[str], notes: Collection[str] | None) -> Iter
     if not (paths := [path for path in paths if "/." not in "/" + path and view.files.exists(path)]):
         return  # Then no index is needed.
     links = view.index.links
-    resolver = Resolver(links.named)
+    resolver = Resolver(links.named, prefix=view.repo.prefix)
     for path in paths:
         sources = (link.source for link in backlinks(links, resolver, path) if notes is None or link.source in notes)
         if note := next((source for source in sources if _is_shared(view, source)), None):

@@ -46,7 +46,8 @@ def _opening(doc: Document) -> str:
 def _cut_off(draft: Draft, change: Change, name: str) -> Iterator[str]:
     from gitmem.search.links import Resolver
 
-    before, after = (Resolver(named, draft.claims.successor) for named in (draft.index.links.named, draft.names.named))
+    before = Resolver(draft.index.links.named, draft.claims.successor, draft.repo.prefix)
+    after = Resolver(draft.names.named, draft.claims.successor, draft.repo.prefix)
     for note in draft.names.mentioning([name]):
         links = (link for link in draft.names.links_in(note) if key(link.target) == key(name))
         if any(

@@ -36,10 +36,11 @@ class IndexedHeading(NamedTuple):
 class NoteIndex:
     """The search index of one vault. It keeps the cache up to date, and gives access to its tables."""
 
-    def __init__(self, folder: Path, progress: Progress, *, cache: Cache | None = None) -> None:
+    def __init__(self, folder: Path, progress: Progress, *, cache: Cache | None = None, prefix: str = "") -> None:
         """With `cache`, that is the index, in place of the one that all processes share."""
         self.folder = folder
         self.progress = progress
+        self.prefix = prefix  # An in-repo vault's folder, which links may spell out.
         self.is_fork = cache is not None
         self._cache = cache or open_cache(folder / FILE)
         self.text = FullText(self._cache)
@@ -76,7 +77,7 @@ class NoteIndex:
 
     def fork(self) -> "NoteIndex":
         """A private copy of the index, which can be brought to another snapshot."""
-        return NoteIndex(self.folder, self.progress, cache=self._cache.fork())
+        return NoteIndex(self.folder, self.progress, cache=self._cache.fork(), prefix=self.prefix)
 
     def close(self) -> None:
         if self._watch:

@@ -52,6 +52,10 @@ class Style:
                 root = path.removesuffix(wanted)
                 is_rooted = kind == "markdown" and (prefix or "/" in plain) and root[:-1] in site_roots(folder)
                 return replace(style, form="rooted", root=root) if root and is_rooted else replace(style, form=form)
+        written = without_suffix(plain)
+        if fold(written).endswith(fold(f"/{without_suffix(path)}")):  # It starts above the vault.
+            above = written.rsplit("/", path.count("/") + 1)[0]
+            return replace(style, form="rooted", prefix=f"{prefix}{above}/")
         return replace(style, form="tail") if "/" in plain and slug(plain) in slug(path) else style
 
     def spell(self, source: str, path: str) -> str:

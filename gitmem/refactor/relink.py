@@ -91,7 +91,7 @@ class Relinker:
         path = self.before.resolve(link, old)
         if self.only_broken and (path is None or self.after.resolve(link, new)):
             return link.target
-        place = _place(link.target, old) if link.kind == "markdown" else ""
+        place = self._place(link.target, old) if link.kind == "markdown" else ""
         if path is None:
             return self._to_place(link, place, old, new) if place else link.target
         goal = self.moves.get(path, path)
@@ -111,6 +111,13 @@ class Relinker:
                 return link.target
         spellings = style.spellings(link.kind, new, goal, crowded=self._is_crowded(goal))
         return next((target for target in spellings if self._leads(link.kind, target, new, goal)), None)
+
+    def _place(self, target: str, source: str) -> str:
+        """The path that a Markdown link spells out."""
+        if not target.startswith("/"):
+            return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+        rooted = posixpath.normpath(target.lstrip("/"))
+        return self.draft.repo.place.from_work_tree(rooted) or rooted
 
     def _leads(self, kind: str, target: str, source: str, goal: str) -> bool:
         return self.after.resolve(Target(kind, target), source) == goal
@@ -177,17 +184,12 @@ class Relinker:
 
 
 def resolver_of(draft: Draft) -> Resolver:
-    return Resolver(draft.names.named, lambda path: draft.claims.successor(path))
+    return Resolver(draft.names.named, lambda path: draft.claims.successor(path), draft.repo.prefix)
 
 
 def _line_of(doc: Document, link: Link) -> str:
     end = doc.text.find("\n", link.start)
     return doc.text[doc.text.rfind("\n", 0, link.start) + 1 : None if end < 0 else end].strip()
-
-
-def _place(target: str, source: str) -> str:
-    folder = "" if target.startswith("/") else posixpath.dirname(source)
-    return posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
 
 
 def _file_name(path: str) -> str:

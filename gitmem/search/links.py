@@ -50,19 +50,26 @@ class Resolver:
     """Finds the file that a link leads to. It caches its answers, so it holds for one state of the vault."""
 
     def __init__(
-        self, named: Callable[[str], list[Name]], is_superseded: Callable[[str], object] = lambda path: False
+        self,
+        named: Callable[[str], list[Name]],
+        is_superseded: Callable[[str], object] = lambda path: False,
+        prefix: str = "",
     ) -> None:
-        """`named` gives the names that share a text's key, as `index.links.named` does."""
+        """`named` gives the names that share a text's key, as `index.links.named` does.
+
+        `prefix` is an in-repo vault's folder, such as `docs/`, since its links may start at the repository's root.
+        """
+        self._prefix = prefix
         self._named = named
         self._is_superseded = is_superseded
         self._namesakes: dict[str, _Namesakes] = {}
         self._answers: dict[tuple[str, str, str], str | None] = {}
 
     @classmethod
-    def of(cls, names: Iterable[Name], is_superseded: Callable[[str], object] = lambda path: False) -> "Resolver":
+    def of(cls, names: Iterable[Name], prefix: str = "") -> "Resolver":
         """A resolver over a given set of names, such as `path_names` and `declared_names` give."""
         by_key = _by_key(names)
-        return cls(lambda text: by_key.get(key(text), []), is_superseded)
+        return cls(lambda text: by_key.get(key(text), []), prefix=prefix)
 
     def after(self, moves: Mapping[str, str | None], added: Iterable[Name] = ()) -> "Resolver":
         """The resolver of the vault as it would be with some files moved, removed (None) or added."""
@@ -78,7 +85,7 @@ class Resolver:
             ]
             return kept + fresh.get(key(text), [])
 
-        return Resolver(named, lambda path: self._is_superseded(origins.get(path, path)))
+        return Resolver(named, lambda path: self._is_superseded(origins.get(path, path)), self._prefix)
 
     def resolve(self, link: WrittenLink, from_path: str) -> str | None:
         """The note or attachment that a link leads to."""
@@ -104,7 +111,7 @@ class Resolver:
         known = self._namesakes[wanted]
         if target.startswith(URI_SCHEME):
             target, folder = target.removeprefix(URI_SCHEME), ""
-        for paths in _readings(known, kind, target, folder):
+        for paths in _readings(known, kind, target, folder, self._prefix):
             if paths:
                 return _nearest(paths, folder, target)
         return self._by_declared_name(known.declared, target, folder) if kind == "wiki" else None
@@ -178,9 +185,11 @@ def site_roots(folder: str) -> list[str]:
     return [*above, *(posixpath.join(root, files) for root in above for files in ("static", "public"))]
 
 
-def _readings(known: _Namesakes, kind: str, target: str, folder: str) -> Iterator[list[str]]:
+def _readings(known: _Namesakes, kind: str, target: str, folder: str, prefix: str) -> Iterator[list[str]]:
     """The files that a target may mean as a path or a file name, by each reading in turn."""
-    places = _places(kind, target, folder)
+    in_repository = _places(kind, target, prefix + folder) if prefix else []
+    places = [place.removeprefix(prefix) for place in in_repository if place.startswith(prefix)]
+    places = [*_places(kind, target, folder), *places]
     yield from (known.endings.get("/" + fold(place), []) for place in places)
     if kind == "markdown":
         yield from (known.folders.get(place, []) for place in places)

@@ -27,7 +27,7 @@ class Standing:
         self._moved_to = moved_to
         self._doubtful = claims.candidates | {path for path, _ in index.labelled("superseded_by")}
         self._successors: dict[str, list[str]] = {}
-        self.resolver = Resolver(index.links.named, self.successor)
+        self.resolver = Resolver(index.links.named, self.successor, index.prefix)
 
     def successors(self, path: str) -> list[str]:
         if path in self._doubtful and path not in self._successors:

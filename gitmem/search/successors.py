@@ -16,7 +16,7 @@ def stated_successors(index: NoteIndex) -> dict[str, str]:
         return {}
     from gitmem.markdown.status import Successor, record_number
 
-    resolver = Resolver(index.links.named, stated.__contains__)
+    resolver = Resolver(index.links.named, stated.__contains__, index.prefix)
 
     @cache
     def by_number(folder: str) -> dict[int | None, list[str]]:

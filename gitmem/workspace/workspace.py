@@ -65,7 +65,7 @@ class Workspace:
     def notes(self) -> "NoteIndex":
         from gitmem.index.notes import NoteIndex
 
-        return NoteIndex(self.repo.state_dir, self._report)
+        return NoteIndex(self.repo.state_dir, self._report, prefix=self.repo.prefix)
 
     @cached_property
     def removed(self) -> "RemovedText":

@@ -222,3 +222,11 @@ def test_no_command_moves_deletes_restores_or_imports_code(vault, top, tmp_path)
     assert vault.delete("site", recursive=True).deleted == ["site/b.md"]
     assert (git(top, "ls-files", "docs/site"), git(top, "status", "-s")) == ("docs/site/conf.py", "")
     assert (vault.root / "site/conf.py").read_text() == "two\n"
+
+
+@pytest.mark.parametrize("target", ["/docs/{}.md", "../docs/{}.md", "/docs/{}.md#plan"])
+def test_a_link_that_starts_above_the_vault_is_found_and_follows_a_move(vault, top, target):
+    vault.write("index", f"See [the plan]({target.format('plan')}).\n")
+    assert [link.path for link in vault.links("index").outgoing] == ["plan.md"] and not vault.check().findings
+    vault.move("plan", "done/q3")
+    assert vault.read("index").content == f"See [the plan]({target.format('done/q3')}).\n"
