@@ -24,6 +24,7 @@ SETTINGS = (
     *(f"policy.{rule}" for rule in _RULES),
     "recall.statuses",
     "links.alias_first",
+    "links.concepts",
     "sync.rebase",
 )
 
@@ -40,6 +41,8 @@ class Config:
     protected: tuple[str, ...] = ()
     recall_statuses: tuple[str, ...] | None = None  # None for every status that is in force
     alias_first: bool = False
+    concepts: bool = False
+    """Whether a `[[name]]` needs no note, so that `check` does not call it broken."""
     rebase: bool = False
 
     @classmethod
@@ -66,6 +69,7 @@ class Config:
             protected=_strings(settings, "policy.protected", []),
             recall_statuses=_strings(settings, "recall.statuses", []) if "statuses" in recall else None,
             alias_first=_setting(settings, "links.alias_first", bool, False),
+            concepts=_setting(settings, "links.concepts", bool, False),
             rebase=_setting(settings, "sync.rebase", bool, False),
         )
 

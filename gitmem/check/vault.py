@@ -1,6 +1,7 @@
 """Checks a whole vault in one pass, reading each file once."""
 
 from collections.abc import Container, Iterator
+from functools import cached_property
 
 from gitmem.check.anchors import missing_headings, missing_own_headings
 from gitmem.check.files import name_problems, text_problems
@@ -11,6 +12,7 @@ from gitmem.code.cited import CitedCode
 from gitmem.config import SETTINGS, unknown_settings
 from gitmem.errors import GitmemError
 from gitmem.hints import command
+from gitmem.index.names import path_names
 from gitmem.markdown.document import Document
 from gitmem.markdown.expiry import expiry_problem
 from gitmem.markdown.supersession import NO_COPIES, Copies
@@ -19,6 +21,8 @@ from gitmem.policy.findings import Finding
 from gitmem.search.links import Resolver, broken_links
 from gitmem.values import CONFIG_FILE, CONFLICTS_FOLDER, is_note
 from gitmem.workspace.view import View
+
+_FOR_CONCEPTS = f"Write that note or correct the link. If it is a concept, set links.concepts = true in {CONFIG_FILE}."
 
 
 class VaultCheck:
@@ -91,12 +95,19 @@ class VaultCheck:
 
     def _link_problems(self) -> Iterator[Finding]:
         table = self._view.index.links
-        resolver = Resolver.of(table.names())
+        resolver = Resolver.of(table.names(), self._view.repo.prefix)
         yield from missing_headings(self._view, table.with_anchors(), resolver)
         for link in broken_links(table, resolver, files=self._view.files):
-            if self._view.code_file(link):
+            is_concept = link.kind == "wiki" and not link.embed
+            is_allowed = is_concept and self._view.config.concepts
+            if self._view.code_file(link) or (is_allowed and not self._former_notes.resolve(link, link.source)):
                 continue
             shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
-            hint = "Write that note, correct the link, or leave it as a concept."
-            hint = hint if link.kind == "wiki" and not link.embed else "Add that file, or correct the link."
+            hint = _FOR_CONCEPTS if is_concept and not is_allowed else "Add that file, or correct the link."
             yield Finding("broken_link", link.source, f"{shown} leads nowhere.", hint, "warning", line=link.line)
+
+    @cached_property
+    def _former_notes(self) -> Resolver:
+        """Resolves links among all the paths in history. A link to a note that is gone was not meant as a concept."""
+        paths = {revision.path for revision in self._view.history.changes_in(None)}
+        return Resolver.of((name for path in paths for name in path_names(path)), self._view.repo.prefix)

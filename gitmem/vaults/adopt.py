@@ -62,6 +62,11 @@ def _has_index_of_links(root: Path) -> bool:
     return bool(re.search(r"(?m)^\s*[-*+] .*\[\[", _start(root / "MEMORY.md").body))
 
 
+def _is_logseq_graph(root: Path) -> bool:
+    has_journal = any(root.glob("journals/[0-9][0-9][0-9][0-9]_[0-9][0-9]_[0-9][0-9].md"))
+    return (root / "logseq" / "config.edn").is_file() or (has_journal and (root / "pages").is_dir())
+
+
 _LAYOUTS = (
     Layout(
         "basic-memory",
@@ -83,6 +88,12 @@ _LAYOUTS = (
         lambda root: (root / "dendron.yml").is_file(),
         _by_dendron,
         {"links.alias_first": True},
+    ),
+    Layout(
+        "Logseq",
+        "a [[page]] needs no file, and searches pass over its backups",
+        _is_logseq_graph,
+        settings={"exclude": ["logseq/**"], "links.concepts": True},
     ),
 )
 

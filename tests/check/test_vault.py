@@ -175,3 +175,11 @@ def test_many_concepts_do_not_hide_a_missing_file_from_a_person(vault):
     printed = gitmem(vault.root, "check").stdout.decode()
     assert "plan.png leads nowhere" in printed
     assert "5 more of the kind broken_link" in printed
+
+
+def test_where_concepts_need_no_note_only_missing_files_and_notes_that_are_gone_are_broken(vault):
+    commit_by_hand(vault, {"a.md": "[[idea]]\n[[plan]]\n![[map.png]]\n[x](gone.md)\n", "plan.md": "Text.\n"})
+    git(vault, "rm", "-q", "plan.md"), git(vault, "commit", "-qm", "Drop the plan")
+    assert b"links.concepts = true" in gitmem(vault, "check").stdout
+    commit_by_hand(vault, {".gitmem.toml": "format = 1\n[links]\nconcepts = true\n"})
+    assert found(vault) == [("warning", "broken_link", "a.md", line) for line in (2, 3, 4)]

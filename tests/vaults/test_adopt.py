@@ -71,6 +71,13 @@ def test_dendron(adopt, files):
     assert [link.path for link in vault.links("x").outgoing] == ["a.b.md"]
 
 
+@pytest.mark.parametrize("sign", ["logseq/config.edn", "journals/2026_01_02.md"])
+def test_logseq(adopt, sign):
+    vault = adopt({sign: "", "pages/tea.md": "- [[oolong]]\n", "logseq/bak/tea.md": "- oolong\n"}, "Logseq")
+    assert not vault.check().findings
+    assert [hit.path for hit in vault.search("oolong").results] == ["pages/tea.md"]
+
+
 def test_a_web_site_and_one_stray_note_are_not_taken_for_a_tool(adopt):
     pages = {f"page{number}.md": "---\nlayout: post\npermalink: /about/\n---\n" for number in range(20)}
     vault = adopt({**pages, "stray.md": MAENIFOLD, "binary.md": b"\xff\xfe\x00"})

@@ -46,7 +46,7 @@ def _findings(result: Checked) -> Iterator[Line]:
         elif shown[kind] < _MOST_WARNINGS:
             shown[kind] += 1
             yield _line(finding, "warning", "yellow")
-            yield from [] if finding.code == "broken_link" else [dim(f"  {finding.hint}")]
+            yield from [] if finding.code == "broken_link" and shown[kind] > 1 else [dim(f"  {finding.hint}")]
         else:
             left_out[finding.code] += 1
     yield from (dim(f"{count:,} more of the kind {code}; --json lists them all.") for code, count in left_out.items())
