@@ -8,7 +8,6 @@ from gitmem.draft.draft import Draft
 from gitmem.draft.supersede import require_editable
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import Commit, changes_code, read_commit, write_commit
@@ -161,6 +160,8 @@ def draft_acceptance(draft: Draft, proposal: Pending) -> list[str]:
         draft.mark_restored(path)
     draft.warnings += proposal.merged.warnings
     if follow_ups.unaware:
+        from gitmem.refactor.after_merge import follow_moves
+
         follow_moves(draft, follow_ups)
     _credit(draft, proposal)
     return [change.path for change in changes]

@@ -13,6 +13,8 @@ MAX_BATCH = 10_000
 CONFIG_FILE = ".gitmem.toml"
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
+PINS = "source_pins"
+"""The frontmatter key of a note's pins. It holds a list of texts, since every release merges such a list as a set."""
 _ATTACHMENTS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp", ".heic", ".tif", ".tiff"),
     *(".mp3", ".m4a", ".ogg", ".opus", ".flac", ".wav", ".mp4", ".mkv", ".mov", ".ogv", ".webm"),

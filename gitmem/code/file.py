@@ -12,12 +12,13 @@ from gitmem.code.definitions import CodeDefinition, definitions, matching, name_
 from gitmem.code.grammars import grammar_for, suffix_of
 from gitmem.code.tokens import Token, normal_form, parsed_tokens, plain_tokens
 from gitmem.errors import GitmemError
-from gitmem.markdown.code_refs import PINS, CodeRef
+from gitmem.markdown.code_refs import CodeRef
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import entries
 from gitmem.markdown.sections import Section, find_section, outline
 from gitmem.store.code import LARGEST_READ
 from gitmem.store.repository import blob_id
+from gitmem.values import PINS
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -13,17 +13,12 @@ from gitmem.store import filters
 from gitmem.store.repository import blob_id
 from gitmem.store.snapshot import Tree
 from gitmem.values import Change
+from gitmem.workspace.checksums import section_checksum
 from gitmem.workspace.view import Note, View
 
 ABSENT = "absent"
 _CHECKSUM = re.compile(r"[0-9a-f]{7,64}")
 _VERSIONS_SEARCHED = 50  # For the version that a stale section checksum came from.
-
-
-def section_checksum(doc: Document, section: Section) -> str:
-    """A section's checksum. It ignores trailing blank lines, which change when another section is added below."""
-    text = "\n".join(re.split(r"\r\n?|\n", doc.text[section.start : section.end].rstrip()))
-    return blob_id(b"section\n" + text.encode("utf-8", "replace"))
 
 
 def require_expected(view: View, note: Note, expect: str | None, *, loses_text: bool = False) -> None:

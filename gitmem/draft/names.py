@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from gitmem.errors import GitmemError
 from gitmem.index.names import Name, declared_names, key, path_names
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import Labels, text_list
+from gitmem.markdown.document import Document, text_list
+from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import Link, links
 from gitmem.store.overlay import Overlay
 from gitmem.values import is_note

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable
 
 from gitmem.code.cited import CitedCode
 from gitmem.draft.draft import Draft
-from gitmem.markdown.code_refs import PINS, Citation, Pin, pins_of, sources_of
+from gitmem.markdown.code_refs import Citation, Pin, pins_of, sources_of
 from gitmem.markdown.document import Document
 from gitmem.markdown.frontmatter import set_metadata
+from gitmem.values import PINS
 from gitmem.workspace.view import Note
 
 

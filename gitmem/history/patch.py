@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from gitmem.errors import GitmemError
 from gitmem.markdown.document import Document
 from gitmem.markdown.sections import find_section, outline
-from gitmem.merge.diff import unified
 from gitmem.values import Change, is_note
 
 _HUNK = re.compile(r"^(@@ -\S+ \+(\d+)\S* @@).*\n((?: .*\n)*)", re.MULTILINE)
@@ -29,6 +28,8 @@ def section_text(data: bytes | None, selector: str) -> bytes | None:
 
 
 def _patch(change: Change, headings: bool) -> str:
+    from gitmem.merge.diff import unified  # It loads the whole merge, and most writes show no diff.
+
     source = change.source
     header = (
         f"--- {'/dev/null' if change.old is None else 'a/' + source}\n"

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from gitmem.markdown.document import Document, text_list
 from gitmem.values import URI_SCHEME, fold, is_note, slug, stem, without_suffix
 
 if TYPE_CHECKING:
-    from gitmem.markdown.document import Document
     from gitmem.markdown.labels import Labels
 
 # `stem` is a note's file name and `file` an attachment's; `folder` is the folder that a note introduces, and
@@ -51,7 +51,7 @@ def path_names(path: str) -> list[Name]:
     return names
 
 
-def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
+def declared_names(path: str, doc: Document, labels: "Labels") -> list[Name]:
     """The names that a note gets from its text: its title, aliases, ids and web addresses."""
     titles = [labels.title] if _declares_title(path, doc, labels) else []
     named: dict[Kind, Sequence[str]] = {"title": titles, "alias": labels.aliases, "id": labels.ids}
@@ -59,9 +59,7 @@ def declared_names(path: str, doc: "Document", labels: "Labels") -> list[Name]:
     return [Name(kind, text, path) for kind, texts in named.items() for text in texts if text]
 
 
-def _addresses(doc: "Document") -> list[str]:
-    from gitmem.markdown.labels import text_list
-
+def _addresses(doc: Document) -> list[str]:
     texts = (text for key in _ADDRESS_KEYS for text in text_list(doc.frontmatter.get(key)))
     return [text.strip("/") for text in texts if "/" in text and "//" not in text]
 
@@ -72,7 +70,7 @@ def _logseq_date(year: int, month: int, day: int) -> str:
     return f"{_MONTHS[3 * month - 3 : 3 * month]} {day}{ending}, {year}"
 
 
-def _declares_title(path: str, doc: "Document", labels: "Labels") -> bool:
+def _declares_title(path: str, doc: Document, labels: "Labels") -> bool:
     from gitmem.markdown.labels import declared_title, title_from_name
 
     return labels.title != title_from_name(path) or declared_title(doc) is not None

@@ -6,15 +6,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.markdown.code_refs import PINS
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import text_list
+from gitmem.markdown.document import Document, text_list
 from gitmem.markdown.lines import split_lines
 from gitmem.store import filters
 from gitmem.store.commits import parents_of
 from gitmem.store.repository import Repository
 from gitmem.store.snapshot import Tree
-from gitmem.values import is_note
+from gitmem.values import PINS, is_note
 
 _MOST_SCANNED = 200_000_000  # characters in all, for one version of a note: about a tenth of a second
 

@@ -10,14 +10,14 @@ from gitmem.index.fulltext import Terms
 from gitmem.index.selection import scalars
 from gitmem.index.tables import PART_BITS, Row, Rows, name_rows, stored
 from gitmem.index.words import analyse, searchable
-from gitmem.markdown.code_refs import PINS, citations
+from gitmem.markdown.code_refs import citations
 from gitmem.markdown.document import Document
 from gitmem.markdown.labels import Labels
 from gitmem.markdown.links import links
 from gitmem.markdown.sections import outline
 from gitmem.markdown.status import stated_successor
 from gitmem.markdown.visible import Visible, visible
-from gitmem.values import fold, slug, stem
+from gitmem.values import PINS, fold, slug, stem
 
 _PART_SIZE = 12_000  # characters
 # These are searched as the note's names or tags, or are about other notes, or are checksums.

@@ -3,12 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import text_list
-from gitmem.values import fold
-
-PINS = "source_pins"
-"""The frontmatter key. It holds a list of texts, since every release merges such a list as a set."""
+from gitmem.markdown.document import Document, text_list
+from gitmem.values import PINS, fold
 
 # A `#` before `/` or `.` belongs to a name such as `C#`. Editors write `db.py:10`, and test runners `db.py::Pool`.
 _REF = r"(?P<path>.+?)(?:(?:#(?![/.])|::)(?P<anchor>.+)|:(?P<lines>[0-9]+(?:-[0-9]+)?)(?::[0-9]+)?)?"

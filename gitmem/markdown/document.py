@@ -1,5 +1,6 @@
 """A note's text, split into its head (the frontmatter) and its body. Encoding it gives back the original bytes."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -112,3 +113,13 @@ class Document:
         from gitmem.markdown.handlers import read_head
 
         return read_head(self.head)
+
+
+def text_list(value: Any) -> list[str]:
+    """A frontmatter value as a list of text, without empty items."""
+    if isinstance(value, list):
+        return [text for item in value for text in text_list(item)]
+    if value is None:
+        return []
+    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return [text] if text else []

@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import text_list
+from gitmem.markdown.document import Document, text_list
 from gitmem.values import in_local_time
 
 

@@ -1,13 +1,12 @@
 """What a note says about itself: title, tags and the other labels, with their defaults filled in."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gitmem.markdown.document import Document
+from gitmem.markdown.document import Document, text_list
 from gitmem.markdown.lines import line_end, trim_start
 from gitmem.markdown.links import WIKILINK, with_labels_only
 from gitmem.markdown.prose import prose
@@ -66,16 +65,6 @@ class Labels:
             valid_until=label(doc, "valid_until") or None,
             corrects=tuple(text_list(doc.value("corrects"))),
         )
-
-
-def text_list(value: Any) -> list[str]:
-    """A frontmatter value as a list of text, without empty items."""
-    if isinstance(value, list):
-        return [text for item in value for text in text_list(item)]
-    if value is None:
-        return []
-    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return [text] if text else []
 
 
 def label(doc: Document, key: str) -> str:

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import text_list
+from gitmem.markdown.document import Document, text_list
 from gitmem.markdown.links import DEFINITION, links
 from gitmem.markdown.prose import prose
 from gitmem.markdown.sections import outline

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.markdown.document import Document
+from gitmem.markdown.document import Document, text_list
 from gitmem.values import named_path
 
 Pair = tuple[str, str]
@@ -20,8 +20,6 @@ class Copies(NamedTuple):
     def of(cls, data: bytes | None) -> "Copies":
         if not data or not any(trace in data for trace in _TRACES):
             return NO_COPIES
-        from gitmem.markdown.labels import text_list  # Late, since few notes get this far.
-
         try:
             values = Document.parse(data).metadata
         except GitmemError:

@@ -5,9 +5,8 @@ from typing import Any
 
 from gitmem.dispatch.json_calls import our_name
 from gitmem.errors import GitmemError
-from gitmem.markdown.code_refs import PINS
 from gitmem.mcp.fitting import as_text
-from gitmem.values import URI_SCHEME, stem, without_suffix
+from gitmem.values import PINS, URI_SCHEME, stem, without_suffix
 
 Json = Mapping[str, Any]
 

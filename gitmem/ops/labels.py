@@ -7,9 +7,9 @@ from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.write import WriteOptions
 from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
-from gitmem.markdown.document import Document
+from gitmem.markdown.document import Document, text_list
 from gitmem.markdown.frontmatter import set_metadata, with_invalid_lines_as_comments
-from gitmem.markdown.labels import ID_KEYS, text_list
+from gitmem.markdown.labels import ID_KEYS
 from gitmem.workspace.view import Note
 
 Authority = Literal["advisory", "mandatory"]

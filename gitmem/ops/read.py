@@ -8,7 +8,6 @@ from gitmem.code.cited import CitedCode
 from gitmem.dispatch.operation import operation
 from gitmem.dispatch.parameters import Option
 from gitmem.dispatch.results import NOT_IN_JSON, Result
-from gitmem.draft.expect import section_checksum
 from gitmem.errors import GitmemError
 from gitmem.markdown.anchors import selector_for
 from gitmem.markdown.code_refs import citations
@@ -22,6 +21,7 @@ from gitmem.store.repository import blob_id
 from gitmem.values import uri
 from gitmem.wording import counted
 from gitmem.workspace import lookup
+from gitmem.workspace.checksums import section_checksum
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 

@@ -15,10 +15,10 @@ from gitmem.draft.pins import pinned
 from gitmem.draft.supersede import require_editable
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.markdown.code_refs import PINS, Citation, citations, pins_of
+from gitmem.markdown.code_refs import Citation, citations, pins_of
 from gitmem.ops.options import Expect, NoteName
 from gitmem.policy.secrets import redacted
-from gitmem.values import uri
+from gitmem.values import PINS, uri
 from gitmem.workspace import lookup
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace

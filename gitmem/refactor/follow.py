@@ -8,8 +8,7 @@ from gitmem.draft.draft import Draft
 from gitmem.errors import GitmemError
 from gitmem.index.names import key, path_names
 from gitmem.index.trails import Fate, Trails
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import text_list
+from gitmem.markdown.document import Document, text_list
 from gitmem.markdown.links import links
 from gitmem.markdown.supersession import Copies
 from gitmem.policy.rules import is_immutable

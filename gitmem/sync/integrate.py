@@ -9,7 +9,6 @@ from gitmem.draft.draft import Draft
 from gitmem.draft.request import Request
 from gitmem.errors import GitmemError
 from gitmem.hints import command
-from gitmem.refactor.after_merge import follow_moves
 from gitmem.store import trailers
 from gitmem.store.ancestry import commits_between
 from gitmem.store.commits import read_commit, write_commit
@@ -132,6 +131,8 @@ def _with_links_following(workspace: Workspace, integrated: Integrated) -> Integ
     """Add a commit that mends the links which one side wrote while the other moved their notes, if there are any."""
     if not integrated.follow_ups.unaware:
         return integrated
+    from gitmem.refactor.after_merge import follow_moves
+
     merged = Tree(workspace.repo, integrated.commit)
     draft = Draft(workspace, merged, merged, Request("sync", Actor(), automatic=True))
     draft.subject = "Point links at the notes that were moved meanwhile"

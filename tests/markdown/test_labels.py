@@ -1,7 +1,7 @@
 import pytest
 
-from gitmem.markdown.document import Document
-from gitmem.markdown.labels import Labels, tags, text_list
+from gitmem.markdown.document import Document, text_list
+from gitmem.markdown.labels import Labels, tags
 
 
 def labels(source, body=""):

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from gitmem.cli.show.parts import address, marks, written
 from gitmem.cli.text import Line, diff_lines, dim, local_time, short, styled, table
 from gitmem.hints import command
-from gitmem.markdown.code_refs import PINS
-from gitmem.values import CONFIG_FILE
+from gitmem.values import CONFIG_FILE, PINS
 from gitmem.wording import counted
 
 if TYPE_CHECKING:

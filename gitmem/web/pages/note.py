@@ -11,17 +11,15 @@ from starlette.responses import RedirectResponse, Response
 from gitmem.errors import GitmemError
 from gitmem.hints import command
 from gitmem.index.selection import Summary
-from gitmem.markdown.code_refs import PINS
-from gitmem.markdown.document import Document, split_lines
+from gitmem.markdown.document import Document, split_lines, text_list
 from gitmem.markdown.expiry import is_expired
-from gitmem.markdown.labels import text_list
 from gitmem.ops.blame import Run
 from gitmem.ops.blame import blame as blame_note
 from gitmem.ops.chain import chain
 from gitmem.ops.graph import Links, Reference, links
 from gitmem.ops.log import entry_of, log
 from gitmem.ops.read import Reading, read
-from gitmem.values import is_note, slug
+from gitmem.values import PINS, is_note, slug
 from gitmem.web import picture, urls
 from gitmem.web.linking import Linker
 from gitmem.web.pages import activity
