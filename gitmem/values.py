@@ -11,6 +11,7 @@ MAX_NESTING = 100
 MAX_BATCH = 10_000
 
 CONFIG_FILE = ".gitmem.toml"
+SETTINGS_FILES = (CONFIG_FILE, ".gitattributes", ".gitignore")
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
 PINS = "source_pins"

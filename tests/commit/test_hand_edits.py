@@ -79,6 +79,13 @@ def test_a_note_with_conflict_markers_stays_on_disk_and_the_rest_is_pushed(team,
     assert (one.root / "n.md").read_bytes() == saved
 
 
+@pytest.mark.parametrize("path", [".gitignore", ".gitattributes"])
+def test_gits_own_settings_with_conflict_markers_stay_uncommitted_too(team, one, path):
+    put(one, path, "<<<<<<< HEAD\n*.tmp\n=======\n*.bak\n>>>>>>> other\n")
+    assert any(f"{path} stays uncommitted" in warning for warning in one.sync().warnings)
+    assert path in git(one, "status", "--porcelain")
+
+
 def test_a_conflict_from_git_stash_does_not_hold_up_other_notes(team, one):
     put(one, "plan.md", PLAN.replace("5", "6"))
     git(one, "stash")
