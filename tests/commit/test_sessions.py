@@ -149,6 +149,7 @@ def test_odd_session_values_are_refused(vault, name):
 def test_the_state_is_in_the_repository(vault, session, tmp_path):
     vault.session_log("one", session=session, exchange=1)
     git(tmp_path, "clone", "-q", "--depth=1", vault.root.as_uri(), "other")
+    vault.close()
     shutil.rmtree(vault.root / ".git" / "gitmem")
     for root in (vault.root, tmp_path / "other"):
         with Vault.open(root) as opened:

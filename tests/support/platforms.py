@@ -44,6 +44,10 @@ def _deletes_open_files(folder):
         return not os.listdir(folder)
 
 
+def _has_fine_times(folder):
+    return any(path.stat().st_mtime_ns % 1_000_000 for path in (folder, folder / "file"))
+
+
 _ABILITIES = {
     "a shell": _has_shell,
     "git over HTTP": _has_http,
@@ -51,6 +55,7 @@ _ABILITIES = {
     "file modes": _has_modes,
     "a disk that holds any name": _holds_any_name,
     "a disk that deletes open files": _deletes_open_files,
+    "a disk with fine timestamps": _has_fine_times,
 }
 
 

@@ -92,6 +92,7 @@ def waits(request, one, monkeypatch):
         yield made, clock
 
 
+@pytest.mark.needs("a disk with fine timestamps")
 def test_a_sync_is_due_once_changes_have_settled(one, waits):
     made, clock = waits
     typing = [(second, lambda second=second: put(one, "new/draft.md", f"{second}\n")) for second in (1, 3, 5)]
