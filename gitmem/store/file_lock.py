@@ -10,6 +10,8 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 
 _POLL_SECONDS = 0.003
+# Windows' C library says EACCES for a lock that is taken, but Wine's gives no reason.
+_TAKEN = OSError if sys.platform == "win32" else (BlockingIOError, PermissionError)
 
 
 @contextmanager
@@ -41,6 +43,6 @@ def _set(descriptor: int, *, locked: bool) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if locked else fcntl.LOCK_UN)
-    except (BlockingIOError, PermissionError):
+    except _TAKEN:
         return False
     return True
