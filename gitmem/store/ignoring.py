@@ -8,6 +8,7 @@ from pathlib import Path
 from gitmem.encoding import decode_path, encode_path
 from gitmem.errors import GitmemError
 from gitmem.store.outside import rewrite
+from gitmem.store.program import run_git
 from gitmem.store.repository import Repository
 
 IGNORE_FILE = ".gitignore"
@@ -28,17 +29,9 @@ def ignored_under(repo: Repository, rules: Mapping[str, bytes], paths: Iterable[
                 rewrite(Path(scratch, path), data)
         # The `./` keeps a name that starts with a colon from being read as a pathspec.
         asked = b"".join(b"./" + encode_path(path) + b"\0" for path in paths)
-        in_scratch_folder = ("-C", scratch, f"--git-dir={repo.git_dir}", "--work-tree=.")
+        words = (f"--git-dir={repo.git_dir}", "--work-tree=.", "check-ignore", "--no-index", "-z", "--stdin")
         try:
-            listed = repo.git(
-                *in_scratch_folder,
-                "check-ignore",
-                "--no-index",
-                "-z",
-                "--stdin",
-                stdin=asked,
-                env={"GIT_LITERAL_PATHSPECS": "0"},
-            )
+            listed = run_git(Path(scratch), *words, stdin=asked, env={"GIT_LITERAL_PATHSPECS": "0"})
         except GitmemError as error:
             if error.details.get("stderr") != "":  # Git fails in silence when it ignores none.
                 raise
