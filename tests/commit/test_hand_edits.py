@@ -161,6 +161,7 @@ def test_a_file_that_was_untracked_and_ignored_stays_private(vault):
     assert (committed(vault), text(vault, "pay.md")) == (set(), "Ask for a raise.\n")
 
 
+@pytest.mark.needs("a shell")
 def test_a_file_that_hosts_would_refuse_is_not_committed_unless_a_filter_makes_it_small(vault, monkeypatch):
     monkeypatch.setattr(rules, "MAX_FILE_BYTES", 1000)
     put(vault, "talk.mp4", "x" * 1001)

@@ -15,13 +15,13 @@ from tests.running import assert_clean, commit_by_hand, git, put
 from tests.support.crashes import is_killed
 from tests.support.platforms import posix_only
 
-# Dies just before it moves the note's new file into place.
+# Dies just before it moves the note's new file into place. On Windows, a write first renames the file to itself.
 VICTIM = """
 import os, sys
 from gitmem import Vault
 
 def watch(event, details):
-    if event in ("os.rename", "os.link") and str(details[1]).endswith("a.md"):
+    if event in ("os.rename", "os.link") and details[0] != details[1] and str(details[1]).endswith("a.md"):
         os._exit(9)
 
 vault = Vault.open(sys.argv[1])

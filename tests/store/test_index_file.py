@@ -10,6 +10,7 @@ import pytest
 from gitmem.store.index_file import IndexFile, Unusual
 from gitmem.store.trees import EXECUTABLE, FILE, SYMLINK, Entry, index_info
 from tests.running import assert_clean, commit_by_hand, git, put, refusal
+from tests.support.platforms import posix_only
 
 # Every padding, names that sort around "/", and one that is not UTF-8.
 NAMES = ["a", "a.", "a0", "a-b", "TREE", "é", "\udcff", "\n", *("x" * length for length in range(1, 10))]
@@ -20,6 +21,7 @@ def plumbing(root, index, *words, input=b""):
     return subprocess.check_output(["git", "-C", root, *words], input=input, env=environment)
 
 
+@posix_only("git on Windows refuses these names")
 @pytest.mark.parametrize("seed", range(6))
 def test_any_changes_give_gits_own_entries_and_tree(tmp_path, seed):
     git(tmp_path, "init")

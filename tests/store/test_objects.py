@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from itertools import count
+from pathlib import Path
 
 import psutil
 import pytest
@@ -91,7 +92,7 @@ def test_deleted_packs_are_closed(vault):
         vault.edit("a", "append", f"- {number}")
         git(vault, "repack", "-adq")
         vault.read("a", at=first)
-    assert len(open_packs()) <= 1
+    assert len({Path(file.path).stem for file in open_packs()}) <= 1
     vault.close()
     assert not open_packs()
 
