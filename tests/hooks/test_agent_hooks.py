@@ -209,5 +209,5 @@ def test_a_silent_remote_holds_up_no_turn_and_the_next_one_tells(hook, vault):
 
 
 def test_the_hooks_help_names_every_host_and_event(home):
-    printed = gitmem(home, "agent-hook", "--help").stdout.decode()
+    printed = gitmem(home, "agent-hook", "--help").stderr.decode()
     assert all(word in printed for name, host in HOSTS.items() for word in (name, *host.events))
