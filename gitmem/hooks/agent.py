@@ -48,7 +48,7 @@ def main(arguments: list[str]) -> int:
     try:
         name, event_name, *options = [*arguments, "", ""]
         if not arguments or {"-h", "--help"} & set(arguments):
-            print(_help(), file=sys.stderr)  # A host reads standard output as the answer.
+            _print(_help(), sys.stderr)  # A host reads standard output as the answer.
         elif name not in HOSTS or event_name not in HOSTS[name].events:
             hosts = "|".join(HOSTS)
             _print(f"gitmem agent-hook: no such host or event. To renew the hooks: gitmem setup {hosts}", sys.stderr)
