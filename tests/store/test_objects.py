@@ -92,6 +92,7 @@ def test_deleted_packs_are_closed(vault):
         vault.edit("a", "append", f"- {number}")
         git(vault, "repack", "-adq")
         vault.read("a", at=first)
+    assert len(open_packs()) <= (2 if sys.platform == "win32" else 1)  # There a pack's index stays open too.
     assert len({Path(file.path).stem for file in open_packs()}) <= 1
     vault.close()
     assert not open_packs()
