@@ -11,7 +11,7 @@ MAX_NESTING = 100
 MAX_BATCH = 10_000
 
 CONFIG_FILE = ".gitmem.toml"
-SETTINGS_FILES = (CONFIG_FILE, ".gitattributes", ".gitignore")
+_SETTINGS_FILES = (CONFIG_FILE, ".gitattributes", ".gitignore")
 CONFLICTS_FOLDER = ".gitmem-conflicts"
 URI_SCHEME = "memory://"
 PINS = "source_pins"
@@ -62,6 +62,11 @@ def is_note(path: str) -> bool:
     """Whether a vault path has the shape of a note: Markdown, outside dot-folders."""
     folder = "/" + path.rpartition("/")[0]
     return path[-3:].lower() == ".md" and "/." not in folder
+
+
+def is_note_or_settings(path: str) -> bool:
+    """Whether a file is gitmem's to commit, even if no note links to it."""
+    return is_note(path) or path in _SETTINGS_FILES
 
 
 def is_attachment(path: str) -> bool:

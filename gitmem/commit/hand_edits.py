@@ -22,7 +22,7 @@ from gitmem.store.snapshot import Tree
 from gitmem.store.sparse import SparseRules
 from gitmem.store.trailers import Message, Trailer
 from gitmem.store.trees import EXECUTABLE, FILE, Entry, build_tree
-from gitmem.values import CONFIG_FILE, MAX_BATCH, SETTINGS_FILES, Actor, Change, is_note
+from gitmem.values import CONFIG_FILE, MAX_BATCH, Actor, Change, is_note, is_note_or_settings
 from gitmem.workspace.view import View
 from gitmem.workspace.workspace import Workspace
 
@@ -203,7 +203,7 @@ def hand_edits(workspace: Workspace, status: Iterable[str] | None = None) -> lis
     return [
         path
         for path in (workspace.disk.uncommitted() if status is None else status)
-        if (is_note(path) or path in SETTINGS_FILES) and not stat.S_ISLNK(workspace.disk.mode(path))
+        if is_note_or_settings(path) and not stat.S_ISLNK(workspace.disk.mode(path))
     ]
 
 

@@ -13,7 +13,7 @@ from gitmem.policy import globs
 from gitmem.policy.findings import Finding, Severity
 from gitmem.policy.markers import marker_lines
 from gitmem.policy.secrets import Secret, new_secret
-from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, SETTINGS_FILES, Actor, Change, fold, is_note
+from gitmem.values import CONFIG_FILE, MAX_NOTE_BYTES, Actor, Change, fold, is_note, is_note_or_settings
 
 MESSAGE = "the message"
 """Stands for the path in a finding about a commit message."""
@@ -66,8 +66,7 @@ def new_conflict_markers(change: Change) -> Iterator[Finding]:
         doc = _readable(data)
         return list(marker_lines(doc)) if doc else []
 
-    is_gitmems = is_note(change.path) or change.path in SETTINGS_FILES
-    if is_gitmems and (found := lines(change.new)) and len(found) > len(lines(change.old)):
+    if is_note_or_settings(change.path) and (found := lines(change.new)) and len(found) > len(lines(change.old)):
         message = f"Line {found[0]} of {change.path} is a conflict marker that a merge left."
         yield Finding("conflict", change.path, message, "Keep the text that you want, and delete the markers.")
 
