@@ -187,9 +187,10 @@ def site_roots(folder: str) -> list[str]:
 
 def _readings(known: _Namesakes, kind: str, target: str, folder: str, prefix: str) -> Iterator[list[str]]:
     """The files that a target may mean as a path or a file name, by each reading in turn."""
-    in_repository = _places(kind, target, prefix + folder) if prefix else []
-    places = [place.removeprefix(prefix) for place in in_repository if place.startswith(prefix)]
-    places = [*_places(kind, target, folder), *places]
+    places = _places(kind, target, folder)
+    if prefix:
+        in_repository = _places(kind, target, prefix + folder)
+        places += [place.removeprefix(prefix) for place in in_repository if place.startswith(prefix)]
     yield from (known.endings.get("/" + fold(place), []) for place in places)
     if kind == "markdown":
         yield from (known.folders.get(place, []) for place in places)
